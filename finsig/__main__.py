@@ -1,0 +1,3 @@
+from finsig.cli import main
+
+main()

@@ -1,0 +1,27 @@
+"""The `finsig` command. Commands import what they need when called, so that `--help` is instant."""
+
+import sys
+from collections.abc import Sequence
+
+import typer
+
+from finsig.cli import reading, running
+from finsig.errors import FinsigError
+
+app = typer.Typer(
+    help="What is new in a company's disclosures.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (running.demo, running.run, running.step, reading.highlight, reading.status, reading.query):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="finsig")
+    except (FinsigError, OSError) as error:
+        print(f"finsig: {error}", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,73 @@
+"""The commands that write to a lake."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from finsig.cli import options
+from finsig.errors import FinsigError
+
+
+def run(
+    filings: options.Filings = None,
+    lake: options.Lake = None,
+    years: options.Years = None,
+    items: options.Items = None,
+    until: Annotated[str | None, Option(metavar="TABLE", help="Stop after this table.")] = None,
+    model: options.Model = None,
+    rouge_threshold: options.RougeThreshold = None,
+    cosine_threshold: options.CosineThreshold = None,
+    master: options.Master = None,
+    dry_run: Annotated[bool, Option("--dry-run", help="Say what would be done, and write nothing.")] = False,
+    config: options.Config = None,
+) -> None:
+    """Read filings, and build whatever is missing or stale in the lake."""
+    from finsig import pipeline, settings
+    from finsig.cli import terminal
+
+    chosen = settings.load(
+        config,
+        filings=filings,
+        lake=lake,
+        years=years,
+        items=items,
+        model=model,
+        rouge_threshold=rouge_threshold,
+        cosine_threshold=cosine_threshold,
+        master=master,
+    )
+    summary = pipeline.run(chosen, pipeline.until(until), terminal.progress, dry_run)
+    (terminal.show_plan if dry_run else terminal.show_summary)(summary)
+
+
+def step(
+    name: Annotated[str, Argument(help="extract, segment, align, highlight or summarise.")],
+    filings: options.Filings = None,
+    lake: options.Lake = None,
+    years: options.Years = None,
+    config: options.Config = None,
+) -> None:
+    """Run one step of the pipeline, as a task of the DAG does."""
+    from finsig import pipeline, settings
+    from finsig.cli import terminal
+
+    if name not in pipeline.STEPS:
+        raise FinsigError(f"there is no step named {name!r}: choose from {', '.join(pipeline.STEPS)}")
+    chosen = settings.load(config, filings=filings, lake=lake, years=years)
+    terminal.show_summary(pipeline.run(chosen, pipeline.STEPS[name], terminal.progress))
+
+
+def demo(lake: Annotated[Path, Option(help="Where to build the demo's lake.")] = Path("demo-lake")) -> None:
+    """Run the pipeline on a sample of invented companies, and show the best signals."""
+    import shlex
+
+    from finsig import pipeline
+    from finsig.cli import terminal
+    from finsig.demo import best_signals, demo_settings
+
+    chosen = demo_settings(lake)
+    terminal.show_summary(pipeline.run(chosen, progress=terminal.progress))
+    terminal.show_signals(best_signals(chosen))
+    sql = "SELECT company, change, text FROM signals ORDER BY importance DESC LIMIT 20"
+    print(f"\nSee more with\n  finsig query --lake {shlex.quote(str(lake))} '{sql}'")

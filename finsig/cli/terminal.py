@@ -1,0 +1,151 @@
+"""What the commands print: results on stdout, progress on stderr."""
+
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+from rich.text import Text
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from finsig.engine.ingest import Intake
+    from finsig.lake.schema import Row
+    from finsig.pipeline import Summary
+    from finsig.status import YearStatus
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_FAILURES_SHOWN = 10
+_MARKED = 0.5
+
+
+def _console() -> Console:
+    """Markup is off, since filings hold brackets. Into a pipe or a log, lines are not wrapped."""
+    return Console(
+        markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000
+    )
+
+
+def _plain(value: object) -> str:
+    """A value as text that cannot steer the terminal."""
+    return _CONTROL.sub(" ", "" if value is None else str(value))
+
+
+@contextmanager
+def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    columns = TextColumn("{task.description:<15}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done: bar.advance(task, done)
+
+
+def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    listed = list(rows)
+    for index, name in enumerate(header):
+        numeric = any(isinstance(row[index], int | float) for row in listed)
+        table.add_column(Text(_plain(name)), justify="right" if numeric else "left", overflow="fold")
+    for row in listed:
+        table.add_row(*(Text(_plain(value)) for value in row))
+    console = _console()
+    with console.capture() as printed:
+        console.print(table)
+    print("\n".join(line.rstrip() for line in printed.get().splitlines()))
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {_plain(name)}" for name, count in Counter(counts).most_common())
+
+
+def _show_intake(intake: "Intake") -> None:
+    skipped, failed = intake.skipped(), intake.failed()
+    for item, statuses in sorted(intake.statuses().items()):
+        print(f"Item {item} in {statuses.total():,} files: {_counted(statuses)}")
+    if skipped:
+        print(
+            f"Skipped {skipped.total():,}: "
+            + ", ".join(f"{_plain(why)} ({n:,})" for why, n in skipped.most_common())
+        )
+    if failed:
+        print(f"Failed {len(failed):,}:")
+        for entry in failed[:_FAILURES_SHOWN]:
+            print(_plain(f"  {entry.source_name}: {entry.reason}"))
+        if len(failed) > _FAILURES_SHOWN:
+            print("  The others are in `sections`, with the status error or not_found.")
+
+
+def show_summary(summary: "Summary") -> None:
+    _show_intake(summary.intake)
+    waiting = {name: sum(len(one.to_build) for one in work) for name, work in summary.pending.items()}
+    rows = [(name, summary.filings[name], summary.rows[name], summary.removed[name]) for name in waiting]
+    if any(any(row[1:]) for row in rows):
+        print()
+        _print_table(["table", "filings built", "rows written", "filings removed"], rows)
+    elif not any(waiting.values()):
+        print("The lake is up to date.")
+    for name, count in waiting.items():
+        if count:
+            print(f"{count:,} filings of {name} wait for an earlier table: `finsig run` builds them.")
+
+
+def show_plan(summary: "Summary") -> None:
+    _show_intake(summary.intake)
+    if summary.intake.unread:
+        print(
+            f"Would read {len(summary.intake.unread):,} new or changed files, and build what follows from them."
+        )
+    rows = [
+        (name, *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")))
+        for name, work in summary.pending.items()
+        if work
+    ]
+    if rows:
+        _print_table(["table", "filings missing", "stale", "to remove"], rows)
+    elif not summary.intake.unread:
+        print("The lake is up to date.")
+
+
+def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:
+    rows = [
+        (name, year, one.filings, one.rows, one.behind, _counted(one.extraction))
+        for name, years in tables.items()
+        for year, one in sorted(years.items())
+    ]
+    _print_table(["table", "filing year", "filings", "rows", "behind", "extraction"], rows)
+
+
+def show_rows(rows: "pa.Table") -> None:
+    _print_table(rows.column_names, zip(*(column.to_pylist() for column in rows.columns), strict=True))
+
+
+def show_signals(signals: Iterable["Row"]) -> None:
+    console = _console()
+    for signal in signals:
+        title = _plain(f"{signal['company']}, {signal['period_end']}: {signal['change']}")
+        console.print(Text.assemble("\n", (title, "bold"), (_plain(f"  ({signal['heading']})"), "dim")))
+        if signal["change"] != "new":
+            console.print(
+                Text("  was  ", "dim") + _marked(signal["prior_text"], signal["prior_words"], "red")
+            )
+        if signal["change"] != "removed":
+            console.print(Text("  now  ", "dim") + _marked(signal["text"], signal["words"], "green"))
+
+
+def _marked(text: str, words: Sequence["Row"], colour: str) -> Text:
+    """The text with its high-scoring words in colour or, where there is none, in brackets."""
+    line = Text()
+    for marked, run in groupby(words, lambda word: word["score"] >= _MARKED):
+        phrase = _plain(" ".join(text[word["start"] : word["end"]] for word in run))
+        if marked and not sys.stdout.isatty():
+            phrase = f"[{phrase}]"
+        line.append(phrase, f"bold underline {colour}" if marked else None).append(" ")
+    line.rstrip()
+    return line

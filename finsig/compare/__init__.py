@@ -1,0 +1,1 @@
+"""This year's segments against last year's. Plain functions: no Spark, no lake."""

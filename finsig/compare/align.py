@@ -1,0 +1,63 @@
+"""Stage 1 of Ju et al.: each segment's references in last year's report, and its relation to them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from finsig.compare.encoder import cosines
+from finsig.compare.rouge import above_largest_gap, rouge2_rows
+from finsig.vocabulary import Relation
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The settings that decide a segment's references and relations."""
+
+    encoder: str
+    rouge_threshold: float
+    cosine_threshold: float
+    max_references: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    segment_id: int
+    prior_segment_id: int
+    rank: int
+    rouge2: float
+    cosine: float | None
+    relation: Relation
+
+
+def relation(rouge2: float, cosine: float | None, settings: Alignment) -> Relation:
+    """Section 3.2. Below the ROUGE-2 threshold the cosine decides nothing, and is not needed."""
+    if cosine is None or rouge2 <= settings.rouge_threshold:
+        return "mismatched"
+    return "insignificant" if cosine > settings.cosine_threshold else "revised"
+
+
+def references(
+    texts: Sequence[str], prior_texts: Sequence[str], most: int
+) -> Iterator[list[tuple[int, float]]]:
+    """For each text, its references above the cutoff with their ROUGE-2, the best first."""
+    for target, scores in enumerate(rouge2_rows(texts, prior_texts)):
+        kept = above_largest_gap(scores)
+        # Of references that tie, the one at the same place in its report is the likeliest counterpart.
+        distance = np.abs(kept - target * len(prior_texts) / len(texts))
+        yield [(int(one), float(scores[one])) for one in kept[np.lexsort((distance, -scores[kept]))[:most]]]
+
+
+def align(texts: Sequence[str], prior_texts: Sequence[str], settings: Alignment) -> Iterator[Pair]:
+    kept = list(references(texts, prior_texts, settings.max_references))
+    close = [
+        (texts[target], prior_texts[reference])
+        for target, ranked in enumerate(kept)
+        for reference, rouge2 in ranked
+        if rouge2 > settings.rouge_threshold
+    ]
+    cosine_of = dict(zip(close, cosines(settings.encoder, close), strict=True))
+    for target, ranked in enumerate(kept):
+        for rank, (reference, rouge2) in enumerate(ranked, start=1):
+            cosine = cosine_of.get((texts[target], prior_texts[reference]))
+            yield Pair(target, reference, rank, rouge2, cosine, relation(rouge2, cosine, settings))

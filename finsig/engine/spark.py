@@ -1,0 +1,139 @@
+"""The Spark jobs. Executors read and write the lake; only names and counts come back to the driver."""
+
+import os
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import pyarrow as pa
+from pyspark import Accumulator
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from finsig.engine.batch import Outcome, batches, run_batch
+from finsig.engine.plan import Work
+from finsig.filings.sources import Reader, Source
+from finsig.lake.lake import Lake, Partition
+from finsig.lake.tables import CATALOGUE
+from finsig.settings import Settings
+from finsig.stages import catalogue
+from finsig.stages.catalogue import Entry
+from finsig.stages.stage import Stage
+
+Advance = Callable[[int], None]
+
+_PLACE = [pa.field("filing_year", pa.int32()), pa.field("bucket", pa.int32())]
+_EXTRACTED = pa.schema([*CATALOGUE.schema, *_PLACE])
+_FILINGS = pa.schema([("task", pa.int32()), *_PLACE, ("key", pa.string())])
+_SOURCES = pa.schema(
+    [
+        ("task", pa.int32()),
+        ("path", pa.binary()),
+        ("member", pa.string()),
+        ("stamp", pa.string()),
+        ("items", pa.list_(pa.string())),
+    ]
+)
+_OUTCOMES = pa.schema([("filings", pa.int64()), ("rows", pa.int64()), ("failure", pa.string())])
+
+
+def build(
+    spark: SparkSession, stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance
+) -> list[Outcome]:
+    """Build, check and publish a stage's work, a batch of partitions to a task."""
+    tasks = list(batches(work, spark.sparkContext.defaultParallelism))
+    filings = [
+        {"task": task, **partition._asdict(), "key": key}
+        for task, batch in enumerate(tasks)
+        for partition, keys in batch.items()
+        for key in keys
+    ]
+    done = spark.sparkContext.accumulator(0)
+
+    def run_task(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        batch = defaultdict(list)
+        for row in (row for record in records for row in record.to_pylist()):
+            batch[Partition(row["filing_year"], row["bucket"])].append(row["key"])
+        outcome = run_batch(stage, batch, lake, settings)
+        done.add(sum(map(len, batch.values())))
+        yield pa.RecordBatch.from_pylist([asdict(outcome)], _OUTCOMES)
+
+    job = _by_task(spark, filings, _FILINGS, len(tasks)).mapInArrow(run_task, from_arrow_schema(_OUTCOMES))
+    with _reporting(done, advance):
+        return [Outcome(**row.asDict()) for row in job.collect()]
+
+
+def extract(
+    spark: SparkSession,
+    sources: Sequence[tuple[Source, Sequence[str]]],
+    lake: Lake,
+    settings: Settings,
+    check: Callable[[Sequence[Entry]], None],
+    advance: Advance,
+) -> list[Entry]:
+    """Read the given items of each source and, unless `check` raises, add them to the catalogue."""
+    tasks = min(len(sources), 6 * spark.sparkContext.defaultParallelism)
+    rows = [
+        {
+            **asdict(source),
+            "path": os.fsencode(source.path),
+            "items": items,
+            "task": index * tasks // len(sources),
+        }
+        for index, (source, items) in enumerate(sources)
+    ]
+    done = spark.sparkContext.accumulator(0)
+
+    def read(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        with Reader(settings.max_megabytes) as reader:
+            for row in (row for record in records for row in record.to_pylist()):
+                source = Source(os.fsdecode(row["path"]), row["member"], row["stamp"])
+                found = catalogue.read(source, row["items"], reader, lake, settings)
+                done.add(1)
+                yield pa.RecordBatch.from_pylist(found, _EXTRACTED)
+
+    def publish(key: tuple[pa.Scalar, ...], group: pa.Table) -> pa.Table:
+        catalogue.publish(lake, Partition(*(part.as_py() for part in key)), group)
+        return pa.table({"rows": [len(group)]})
+
+    extracted = (
+        _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(_EXTRACTED)).persist()
+    )
+    try:
+        with _reporting(done, advance):
+            outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()
+        entries = [Entry(Partition(*row[:2]), *row[2:]) for row in outcomes]
+        check(entries)
+        by_partition = extracted.repartition(tasks, *Partition._fields).groupBy(*Partition._fields)
+        by_partition.applyInArrow(publish, "rows long").collect()
+    finally:
+        extracted.unpersist()
+    return entries
+
+
+def _by_task(spark: SparkSession, rows: Sequence[object], schema: pa.Schema, tasks: int) -> DataFrame:
+    return spark.createDataFrame(pa.Table.from_pylist(rows, schema)).repartitionById(tasks, "task")
+
+
+@contextmanager
+def _reporting(done: Accumulator[int], advance: Advance) -> Iterator[None]:
+    """Pass on an accumulator's progress while the job that feeds it runs."""
+    finished = threading.Event()
+
+    def watch() -> None:
+        reported, last_look = 0, False
+        while not last_look:
+            last_look = finished.wait(0.3)
+            now = done.value
+            advance(now - reported)
+            reported = now
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()

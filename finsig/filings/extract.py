@@ -1,0 +1,127 @@
+"""Read one file: whose annual report it is, and the text of the items asked for."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from finsig.errors import Unreadable
+from finsig.filings import identity
+from finsig.filings.containers import unpack
+from finsig.filings.identity import Identity
+from finsig.filings.items import ITEMS
+from finsig.filings.locate import Finding, locate, trim
+from finsig.filings.markup import from_plain
+from finsig.text.decoding import decode
+from finsig.vocabulary import Layout
+
+# Some producers of edgar-crawler's layout append the notes that an item cites, under this ruled title.
+_APPENDED_NOTES = re.compile(r"\n-{20}-*+\nCROSS-REFERENCES\n-{20}")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+
+
+class NotAnnual(Exception):
+    """The file is sound, but no annual report. The message says what it is."""
+
+
+@dataclass(frozen=True)
+class Report:
+    identity: Identity
+    filing_year: int
+    layout: Layout | None
+    findings: dict[str, Finding]
+
+
+def read_filing(path: str | Path, items: Sequence[str] = ("7",)) -> Report:
+    """Extract the items of one file on disk."""
+    return extract(str(Path(path).absolute()), Path(path).read_bytes(), items)
+
+
+def extract(path: str, data: bytes, items: Sequence[str] = ("7",)) -> Report:
+    """Raises `NotAnnual` for a file to skip, and `Unreadable` for a damaged one."""
+    text = decode(data)
+    if not text.strip():
+        raise Unreadable("the file is empty")
+    if len(_CONTROL.findall(text, 0, 4096)) > min(len(text), 4096) / 50:
+        raise Unreadable("the file is binary, not text")
+    named = identity.from_path(path)
+    if path.lower().endswith(".json") or text.lstrip().startswith('{"'):
+        report = _from_json(text, named, items)
+    else:
+        report = _from_filing(text, named, items)
+    return replace(report, identity=identity.with_accession(report.identity, text))
+
+
+def failed(path: str, reason: str, items: Sequence[str]) -> Report:
+    """The report of a file that could not be read, as far as its name identifies it."""
+    who = identity.with_accession(identity.from_path(path), PurePosixPath(path).name + reason)
+    return Report(who, who.filing_year, None, dict.fromkeys(items, Finding("error", reason)))
+
+
+def _from_filing(text: str, named: Identity, items: Sequence[str]) -> Report:
+    container = unpack(text)
+    stated = identity.merge(
+        [
+            identity.from_header(container.header, named.cik),
+            Identity(form=identity.form_name(container.main_type) if container.main_type else None),
+            identity.from_inline_xbrl(container.main),
+        ]
+    )
+    _require_annual(stated.form)
+    main = container.read(container.main)
+    cover = identity.from_cover(main)
+    period_end = stated.period_end or cover.period_end
+    if named.filed and period_end and named.filed <= period_end:
+        named = replace(named, filed=None)  # The date in its name is that of the period.
+    who = identity.merge([stated, named, cover])
+    _require_annual(who.form)
+
+    findings = {
+        item: locate(
+            ITEMS[item], main, ((kind, container.read(content)) for kind, content in container.exhibits)
+        )
+        for item in items
+    }
+    if who.form is None and all(finding.status == "not_found" for finding in findings.values()):
+        raise NotAnnual("not a filing")
+    if not container.header and cover.form is None and stated.form is None and named.form:
+        findings = _blame(findings, "the file is named as an annual report, but does not hold one")
+    if container.cut_off:
+        findings = _blame(findings, "the file is cut off")
+    return Report(who, who.filing_year or identity.signature_year(main), container.layout, findings)
+
+
+def _blame(findings: dict[str, Finding], damage: str) -> dict[str, Finding]:
+    """In a damaged file, only what was read from its heading to the next one can be trusted."""
+    return {
+        item: finding
+        if finding.method == "item_heading" or finding.status == "absent"
+        else Finding("error", damage)
+        for item, finding in findings.items()
+    }
+
+
+def _from_json(text: str, named: Identity, items: Sequence[str]) -> Report:
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"the JSON is damaged or cut off: {error}") from error
+    record = {key.strip().lower(): value for key, value in parsed.items()} if isinstance(parsed, dict) else {}
+    if "filing_type" not in record and not any(key.startswith("item_") for key in record):
+        raise NotAnnual("not a filing")
+    who = identity.merge([identity.from_record(record), named])
+    _require_annual(who.form)
+    findings = {}
+    for item in items:
+        supplied = record.get(f"item_{item.lower()}") or ""
+        if not isinstance(supplied, str):
+            raise Unreadable(f"item_{item} is not text")
+        supplied = "\n".join(supplied.splitlines())
+        findings[item] = trim(ITEMS[item], from_plain(_APPENDED_NOTES.split(supplied, maxsplit=1)[0]))
+    return Report(who, who.filing_year, "json", findings)
+
+
+def _require_annual(form: str | None) -> None:
+    if form is not None and not identity.is_annual(form):
+        raise NotAnnual(f"form {form[:20]}")

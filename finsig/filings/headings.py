@@ -1,0 +1,96 @@
+"""The item headings of an annual report, told apart from references to them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from finsig.filings.items import ITEMS
+from finsig.text.shapes import CONNECTIVES, ends_sentence, is_title_case
+
+# The other items' titles, by their first words.
+_OTHER_TITLE = re.compile(
+    r"""(?:description\s+of\s+|our\s+)?(?:business|propert) | unresolved | cybersecurity | legal\s+proc
+      | submission\s+of | mine\s+safety | \W?(?:removed\s+and\s+)?reserved | market\s+(?:for|price|risk)
+      | (?:consolidated\s+)?selected | qua[nl]\w+ative | (?:index\s+to\s+)?(?:consolidated\s+)?financial\s+stat
+      | changes?\s+in | disagreements | controls\s+and | other\s+information | directors | exhibits""",
+    re.I | re.X,
+)
+_TITLES = {item.number: re.compile(item.title, re.I | re.X) for item in ITEMS.values()}
+_ITEM = re.compile(
+    r"""\n[ \t]*+ (?:part\s+[iv]+\b[\s,.:–—-]{0,9})?
+        i\s?t\s?e\s?ms?\s{0,9}(?:no\.?\s*+)?
+        (?P<number>\d{1,2}|vii)(?!\d) (?:[ .-]?\(?(?P<letter>[a-c])\b\)?)?
+        (?P<also>\.?\s*+(?:and|&|,|/)\s*+(?:item\s+)?\d{1,2}[ .]?\(?[a-c]?\b\)?)?
+        (?=(?P<gap>[\s.:|–—-]{0,200}))""",
+    re.I | re.X,
+)
+# What follows a title that is only being cited.
+_CITED = re.compile(
+    r"""[,.]?["”] | [ ,]+(?!(?:and|of|or|for)\b)[a-z]{2} | \s+(?:of|in|to)\s+(?:this|our|the\s+Company)
+      | [ ,]+(?:for|and)\s+(?:[a-z]|Note|Item) | \s*\(?(?i:continued|cont\W?d)\b""",
+    re.X,
+)
+_CITATION = re.compile(
+    r"""^[^."“]*(?:\.?["”] | \b(?:of\s+this|in\s+this|herein|below|above|for\s+(?:a|more|further|additional))\b)""",
+    re.X,
+)
+
+
+@dataclass(frozen=True)
+class Heading:
+    start: int
+    end: int
+    """Where the title ends, if it is the title of an item that finsig reads."""
+    number: str
+    subject: str | None
+    """The item that its title announces, whatever its number: "7" for an MD&A under Item 6."""
+    combined: bool
+    """It stands for two items, as "Items 7 and 7A" does."""
+
+
+def item_headings(text: str) -> Iterator[Heading]:
+    """Every titled item heading at the start of a line other than the first."""
+    for match in _ITEM.finditer(text):
+        if follows_unfinished_line(text, match.start()):
+            continue
+        number = match["number"].upper().replace("VII", "7") + (match["letter"] or "").upper()
+        at = match.end("gap")
+        for subject, pattern in _TITLES.items():
+            if title := pattern.match(text, at):
+                if not _CITED.match(text, title.end()):
+                    yield Heading(match.start(), title.end(), number, subject, bool(match["also"]))
+                break
+        else:
+            line = text[at : at + 200].partition("\n")[0]
+            if not line or line[0].islower() or _CITATION.search(line[:110]):
+                continue
+            same_line = "\n" not in match["gap"]
+            if number in ITEMS and is_title_case(line) and re.search(ITEMS[number].hint, line, re.I):
+                yield Heading(match.start(), at + len(line), number, number, bool(match["also"]))
+            elif _OTHER_TITLE.match(text, at) or (same_line and line[0].isalpha() and is_title_case(line)):
+                yield Heading(match.start(), at, number, None, bool(match["also"]))
+
+
+def follows_unfinished_line(text: str, newline: int) -> bool:
+    """Whether the line after this newline merely continues a sentence."""
+    before = text[max(0, newline - 300) : newline]
+    line = before.rstrip().rpartition("\n")[2].strip()
+    if not line:
+        return False
+    if line.split()[-1] in CONNECTIVES or line[-1] in "“(" or line.lower().endswith((" see", "part ii,")):
+        return True
+    adjacent = before.rpartition("\n")[2].strip() and len(line) < 150
+    return bool(adjacent) and len(line) > 45 and not ends_sentence(line) and _reads_on(line)
+
+
+def _reads_on(line: str) -> bool:
+    return (line[-1].isalpha() or line[-1] == ",") and not is_title_case(line)
+
+
+def foreign_heading(item: str, text: str) -> str | None:
+    """The first heading of another item in an item's text. Item 7A may be part of the MD&A."""
+    text = f"\n{text}\n"
+    for heading in item_headings(text):
+        if heading.subject != item and heading.number not in (item, f"{item}A"):
+            return text[heading.start : heading.start + 80].strip().partition("\n")[0]
+    return None

@@ -1,0 +1,171 @@
+"""A company's reports in order: one copy of each, and the prior that each is compared with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import get_args
+
+from dateutil.relativedelta import relativedelta
+
+from finsig.filings.identity import DERIVED_PREFIX, Identity, is_amendment, merge
+from finsig.vocabulary import Layout, Method, Pairing, Status
+
+_LONGEST_GAP = relativedelta(months=15)
+_LENGTH_JUMP = 2.5
+_LAYOUTS = [*get_args(Layout), None]
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """What one file gave for one item, without the text."""
+
+    identity: Identity
+    item: str
+    filing_year: int
+    address: str
+    source_name: str
+    layout: Layout | None
+    status: Status
+    reason: str | None
+    method: Method | None
+    location: str | None
+    length: int | None
+    digest: str | None
+    foreign_heading: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    identity: Identity
+    filing_year: int
+    copy: Copy
+    pairing: Pairing = "no_prior"
+    reason: str | None = None
+    """Why it is not paired."""
+    prior: "Section | None" = None
+
+    @property
+    def key(self) -> str:
+        return f"{self.identity.cik}/{self.identity.accession}/{self.copy.item}"
+
+    @property
+    def found(self) -> bool:
+        return self.copy.status == "found"
+
+    @property
+    def compared_with(self) -> "Section | None":
+        return self.prior if self.pairing == "paired" else None
+
+    @property
+    def suspect_reason(self) -> str | None:
+        """Why the text may be wrongly cut."""
+        if self.copy.foreign_heading:
+            return f'it holds the heading "{self.copy.foreign_heading}"'
+        prior = self.compared_with
+        if prior and self.copy.length and prior.copy.length:
+            ratio = self.copy.length / prior.copy.length
+            if max(ratio, 1 / ratio) > _LENGTH_JUMP:
+                return f"it is {ratio:.2g} times as long as last year's"
+        return None
+
+    @property
+    def comparison_is_suspect(self) -> bool:
+        prior = self.compared_with
+        return bool(self.suspect_reason or (prior and prior.copy.foreign_heading))
+
+
+def arrange(copies: Iterable[Copy]) -> list[Section]:
+    """The sections that these copies amount to, whatever their order."""
+    by_company = defaultdict(list)
+    for copy in sorted(copies, key=_preference):
+        by_company[copy.identity.cik].append(copy)
+    sections = []
+    for own in by_company.values():
+        by_item = defaultdict(list)
+        for section in _distinct(own):
+            by_item[section.copy.item].append(section)
+        for history in by_item.values():
+            originals = [one for one in history if one.identity.cik and not is_amendment(one.identity.form)]
+            sections += [_with_prior(section, originals) for section in history]
+    return sections
+
+
+def _preference(copy: Copy) -> tuple[object, ...]:
+    """A copy with text first, a damaged one last, and otherwise the ranking of sources."""
+    rank = (copy.status != "found", copy.status == "error", _LAYOUTS.index(copy.layout))
+    return *rank, _is_derived(copy.identity), copy.source_name, copy.digest or "", copy.address
+
+
+def _is_derived(identity: Identity) -> bool:
+    return (identity.accession or "").startswith(DERIVED_PREFIX)
+
+
+def _distinct(copies: Sequence[Copy]) -> Iterator[Section]:
+    """One company's copies, in order of preference, merged by filing. Any copy may add a missing fact."""
+    filings: dict[str | None, list[Copy]] = {}
+    by_period: dict[tuple[object, ...], str | None] = {}
+    for copy in sorted(copies, key=lambda copy: _is_derived(copy.identity)):
+        who = copy.identity
+        accession = who.accession
+        if who.cik and who.period_end:
+            # A cover page says 10-K where the header says 10-K405. Two amendments differ in their dates.
+            amendment = is_amendment(who.form)
+            twin = by_period.setdefault((who.period_end, amendment, amendment and who.filed), accession)
+            accession = twin if _is_derived(who) else accession
+        filings.setdefault(accession, []).append(copy)
+
+    for accession, group in filings.items():
+        witnesses = sorted(
+            group, key=lambda copy: (copy.layout not in ("submission", "sraf"), *_preference(copy))
+        )
+        identity = replace(merge(copy.identity for copy in witnesses), accession=accession)
+        year = identity.filing_year or max(copy.filing_year for copy in group)
+        best = {copy.item: copy for copy in sorted(group, key=_preference, reverse=True)}
+        yield from (Section(identity, year, copy) for copy in best.values())
+
+
+def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
+    """The prior has the latest earlier period end, at most 15 months earlier, and was public first."""
+    who = section.identity
+    if is_amendment(who.form):
+        return replace(section, pairing="amendment", reason="an amendment is not compared")
+    if who.cik is None or who.period_end is None:
+        unknown = "CIK" if who.cik is None else "period end"
+        return replace(section, pairing="unusable", reason=f"the filing's {unknown} is unknown")
+    earlier = [
+        one
+        for one in originals
+        if (one.identity.period_end or date.max) < who.period_end and not _became_public_after(one, section)
+    ]
+    if not earlier:
+        return replace(section, pairing="no_prior", reason="no earlier report was public")
+    prior = max(earlier, key=_recency)
+    if _end_of_month(_recency(prior)[0] + _LONGEST_GAP) < who.period_end:
+        return replace(
+            section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}"
+        )
+    for whose, one in (("this", section), ("the prior", prior)):
+        if not one.found:
+            reason = f"{whose} report's status is {one.copy.status}"
+            return replace(section, pairing="unusable", reason=reason, prior=prior)
+    return replace(section, pairing="paired", prior=prior)
+
+
+def _end_of_month(day: date) -> date:
+    return day + relativedelta(day=31)
+
+
+def _recency(section: Section) -> tuple[date, bool, date, str]:
+    who = section.identity
+    return who.period_end or date.min, section.found, who.filed or date.min, who.accession or ""
+
+
+def _became_public_after(one: Section, other: Section) -> bool:
+    """Whether it is known to have, by the finest dates that both have."""
+    a, b = one.identity, other.identity
+    if a.accepted_at and b.accepted_at:
+        return a.accepted_at > b.accepted_at
+    if a.filed and b.filed:
+        return a.filed > b.filed
+    return one.filing_year > other.filing_year > 0

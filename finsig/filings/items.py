@@ -1,0 +1,50 @@
+"""The items of an annual report that finsig reads, and how each is known."""
+
+import re
+from dataclasses import dataclass
+
+# An apostrophe may be typographic, garbled, a space, or gone.
+_OWNER = r"(?:managements?|general\s+partners?|trustees?|registrants?)(?:[^\w\n]{0,3}s\b|['’])?"
+_TOPIC = r"""(?:the\s+)?(?:consolidated\s+)?
+    (?:financial\s+(?:conditions?|position|resources)|(?:(?:results?|plans?)\s+of\s+)?operations?\b)"""
+_MDNA = rf"""(?:(?:combined|consolidated)\s+)?
+    (?: (?:{_OWNER}\s+)? (?:financial\s+)?
+        (?: discussions?\s+(?:and|&|of)?\s*analys[ie]s | narrative\s+(?:discussion\s+and\s+)?analysis )
+      | {_OWNER}\s+(?:discussion|plan\s+of\s+operations?) | financial\s+review | md\s?&\s?a\b )
+    (?:[\s,]+(?:of|and|or|on|&)\s+{_TOPIC})*"""
+_RISKS = r"risk\s+factors"
+
+
+@dataclass(frozen=True)
+class Item:
+    number: str
+    name: str
+    filed_under: tuple[str, ...]
+    """The numbers that its heading may carry: a 10-KSB has its MD&A under Item 6."""
+    title: str
+    hint: str
+    """Under the item's own number, a title that holds this will do, however it is worded or misspelt."""
+    vocabulary: str
+    """Words that it can hardly be written without."""
+
+    def reads_like(self, text: str) -> bool:
+        return len(re.findall(self.vocabulary, text)) >= 3
+
+
+MDNA = Item(
+    number="7",
+    name="MD&A",
+    filed_under=("6", "7", "8"),
+    title=_MDNA,
+    hint=r"discus|analys|results\s+of\s+operation|financial\s+(?:condition|review)",
+    vocabulary=r"\b(?:(?:in|de)creased|compared (?:to|with))\b",
+)
+RISK_FACTORS = Item(
+    number="1A",
+    name="risk factors",
+    filed_under=("1", "1A", "1B"),
+    title=_RISKS,
+    hint=r"risk|factors",
+    vocabulary=r"\b(?:adverse(?:ly)?|could)\b",
+)
+ITEMS = {item.number: item for item in (MDNA, RISK_FACTORS)}

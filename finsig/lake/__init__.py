@@ -1,0 +1,1 @@
+"""The tables: their declarations, their storage and their checks."""

@@ -1,0 +1,144 @@
+"""The lake: one parquet file per table, filing year and bucket of companies.
+
+Each file's footer holds its ledger: for every filing built into it, the fingerprint of what it was built
+from. So the ledger is replaced together with the rows, and also lists a filing that gave no row.
+"""
+
+import hashlib
+import json
+import re
+import zlib
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from finsig.errors import FinsigError
+from finsig.lake.schema import Table
+from finsig.lake.store import Store, Version
+from finsig.lake.tables import TABLES
+
+FORMAT_VERSION = 1
+_DESCRIPTOR = "_finsig/lake.json"
+_LEDGER = b"finsig.ledger"
+_PARTITION = re.compile(r"filing_year=(\d+)/part-(\d+)\.parquet$")
+
+Ledger = dict[str, str]
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.blake2b(json.dumps(parts, default=str).encode(), digest_size=10).hexdigest()
+
+
+class Partition(NamedTuple):
+    filing_year: int
+    bucket: int
+
+    def __str__(self) -> str:
+        return f"filing_year={self.filing_year}/part-{self.bucket:02}.parquet"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    rows: pa.Table
+    row_count: int
+    ledger: Ledger
+    version: Version
+
+
+@dataclass(frozen=True)
+class Lake:
+    store: Store
+    buckets: int
+
+    @classmethod
+    def open(cls, root: Path) -> "Lake":
+        store = Store(root.absolute())
+        with store.open(_DESCRIPTOR) as (file, _):
+            if file is None:
+                raise FinsigError(f"there is no lake at {root}: `finsig run` makes one")
+            descriptor = json.load(file)
+        if descriptor["format_version"] > FORMAT_VERSION:
+            raise FinsigError(f"the lake at {root} has format {descriptor['format_version']}: upgrade finsig")
+        return cls(store, descriptor["buckets"])
+
+    @classmethod
+    def at(cls, root: Path, buckets: int) -> "Lake":
+        """The lake at `root`, or the empty one that `create` would make there."""
+        if root.exists() and not root.is_dir():
+            raise FinsigError(f"the lake must be a folder, and {root} is a file")
+        taken = [name for name in TABLES if (root / name).exists()]
+        if (root / _DESCRIPTOR).exists():
+            return cls.open(root)
+        if taken:
+            raise FinsigError(f"{root} holds {taken[0]!r}, but is no lake: {_DESCRIPTOR} is missing")
+        return cls(Store(root.absolute()), buckets)
+
+    def create(self) -> "Lake":
+        """Make the lake unless it exists. If two runs make it at once, both get the winner's buckets."""
+        if not self.store.keys(_DESCRIPTOR):
+            descriptor = {"format_version": FORMAT_VERSION, "buckets": self.buckets}
+            self.store.replace(_DESCRIPTOR, json.dumps(descriptor).encode(), expected=None)
+        return Lake.open(self.store.root)
+
+    def bucket(self, cik: int | None) -> int:
+        return zlib.crc32(str(cik).encode()) % self.buckets
+
+    def partitions(self, table: Table, bucket: int | None = None) -> list[Partition]:
+        name = "*" if bucket is None else f"{bucket:02}"
+        matches = map(_PARTITION.search, self.store.keys(f"{table.name}/*/part-{name}.parquet"))
+        return [Partition(int(match[1]), int(match[2])) for match in matches if match]
+
+    def read(self, table: Table, partition: Partition, columns: Sequence[str] | None = None) -> Snapshot:
+        """A partition as it is now. With no columns, only its ledger and row count are read."""
+        with self.store.open(f"{table.name}/{partition}") as (file, version):
+            if file is None:
+                return Snapshot(table.schema.empty_table(), 0, {}, None)
+            try:
+                parquet = pq.ParquetFile(file)
+                rows = parquet.read(columns, use_threads=False).replace_schema_metadata(None)
+                ledger = json.loads(parquet.metadata.metadata[_LEDGER])
+                return Snapshot(rows, parquet.metadata.num_rows, ledger, version)
+            except (pa.ArrowInvalid, KeyError, TypeError) as error:
+                path = self.store.root / table.name / str(partition)
+                raise FinsigError(f"{path} is damaged or not finsig's: remove it, and run again") from error
+
+    def publish(
+        self,
+        table: Table,
+        partition: Partition,
+        rows: pa.Table,
+        built: Mapping[str, str],
+        dropped: Collection[str] = (),
+    ) -> None:
+        """Put in the rows of the `built` filings, take out the `dropped` ones, and keep all others.
+
+        A writer that another has overtaken merges again, so neither loses the other's rows.
+        """
+        while True:
+            current = self.read(table, partition)
+            kept = {
+                unit: mark
+                for unit, mark in current.ledger.items()
+                if unit not in built and unit not in dropped
+            }
+            ledger = kept | dict(built)
+            if ledger == current.ledger:
+                return
+            stays = pc.is_in(current.rows["fingerprint"], pa.array(kept.values(), pa.string()))
+            merged = pa.concat_tables([current.rows.filter(stays).cast(table.schema), rows])
+            data = _to_parquet(merged.sort_by([(name, "ascending") for name in table.key]), ledger)
+            if self.store.replace(f"{table.name}/{partition}", memoryview(data), current.version):
+                return
+
+
+def _to_parquet(rows: pa.Table, ledger: Ledger) -> pa.Buffer:
+    sink = pa.BufferOutputStream()
+    with pq.ParquetWriter(sink, rows.schema, compression="zstd") as writer:
+        writer.write_table(rows, row_group_size=100_000)
+        writer.add_key_value_metadata({_LEDGER: json.dumps(ledger, sort_keys=True)})
+    return sink.getvalue()

@@ -1,0 +1,31 @@
+"""SQL over the lake, with DuckDB."""
+
+import glob
+
+import duckdb
+import pyarrow as pa
+
+from finsig.errors import FinsigError
+from finsig.lake.lake import Lake
+from finsig.lake.tables import TABLES
+
+
+def connect(lake: Lake) -> duckdb.DuckDBPyConnection:
+    """A connection in which every table is a view, also one that has no file yet."""
+    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+    connection.execute("SET TimeZone = 'UTC'")
+    for name, table in TABLES.items():
+        if lake.partitions(table):
+            files = f"{glob.escape(str(lake.store.root / name))}/*/*.parquet"
+            connection.read_parquet(files, hive_partitioning=True).create_view(name)
+        else:
+            connection.register(name, table.schema.append(pa.field("filing_year", pa.int64())).empty_table())
+    return connection
+
+
+def query(lake: Lake, sql: str) -> pa.Table:
+    try:
+        with connect(lake) as connection:
+            return connection.execute(sql).to_arrow_table()
+    except (duckdb.Error, AttributeError) as error:
+        raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None

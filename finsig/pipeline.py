@@ -1,0 +1,137 @@
+"""The whole pipeline. The command line, the Spark jobs and the DAG all run these steps."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+
+from finsig.compare import encoder
+from finsig.engine.batch import Outcome, batches, run_batch
+from finsig.engine.ingest import Intake, ingest, survey
+from finsig.engine.plan import Work, plan
+from finsig.errors import CheckFailed, FinsigError
+from finsig.filings import sources
+from finsig.highlight.models import load_highlighter
+from finsig.lake.lake import Lake
+from finsig.settings import Settings
+from finsig.stages.changes import CHANGES
+from finsig.stages.filing_changes import FILING_CHANGES
+from finsig.stages.pairs import PAIRS
+from finsig.stages.sections import SECTIONS
+from finsig.stages.segments import SEGMENTS
+from finsig.stages.signals import SIGNALS
+from finsig.stages.stage import Stage
+
+STEPS: dict[str, tuple[Stage, ...]] = {
+    "extract": (SECTIONS,),  # Reads the files into the catalogue first.
+    "segment": (SEGMENTS,),
+    "align": (PAIRS, CHANGES),
+    "highlight": (SIGNALS,),  # The one step outside Spark: it runs where the GPU is.
+    "summarise": (FILING_CHANGES,),
+}
+STAGES = tuple(stage for stages in STEPS.values() for stage in stages)
+
+Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
+"""Given a label and a total, a context in which to report what is done."""
+
+_ROUNDS = 3
+"""Another run may change the lake under this one, so it plans again until nothing is left."""
+
+
+@dataclass
+class Summary:
+    intake: Intake = field(default_factory=Intake)
+    filings: Counter[str] = field(default_factory=Counter)
+    rows: Counter[str] = field(default_factory=Counter)
+    removed: Counter[str] = field(default_factory=Counter)
+    pending: dict[str, list[Work]] = field(default_factory=dict)
+    """By table, what is left: after a dry run, or because an earlier table is behind."""
+
+
+@contextmanager
+def _unreported(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    yield lambda _: None
+
+
+def until(table: str | None) -> tuple[Stage, ...]:
+    names = [stage.table.name for stage in STAGES]
+    if table is not None and table not in names:
+        raise FinsigError(f"there is no table named {table!r}: choose from {', '.join(names)}")
+    return STAGES[: names.index(table) + 1] if table else STAGES
+
+
+def run(
+    settings: Settings,
+    stages: Sequence[Stage] = STAGES,
+    progress: Progress = _unreported,
+    dry_run: bool = False,
+) -> Summary:
+    """Do whatever is missing or stale in the stages' tables, and nothing else."""
+    tables = {stage.table for stage in stages}
+    reads_files = SECTIONS.table in tables and bool(settings.filings)
+    lake = Lake.at(settings.lake, settings.buckets) if reads_files else Lake.open(settings.lake)
+    summary = Summary()
+    if SIGNALS.table in tables:
+        load_highlighter(settings.model)
+    if reads_files:
+        sources.require(settings.filings)
+        summary.intake = survey(lake, settings)
+    if dry_run:
+        summary.pending = plan(lake, stages, settings)
+        return summary
+
+    if summary.intake.unread:
+        if PAIRS.table in tables:
+            encoder.download(settings.encoder)
+        lake = lake.create()
+        with progress("files", len(summary.intake.unread)) as advance:
+            ingest(summary.intake, lake, settings, advance)
+    summary.pending = plan(lake, stages, settings)
+    for _ in range(_ROUNDS):
+        if summary.pending.get(PAIRS.table.name):
+            encoder.download(settings.encoder)
+        before = summary.filings.total() + summary.removed.total()
+        for stage in stages:
+            _bring_up_to_date(stage, summary, lake, settings, progress)
+        if summary.filings.total() + summary.removed.total() == before:
+            break
+        summary.pending = plan(lake, stages, settings)
+    return summary
+
+
+def _bring_up_to_date(
+    stage: Stage, summary: Summary, lake: Lake, settings: Settings, progress: Progress
+) -> None:
+    name = stage.table.name
+    work = summary.pending[name]
+    for one in work:
+        if one.obsolete:
+            lake.publish(stage.table, one.partition, stage.table.schema.empty_table(), {}, set(one.obsolete))
+            summary.removed[name] += len(one.obsolete)
+    if total := sum(len(one.to_build) for one in work):
+        with progress(name, total) as advance:
+            build = _in_worker if stage.table is SIGNALS.table else _on_spark
+            outcomes = build(stage, work, lake, settings, advance)
+        summary.filings[name] += sum(outcome.filings for outcome in outcomes)
+        summary.rows[name] += sum(outcome.rows for outcome in outcomes)
+        if failures := [outcome.failure for outcome in outcomes if outcome.failure]:
+            raise CheckFailed("\n".join(failures[:5]))
+
+
+def _on_spark(
+    stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Callable[[int], None]
+) -> list[Outcome]:
+    from finsig.engine import spark
+    from finsig.engine.session import session
+
+    return spark.build(session(settings.master), stage, work, lake, settings, advance)
+
+
+def _in_worker(
+    stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Callable[[int], None]
+) -> list[Outcome]:
+    outcomes = []
+    for batch in batches(work, slots=1):
+        outcomes.append(run_batch(stage, batch, lake, settings))
+        advance(sum(map(len, batch.values())))
+    return outcomes

@@ -1,0 +1,129 @@
+"""Settings, from flags, then `FINSIG_*` variables, then one TOML file."""
+
+import json
+import os
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from finsig.compare.align import Alignment
+from finsig.errors import FinsigError, Unreadable
+from finsig.filings.items import ITEMS
+from finsig.text.decoding import decode
+
+_DEFAULT_FILE = Path("finsig.toml")
+_MASTER = r"^(local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[\d+, ?\d+, ?\d+\]|yarn|(spark|k8s)://.+)$"
+
+
+def _path(value: object) -> Path:
+    if not isinstance(value, str | Path) or not str(value).strip():
+        raise ValueError("give a path")
+    if "://" in str(value):
+        raise ValueError("give a path on local disk, not an address")
+    return Path(value).expanduser()
+
+
+def _several(value: object) -> object:
+    """One value, or a list of them, which a variable holds as JSON."""
+    if isinstance(value, str):
+        return json.loads(value) if value.lstrip().startswith("[") else [value]
+    return value
+
+
+def _years(value: object) -> range | None:
+    if value is None or isinstance(value, range):
+        return value
+    match = re.fullmatch(r"\s*(\d{4})(?:\s*[-–]\s*(\d{4}))?\s*", str(value))
+    if not match or int(match[1]) > int(match[2] or match[1]):
+        raise ValueError("give a year or a rising range, such as 2024 or 2011-2018")
+    return range(int(match[1]), int(match[2] or match[1]) + 1)
+
+
+def _items(value: object) -> tuple[str, ...]:
+    listed = value if isinstance(value, list | tuple) else str(value).split(",")
+    items = {str(item).strip().upper() for item in listed}
+    if not items or not items <= ITEMS.keys():
+        raise ValueError(f"give one or more of {', '.join(ITEMS)}")
+    return tuple(sorted(items))
+
+
+LocalPath = Annotated[Path, PlainValidator(_path)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="FINSIG_", env_ignore_empty=True, extra="forbid", frozen=True
+    )
+
+    lake: LocalPath = Field(Path("lake"), description="The lake's folder.")
+    filings: Annotated[tuple[LocalPath, ...], NoDecode, BeforeValidator(_several)] = Field(
+        (), description="Files, folders and zips to read."
+    )
+    years: Annotated[range | None, PlainValidator(_years)] = Field(
+        None, description="Filing years to work on, such as `2011-2018`. Their priors come along."
+    )
+    items: Annotated[tuple[str, ...], NoDecode, PlainValidator(_items)] = Field(
+        ("7",), description="Items to extract: `7`, `1A` or `7,1A`."
+    )
+    model: LocalPath | None = Field(None, description="A highlighter to use in place of the built-in one.")
+
+    encoder: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="The Sentence-BERT model: a folder, or a name on the hub.",
+    )
+    rouge_threshold: float = Field(0.6296, ge=0, le=1, description="At or below it, a pair is `mismatched`.")
+    cosine_threshold: float = Field(0.9011, ge=-1, le=1, description="Above both, a pair is `insignificant`.")
+    max_references: int = Field(5, ge=1, description="The most references kept for a segment.")
+
+    max_failure_rate: float = Field(
+        0.3, ge=0, le=1, description="A run stops if a greater share of the files that it reads fail."
+    )
+    tolerated_failures: int = Field(
+        9, ge=0, description="So many failures never stop a run, whatever their share."
+    )
+    max_megabytes: float = Field(1000, gt=0, description="A larger file gets an `error` row.")
+    max_seconds: float = Field(120, gt=0, description="So does a file that takes more CPU time to read.")
+
+    master: str | None = Field(
+        None, pattern=_MASTER, description="Spark's master. Unset, it is `spark-submit`'s, or `local[*]`."
+    )
+    buckets: int = Field(
+        16, ge=1, le=1000, description="Files per table and year. Fixed when a lake is made."
+    )
+
+    @property
+    def alignment(self) -> Alignment:
+        return Alignment(self.encoder, self.rouge_threshold, self.cosine_threshold, self.max_references)
+
+
+def load(config: Path | None = None, **flags: object) -> Settings:
+    """The settings in force. A flag that is None was not given."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    try:
+        return Settings(**(_from_file(config) | EnvSettingsSource(Settings)() | given))
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name, value = problem["loc"][0], problem["input"]
+        if problem["type"] == "extra_forbidden":
+            raise FinsigError(f"there is no setting named {name}") from None
+        advice = "give local[N], spark://HOST:PORT, yarn or k8s://…" if name == "master" else problem["msg"]
+        raise FinsigError(
+            f"{name} cannot be {str(value)!r}: {advice.removeprefix('Value error, ')}"
+        ) from None
+
+
+def _from_file(config: Path | None) -> dict[str, Any]:
+    named = config or os.environ.get("FINSIG_CONFIG")
+    if not named and not _DEFAULT_FILE.exists():
+        return {}
+    path = Path(named or _DEFAULT_FILE)
+    try:
+        return {name.lower(): value for name, value in tomllib.loads(decode(path.read_bytes())).items()}
+    except (OSError, Unreadable, tomllib.TOMLDecodeError) as error:
+        raise FinsigError(
+            f"cannot read the settings in {path}: {getattr(error, 'strerror', error)}"
+        ) from None

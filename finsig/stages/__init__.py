@@ -1,0 +1,1 @@
+"""One module per table, saying what its rows depend on and how they are built."""

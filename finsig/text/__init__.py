@@ -1,0 +1,1 @@
+"""Layout, sentences and words: what every reader of text shares."""

@@ -1,0 +1,16 @@
+"""Bytes to text."""
+
+from charset_normalizer import from_bytes
+
+from finsig.errors import Unreadable
+
+# What EDGAR serves and editors save. Left to choose among all, the detector reads cp1252 as Baltic.
+ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
+
+
+def decode(data: bytes) -> str:
+    """The text of a file, with LF line ends."""
+    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if best is None:
+        raise Unreadable("the file is binary, not text")
+    return str(best).replace("\r\n", "\n").replace("\r", "\n")

@@ -1,0 +1,106 @@
+"""Stage 0 of Ju et al.: a section's paragraphs, cut into sentences by spaCy."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from finsig.text import shapes
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+_ABBREVIATIONS = """No. Nos. no. Inc. INC. Corp. CORP. Co. CO. Cos. Ltd. LTD. Pty. Pte. Bhd. L.P. L.L.C. L.L.P. N.A. N.V.
+    B.V. S.A. S.p.A. p.l.c. U.S. U.K. U.S.A. U.S.C. approx. Approx. vs. Vs. v. etc. al. cf. sq. ft. lbs. oz. Sec. Reg. Rev.
+    Proc. Stat. Cir. Civ. Dept. Ft. Jr. Sr. Sept. Ph.D."""
+# After an abbreviation, only such a word shows that the full stop also ended the sentence.
+_OPENERS = """The This These Those That There It Its We Our In On At As For If During A An However Accordingly Also
+    Additionally Because Although While When Under With Such Any All See Refer Management Net Total Based Since To They"""
+_OPENER = rf"(?:{'|'.join(_OPENERS.split())})\b(?![.-])"
+_BEFORE_OPENER = re.compile(rf"\.[\"”’)]* (?={_OPENER})")
+_CITED_NUMBER = re.compile(r"\b(?:Items?|ITEM|Notes?|NOTE|Part|No) ?(?:\d{1,2}[A-C]?|[IV]+|[A-Z])\. $")
+_PARAGRAPH = re.compile(r"[^\n]+")
+_MARKER = re.compile(rf"(?:{shapes.BULLET} *)?(?:{shapes.LEADING_NUMBER.pattern})?")
+_RUN_IN = re.compile(r"([A-Z][^.:—–]{2,70}?)(?::|\s?[—–]|\s?--| -) ?(?=[A-Z][a-z]*\b)")
+_SHORT_ITEM = 5
+"""A list item of fewer words says nothing alone, so it stays with what leads into it."""
+_LONGEST_PARAGRAPH = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    start: int
+    end: int
+    heading: str | None
+
+
+def segment(text: str) -> list[Segment]:
+    """The sentences of a text that has a paragraph a line, each with the sub-heading above it."""
+    segments: list[Segment] = []
+    heading, in_list = None, False
+    for paragraph in _PARAGRAPH.finditer(text):
+        if shapes.is_heading(paragraph[0]) and not (in_list and paragraph[0].endswith(".")):
+            heading, in_list = paragraph[0].rstrip(".: "), False
+            continue
+        start = _MARKER.match(text, paragraph.start(), paragraph.end()).end()  # type: ignore[union-attr]
+        if in_list and len(text[start : paragraph.end()].split()) < _SHORT_ITEM:
+            segments[-1] = replace(segments[-1], end=paragraph.end())
+        else:
+            spans = list(_sentences(text, start, paragraph.end()))
+            if run_in := _run_in_heading(text, spans):
+                heading, spans = run_in
+            kept = [Segment(*span, heading) for span in spans if _is_sentence(text[slice(*span)])]
+            segments += kept
+            in_list = bool(kept) and kept[-1].end == paragraph.end()
+        in_list = in_list and not shapes.ends_sentence(paragraph[0])
+    return segments
+
+
+@cache
+def _pipeline() -> "Language":
+    import spacy
+
+    nlp = spacy.blank("en")
+    for abbreviation in _ABBREVIATIONS.split():
+        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[attr-defined]
+    nlp.add_pipe("sentencizer")
+    return nlp
+
+
+def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    paragraph = text[start:end]
+    starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}
+    for offset in range(0, len(paragraph), _LONGEST_PARAGRAPH):
+        for sentence in list(_pipeline()(paragraph[offset : offset + _LONGEST_PARAGRAPH]).sents)[1:]:
+            # spaCy leaves an opening quote or bracket with the sentence before.
+            at = paragraph.rfind(" ", 0, offset + sentence.start_char) + 1
+            if at and _opens_sentence(paragraph[max(0, at - 20) : at], paragraph[at : at + 30]):
+                starts.add(at)
+    for first, following in pairwise([0, *sorted(starts), len(paragraph) + 1]):
+        yield start + first, start + following - 1
+
+
+def _opens_sentence(before: str, after: str) -> bool:
+    if not shapes.ends_sentence(before) or shapes.starts_lower(after) or after[0] in ",;:).":
+        return False
+    return not _CITED_NUMBER.search(before)
+
+
+def _run_in_heading(text: str, spans: list[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]] | None:
+    """A heading that opens the paragraph, as "Goodwill. We test…" has, and the sentences after it."""
+    start, end = spans[0]
+    if len(spans) > 1 and shapes.is_heading(text[start:end]):
+        return text[start:end].rstrip(". "), spans[1:]
+    label = _RUN_IN.match(text, start, end)
+    if label and shapes.is_heading(f"{label[1].strip()}:") and shapes.is_prose(text[label.end() : end]):
+        return label[1].strip(), [(label.end(), end), *spans[1:]]
+    return None
+
+
+def _is_sentence(text: str) -> bool:
+    words = len(re.findall(r"[^\W\d_]{2,}", text))
+    if words < 2 or shapes.adjacent_figures(text) >= 3:
+        return False
+    return words >= 4 or shapes.has_verb(text) or text.endswith(":")

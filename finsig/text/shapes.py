@@ -1,0 +1,97 @@
+"""What a piece of text looks like: a figure, a bullet, a heading, a sentence, a row of a table."""
+
+import re
+
+BULLET = "•"
+_GLYPHS = "•●○◦▪■□♦◆·‣⁃∙➢►▶✓\ue000-\uf8ff"
+LIST_MARKER = re.compile(rf"[{_GLYPHS}*†‡–—-]+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{1,4}})[.)]")
+# A glyph is a bullet wherever a line starts with it. A dash, a letter or a number needs more proof.
+LEADING_BULLET = re.compile(rf"(?:- )?(?:[{_GLYPHS}]+ *|(?:[*o§]|-{{1,2}}|[–—]) +(?=\S)|–(?=[A-Za-z]))")
+LEADING_NUMBER = re.compile(
+    r"\((?:\d{1,2}|[a-z]|[ivx]{1,4})\) ?(?=[A-Za-z$])|(?:\d{1,2}|[a-z])[.)] +(?=[A-Za-z])"
+)
+
+# Words that no sentence or heading ends with.
+CONNECTIVES = frozenset(
+    "a an and or but nor of to in on at by for from with without as than that which the our its their "
+    "is are was were be been has have had will would may not into under over between during including "
+    "approximately versus vs per see".split()
+)
+_VERBS = frozenset(
+    "is are was were be been has have had do does did will would may might can cannot could should shall "
+    "must rose fell grew sold paid made lost won took began became expect expects believe believes see "
+    "refer include includes consist consists remain remains we".split()
+)
+_FIGURE = re.compile(r"[~$€£(+–—-]*\s*\d[\d,.]*\s*[)%x]*(?:\s*[)%])*|[–—-]+|n/?[am]", re.I)
+_SIGNS = frozenset(["$", "%", ")", "(", ")%", "%)", "$("])
+_SENTENCE_END = re.compile(r"[.!?][\"'”’)\] ]*$")
+_COMPANY_END = re.compile(r"\b(?:Inc|Corp|Co|Ltd|L\.P|L\.L\.C|N\.A|S\.A|U\.S)\.\)?$", re.I)
+_RUNNING_WORDS = re.compile(r" [a-z]++(?:,?\s++[a-z]++){5}")
+_HEADING_WORDS = 24
+
+
+def is_figure(text: str) -> bool:
+    return _FIGURE.fullmatch(text) is not None
+
+
+def ends_sentence(text: str) -> bool:
+    return _SENTENCE_END.search(text[-12:]) is not None
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether the text stops where nothing can end: at a comma, a hyphen or a connective."""
+    last = text.rsplit(None, 1)[-1]
+    return last[-1] in ",$(“&" or last in CONNECTIVES or (last[-1] == "-" and last[:-1].isalpha())
+
+
+def starts_lower(text: str) -> bool:
+    """Whether the first word is all lower case, as a sentence's never is ("iPhone" is not)."""
+    return text[0].islower() and text.split(None, 1)[0].split("-")[0].islower()
+
+
+def has_verb(text: str) -> bool:
+    words = re.findall(r"[A-Za-z]+", text)
+    return any(
+        word.lower() in _VERBS
+        or (word.endswith("ed") and word.islower() and word not in ("ended", "compared"))
+        for word in words
+    )
+
+
+def is_title_case(text: str) -> bool:
+    words = [word for word in re.findall(r"[A-Za-z][A-Za-z'’-]{2,}", text) if word not in CONNECTIVES]
+    return sum(word.islower() for word in words) <= len(words) / 4
+
+
+def is_prose(text: str) -> bool:
+    """Whether the text holds a sentence or more, not a label."""
+    words = text.split()
+    return len(words) > 40 or (len(words) >= 8 and ends_sentence(text) and not is_title_case(text))
+
+
+def prose_size(text: str, start: int, end: int) -> int:
+    """How many runs of six lower-case words a span holds: none in an index or a table."""
+    return len(_RUNNING_WORDS.findall(text, start, end))
+
+
+def is_heading(paragraph: str) -> bool:
+    """A short paragraph that states nothing."""
+    count = len(paragraph.split())
+    if count > _HEADING_WORDS or paragraph[0] == BULLET or starts_lower(paragraph):
+        return False
+    if paragraph[-1] in ";," or is_unfinished(paragraph):
+        return False
+    if paragraph[-1] == ":" or (ends_sentence(paragraph) and not _COMPANY_END.search(paragraph)):
+        return not has_verb(paragraph) and (count <= 4 or (is_title_case(paragraph) and count <= 14))
+    return is_title_case(paragraph) or count <= 5 or not has_verb(paragraph)
+
+
+def adjacent_figures(text: str) -> int:
+    """How often a figure follows another with no word or comma between: often in a table, never in prose."""
+    count, after_figure = 0, False
+    for token in text.split():
+        if token not in _SIGNS:
+            figure = is_figure(token)
+            count += figure and after_figure
+            after_figure = figure and token[-1] not in ",."
+    return count

@@ -1,0 +1,41 @@
+"""A text's words as they are compared: without what only the layout or the source decides.
+
+Letter case, spacing, quotes, hyphens, accented letters and the signs that SRAF loses (`$`, `%`, `&`) are
+no part of the wording. A number keeps its decimal point and its minus sign or brackets.
+"""
+
+import re
+
+WORD = re.compile(r"\S+")
+SCALES = {"thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12}
+NUMBER_WORDS = frozenset(
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred "
+    "first second third fourth fifth".split()
+)
+
+_NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+_TOKEN = re.compile(
+    rf"""(?P<word>[a-z]+)
+       | \(\ ?\$?\ ?(?P<bracketed>{_NUMBER})\ ?%?\ ?\)
+       | (?:(?<=[\s($])|^)(?<!\d\ )[-−]\$?(?P<negative>{_NUMBER})
+       | (?P<number>{_NUMBER})""",
+    re.X,
+)
+
+
+def tokens(text: str) -> list[str]:
+    """Lower-case words, and numbers without their commas. A negative or bracketed one starts with "-"."""
+    return [
+        word or (number or f"-{bracketed or negative}").replace(",", "")
+        for word, bracketed, negative, number in _TOKEN.findall(text.lower())
+    ]
+
+
+def is_number(token: str) -> bool:
+    return token[-1].isdigit()
+
+
+def wording(words: list[str]) -> str:
+    """Tokens run together, so that "Company's", "Company s" and "Companys" are one. Numbers stay apart."""
+    return "".join(f"<{word}>" if word[-1].isdigit() else word for word in words)
