@@ -61,10 +61,7 @@ def until(table: str | None) -> tuple[Stage, ...]:
 
 
 def run(
-    settings: Settings,
-    stages: Sequence[Stage] = STAGES,
-    progress: Progress = _unreported,
-    dry_run: bool = False,
+    settings: Settings, stages: Sequence[Stage] = STAGES, progress: Progress = _unreported, dry_run: bool = False
 ) -> Summary:
     """Do whatever is missing or stale in the stages' tables, and nothing else."""
     tables = {stage.table for stage in stages}
@@ -99,9 +96,7 @@ def run(
     return summary
 
 
-def _bring_up_to_date(
-    stage: Stage, summary: Summary, lake: Lake, settings: Settings, progress: Progress
-) -> None:
+def _bring_up_to_date(stage: Stage, summary: Summary, lake: Lake, settings: Settings, progress: Progress) -> None:
     name = stage.table.name
     work = summary.pending[name]
     for one in work:

@@ -55,9 +55,7 @@ LocalPath = Annotated[Path, PlainValidator(_path)]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="FINSIG_", env_ignore_empty=True, extra="forbid", frozen=True
-    )
+    model_config = SettingsConfigDict(env_prefix="FINSIG_", env_ignore_empty=True, extra="forbid", frozen=True)
 
     lake: LocalPath = Field(Path("lake"), description="The lake's folder.")
     filings: Annotated[tuple[LocalPath, ...], NoDecode, BeforeValidator(_several)] = Field(
@@ -72,8 +70,7 @@ class Settings(BaseSettings):
     model: LocalPath | None = Field(None, description="A highlighter to use in place of the built-in one.")
 
     encoder: str = Field(
-        "sentence-transformers/all-MiniLM-L6-v2",
-        description="The Sentence-BERT model: a folder, or a name on the hub.",
+        "sentence-transformers/all-MiniLM-L6-v2", description="The Sentence-BERT model: a folder, or a name on the hub."
     )
     rouge_threshold: float = Field(0.6296, ge=0, le=1, description="At or below it, a pair is `mismatched`.")
     cosine_threshold: float = Field(0.9011, ge=-1, le=1, description="Above both, a pair is `insignificant`.")
@@ -82,25 +79,21 @@ class Settings(BaseSettings):
     max_failure_rate: float = Field(
         0.3, ge=0, le=1, description="A run stops if a greater share of the files that it reads fail."
     )
-    tolerated_failures: int = Field(
-        9, ge=0, description="So many failures never stop a run, whatever their share."
-    )
+    tolerated_failures: int = Field(9, ge=0, description="So many failures never stop a run, whatever their share.")
     max_megabytes: float = Field(1000, gt=0, description="A larger file gets an `error` row.")
     max_seconds: float = Field(120, gt=0, description="So does a file that takes more CPU time to read.")
 
     master: str | None = Field(
         None, pattern=_MASTER, description="Spark's master. Unset, it is `spark-submit`'s, or `local[*]`."
     )
-    buckets: int = Field(
-        16, ge=1, le=1000, description="Files per table and year. Fixed when a lake is made."
-    )
+    buckets: int = Field(16, ge=1, le=1000, description="Files per table and year. Fixed when a lake is made.")
 
     @property
     def alignment(self) -> Alignment:
         return Alignment(self.encoder, self.rouge_threshold, self.cosine_threshold, self.max_references)
 
 
-def load(config: Path | None = None, **flags: object) -> Settings:
+def load(config: Path | None = None, **flags: Any) -> Settings:
     """The settings in force. A flag that is None was not given."""
     given = {name: value for name, value in flags.items() if value is not None}
     try:
@@ -111,9 +104,7 @@ def load(config: Path | None = None, **flags: object) -> Settings:
         if problem["type"] == "extra_forbidden":
             raise FinsigError(f"there is no setting named {name}") from None
         advice = "give local[N], spark://HOST:PORT, yarn or k8s://…" if name == "master" else problem["msg"]
-        raise FinsigError(
-            f"{name} cannot be {str(value)!r}: {advice.removeprefix('Value error, ')}"
-        ) from None
+        raise FinsigError(f"{name} cannot be {str(value)!r}: {advice.removeprefix('Value error, ')}") from None
 
 
 def _from_file(config: Path | None) -> dict[str, Any]:
@@ -124,6 +115,4 @@ def _from_file(config: Path | None) -> dict[str, Any]:
     try:
         return {name.lower(): value for name, value in tomllib.loads(decode(path.read_bytes())).items()}
     except (OSError, Unreadable, tomllib.TOMLDecodeError) as error:
-        raise FinsigError(
-            f"cannot read the settings in {path}: {getattr(error, 'strerror', error)}"
-        ) from None
+        raise FinsigError(f"cannot read the settings in {path}: {getattr(error, 'strerror', error)}") from None

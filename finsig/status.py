@@ -34,7 +34,5 @@ def status(settings: Settings) -> dict[str, dict[int, YearStatus]]:
             if table is SECTIONS:
                 year.extraction.update(snapshot.rows["status"].to_pylist())
         for work in pending[table.name]:
-            years.setdefault(work.partition.filing_year, YearStatus()).behind += len(
-                work.to_build + work.obsolete
-            )
+            years.setdefault(work.partition.filing_year, YearStatus()).behind += len(work.to_build + work.obsolete)
     return tables

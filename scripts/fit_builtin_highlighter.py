@@ -49,9 +49,7 @@ def word_rarity(corpus: Path) -> dict[str, float]:
         for word in set(words):
             users[word].add(report.identity.cik)
     most = math.log(max(counts.values()))
-    return {
-        word: round(1 - math.log(counts[word]) / most, 2) for word in sorted(counts) if len(users[word]) >= 3
-    }
+    return {word: round(1 - math.log(counts[word]) / most, 2) for word in sorted(counts) if len(users[word]) >= 3}
 
 
 def edits(example: Example, rng: random.Random) -> Iterator[Example]:
@@ -83,9 +81,9 @@ def fit(labelled: Sequence[Example], rarity: Mapping[str, float]) -> dict[str, A
     used = weights > 0
     x, y = np.vstack([rows, rows])[used], np.repeat([1, 0], len(rows))[used]
     networks = [
-        MLPClassifier(
-            (UNITS,), alpha=0.08, batch_size=128, learning_rate_init=2e-3, tol=1e-3, random_state=seed
-        ).fit(x, y, sample_weight=weights[used])
+        MLPClassifier((UNITS,), alpha=0.08, batch_size=128, learning_rate_init=2e-3, tol=1e-3, random_state=seed).fit(
+            x, y, sample_weight=weights[used]
+        )
         for seed in range(NETWORKS)
     ]
 
@@ -104,10 +102,8 @@ def fit(labelled: Sequence[Example], rarity: Mapping[str, float]) -> dict[str, A
     }
 
 
-def held_out_scores(
-    examples: Sequence[Example], companies: Sequence[str], rarity: Mapping[str, float]
-) -> list[Any]:
-    scores = {}
+def held_out_scores(examples: Sequence[Example], companies: Sequence[str], rarity: Mapping[str, float]) -> list[Any]:
+    scores: dict[int, list[float]] = {}
     for train, test in GroupKFold(FOLDS).split(companies, groups=companies):
         model = FeatureHighlighter.from_parameters(fit([examples[index] for index in train], rarity))
         scores.update(zip(test, highlight(model, [examples[index].pair for index in test]), strict=True))
@@ -115,9 +111,7 @@ def held_out_scores(
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("labels", type=Path)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--out", type=Path, default=PARAMETERS, help="where to write the parameters")
@@ -132,10 +126,7 @@ def main() -> None:
         "word_counts": f"the MD&As in {arguments.corpus.resolve().name}",
     }
     parameters = {"fitted_on": data} | fit(examples, rarity)
-    lines = (
-        f"{json.dumps(name)}: {json.dumps(value, separators=(',', ':'))}"
-        for name, value in parameters.items()
-    )
+    lines = (f"{json.dumps(name)}: {json.dumps(value, separators=(',', ':'))}" for name, value in parameters.items())
     arguments.out.write_text("{\n" + ",\n".join(lines) + "\n}\n")
     if arguments.predictions:
         scores = held_out_scores(examples, [record.id.split("_")[0] for record in records], rarity)

@@ -5,20 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-Config = Annotated[
-    Path | None, Option(help="A TOML file of settings. Default: finsig.toml, if there is one.")
-]
+Config = Annotated[Path | None, Option(help="A TOML file of settings. Default: finsig.toml, if there is one.")]
 Lake = Annotated[str | None, Option(metavar="PATH", help="The lake's folder. Default: ./lake.")]
-Filings = Annotated[
-    list[str] | None, Option(metavar="SRC", help="A file, folder or zip of filings. May be repeated.")
-]
+Filings = Annotated[list[str] | None, Option(metavar="SRC", help="A file, folder or zip of filings. May be repeated.")]
 Years = Annotated[str | None, Option(metavar="2011-2018", help="Filing years. Default: all.")]
 Items = Annotated[str | None, Option(metavar="7,1A", help="Items to extract. Default: 7, the MD&A.")]
 Model = Annotated[str | None, Option(metavar="PATH", help="A highlighter. Default: the built-in one.")]
 Master = Annotated[str | None, Option(metavar="URL", help="Spark's master. Default: local[*].")]
-RougeThreshold = Annotated[
-    str | None, Option(metavar="X", help="The paper's ROUGE-2 threshold. Default: 0.6296.")
-]
-CosineThreshold = Annotated[
-    str | None, Option(metavar="X", help="The paper's cosine threshold. Default: 0.9011.")
-]
+RougeThreshold = Annotated[str | None, Option(metavar="X", help="The paper's ROUGE-2 threshold. Default: 0.6296.")]
+CosineThreshold = Annotated[str | None, Option(metavar="X", help="The paper's cosine threshold. Default: 0.9011.")]

@@ -22,9 +22,7 @@ def highlight(
 
     chosen = load_highlighter(settings.load(config, model=model).model)
     records = list(read_records(pairs))
-    for record, scores in zip(
-        records, highlighter.highlight(chosen, [one.pair for one in records]), strict=True
-    ):
+    for record, scores in zip(records, highlighter.highlight(chosen, [one.pair for one in records]), strict=True):
         print(json.dumps({"id": record.id, "scores": scores}))
 
 

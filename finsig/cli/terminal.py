@@ -29,9 +29,7 @@ _MARKED = 0.5
 
 def _console() -> Console:
     """Markup is off, since filings hold brackets. Into a pipe or a log, lines are not wrapped."""
-    return Console(
-        markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000
-    )
+    return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000)
 
 
 def _plain(value: object) -> str:
@@ -71,8 +69,7 @@ def _show_intake(intake: "Intake") -> None:
         print(f"Item {item} in {statuses.total():,} files: {_counted(statuses)}")
     if skipped:
         print(
-            f"Skipped {skipped.total():,}: "
-            + ", ".join(f"{_plain(why)} ({n:,})" for why, n in skipped.most_common())
+            f"Skipped {skipped.total():,}: " + ", ".join(f"{_plain(why)} ({n:,})" for why, n in skipped.most_common())
         )
     if failed:
         print(f"Failed {len(failed):,}:")
@@ -99,9 +96,7 @@ def show_summary(summary: "Summary") -> None:
 def show_plan(summary: "Summary") -> None:
     _show_intake(summary.intake)
     if summary.intake.unread:
-        print(
-            f"Would read {len(summary.intake.unread):,} new or changed files, and build what follows from them."
-        )
+        print(f"Would read {len(summary.intake.unread):,} new or changed files, and build what follows from them.")
     rows = [
         (name, *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")))
         for name, work in summary.pending.items()
@@ -132,9 +127,7 @@ def show_signals(signals: Iterable["Row"]) -> None:
         title = _plain(f"{signal['company']}, {signal['period_end']}: {signal['change']}")
         console.print(Text.assemble("\n", (title, "bold"), (_plain(f"  ({signal['heading']})"), "dim")))
         if signal["change"] != "new":
-            console.print(
-                Text("  was  ", "dim") + _marked(signal["prior_text"], signal["prior_words"], "red")
-            )
+            console.print(Text("  was  ", "dim") + _marked(signal["prior_text"], signal["prior_words"], "red"))
         if signal["change"] != "removed":
             console.print(Text("  now  ", "dim") + _marked(signal["text"], signal["words"], "green"))
 

@@ -37,9 +37,7 @@ def relation(rouge2: float, cosine: float | None, settings: Alignment) -> Relati
     return "insignificant" if cosine > settings.cosine_threshold else "revised"
 
 
-def references(
-    texts: Sequence[str], prior_texts: Sequence[str], most: int
-) -> Iterator[list[tuple[int, float]]]:
+def references(texts: Sequence[str], prior_texts: Sequence[str], most: int) -> Iterator[list[tuple[int, float]]]:
     """For each text, its references above the cutoff with their ROUGE-2, the best first."""
     for target, scores in enumerate(rouge2_rows(texts, prior_texts)):
         kept = above_largest_gap(scores)

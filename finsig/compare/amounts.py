@@ -9,9 +9,7 @@ from finsig.compare import dates
 from finsig.text.lexicon import DOWN, UP
 from finsig.text.words import SCALES, is_number
 
-_NUMBERED = frozenset(
-    ["note", "notes", "item", "page", "pages", "table", "no", "part", "section", "topic", "asu"]
-)
+_NUMBERED = frozenset(["note", "notes", "item", "page", "pages", "table", "no", "part", "section", "topic", "asu"])
 _MOVEMENTS = (UP | DOWN | {"change", "changed"}) - {"loss", "losses"}
 _MARK = "#"
 

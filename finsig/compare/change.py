@@ -4,11 +4,14 @@ The paper's relation calls an impairment that grew 400-fold insignificant, becau
 it is the same. Here the words decide, and the similarity scores only choose the reference.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+import numpy as np
 from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cdist
 
 from finsig.compare import dates
 from finsig.compare.dates import Mention, Periods
@@ -17,6 +20,13 @@ from finsig.vocabulary import Kind
 
 _FIGURE_WORDS = NUMBER_WORDS | SCALES.keys() | dates.MONTHS.keys() - {"may"}
 _FIGURE = "#"
+# What is left where SRAF dropped a value that was tagged in XBRL: "a charge of million", "a rate of ."
+_HOLE = re.compile(
+    r"""\b(?:of|was|were|is|to|and|for|by|from|at|approximately|ended|totaled|totaling)
+        \ (?:[$(]+\ ?)?(?:(?:million|billion|thousand|percent)\b|[,.%](?!\d))
+      | (?:,|ed)\ (?<!hundred\ )(?:million|billion)\b""",
+    re.X,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +38,7 @@ class Change:
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
-    """A segment, read at three levels of detail."""
+    """A segment, read at several levels of detail."""
 
     tokens: list[str]
     dates: list[Mention]
@@ -37,6 +47,17 @@ class _Reading:
     """The wording with a mark for each date."""
     outline: list[str]
     """The tokens with one mark for each amount or date."""
+    letters: str
+    """The wording without amounts and dates."""
+    has_holes: bool
+
+    @property
+    def years(self) -> list[int]:
+        return [date.year for date in self.dates]
+
+    @property
+    def amounts(self) -> list[str]:
+        return re.findall(r"<.*?>", self.undated)
 
 
 def classify(
@@ -45,19 +66,18 @@ def classify(
     """A change for each segment, given its reference of rank 1, and one for each segment that was removed."""
     now, before = [_read(text) for text in texts], [_read(text) for text in prior_texts]
     same_now, same_before = _same_words(now, before)
-    by_undated = defaultdict(list)
+    by_letters: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, reading in enumerate(before):
-        by_undated[reading.undated].append(index)
+        by_letters[reading.letters][reading.wording].append(index)
 
     changes, kept = [], set(same_before)
     for index, reading in enumerate(now):
         reference = references.get(index)
-        origins = [
-            one for one in by_undated.get(reading.undated, ()) if _rolled(reading, before[one], periods)
-        ]
-        kept.update(origins)
+        alike = by_letters.get(reading.letters, {}).values()
+        origins = [twins for twins in alike if _says_the_same(reading, before[twins[0]], periods)]
+        kept.update(*origins)
         kind: Kind
-        if index in same_now:
+        if index in same_now or any(reading.years == before[twins[0]].years for twins in origins):
             kind = "unchanged"
         elif origins:
             kind = "rolled"
@@ -68,13 +88,10 @@ def classify(
             kind = "new"
         changes.append(Change(index, reference, kind))
 
-    # Two sentences may have become one, which has only one of them as its reference.
     edited = [now[index] for index, one in enumerate(changes) if one.change in ("figures", "reworded")]
-    return changes + [
-        Change(None, index, "removed")
-        for index, reading in enumerate(before)
-        if index not in kept and not any(_lives_on_in(reading, one) for one in edited)
-    ]
+    unmatched = [index for index in range(len(before)) if index not in kept]
+    merged = _live_on_in([before[index] for index in unmatched], edited)
+    return changes + [Change(None, index, "removed") for index, on in zip(unmatched, merged, strict=True) if not on]
 
 
 def _read(text: str) -> _Reading:
@@ -88,7 +105,9 @@ def _read(text: str) -> _Reading:
         mark = _FIGURE if word == "@" or is_number(word) or word in _FIGURE_WORDS else word
         if mark != _FIGURE or outline[-1:] != [_FIGURE]:
             outline.append(mark)
-    return _Reading(words, found, wording(words), wording(undated), outline)
+    letters = "".join(outline).replace(_FIGURE, "")
+    has_holes = _HOLE.search(text) is not None
+    return _Reading(words, found, wording(words), wording(undated), outline, letters, has_holes)
 
 
 def _same_words(now: Sequence[_Reading], before: Sequence[_Reading]) -> tuple[set[int], set[int]]:
@@ -107,7 +126,7 @@ def _same_words(now: Sequence[_Reading], before: Sequence[_Reading]) -> tuple[se
 
 def _runs(readings: Sequence[_Reading], longest: int = 4) -> dict[str, list[int]]:
     """The wording of each run of neighbouring segments, and the segments in it."""
-    runs = defaultdict(list)
+    runs: dict[str, list[int]] = defaultdict(list)
     for first in range(len(readings)):
         run = ""
         for last in range(first, min(first + longest, len(readings))):
@@ -116,11 +135,20 @@ def _runs(readings: Sequence[_Reading], longest: int = 4) -> dict[str, list[int]
     return runs
 
 
-def _rolled(now: _Reading, before: _Reading, periods: Periods) -> bool:
+def _says_the_same(now: _Reading, before: _Reading, periods: Periods) -> bool:
+    """Whether two segments with the same letters differ only in rolled dates, or in values that were lost."""
+    if now.undated != before.undated:
+        return _lost_values(now, before) or _lost_values(before, now)
     return all(
         date.value == earlier.value or dates.rolled(now.tokens, date, earlier, periods)
         for date, earlier in zip(now.dates, before.dates, strict=True)
     )
+
+
+def _lost_values(holed: _Reading, whole: _Reading) -> bool:
+    """Whether one has holes, and every amount that it has left stands in the other, in order."""
+    remaining = iter(whole.amounts)
+    return holed.has_holes and all(amount in remaining for amount in holed.amounts)
 
 
 def _are_counterparts(one: _Reading, other: _Reading) -> bool:
@@ -130,6 +158,10 @@ def _are_counterparts(one: _Reading, other: _Reading) -> bool:
     return 4 * shared >= shorter + longer or shared >= max(6, 0.7 * shorter)
 
 
-def _lives_on_in(old: _Reading, new: _Reading) -> bool:
-    enough = 0.8 * len(old.outline)
-    return len(new.outline) >= enough and LCSseq.similarity(old.outline, new.outline) >= enough
+def _live_on_in(old: Sequence[_Reading], new: Sequence[_Reading]) -> Iterator[bool]:
+    """Whether most of each old segment stands in a new one. Two may have become one, with one reference."""
+    outlines = [reading.outline for reading in new]
+    for first in range(0, len(old), 500):
+        chunk = [reading.outline for reading in old[first : first + 500]]
+        shared = cdist(chunk, outlines, scorer=LCSseq.similarity, dtype=np.int32).max(axis=1, initial=0)
+        yield from (count >= 0.8 * len(outline) for count, outline in zip(shared, chunk, strict=True))

@@ -9,9 +9,7 @@ from finsig.text.words import SCALES
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 MONTHS = {
-    spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), start=1)
-    for spelling in (name, name[:3])
+    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), start=1) for spelling in (name, name[:3])
 } | {"sept": 9}
 # Before a date, these words make it a deadline or a plan rather than a reporting period.
 _DEADLINE = re.compile(
@@ -76,9 +74,7 @@ def mentions(tokens: Sequence[str]) -> list[Mention]:
 
 def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Periods) -> bool:
     """Whether a date is last year's, moved on with the period. A deadline that moved has slipped instead."""
-    end, prior_end = (
-        day and Mention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end)
-    )
+    end, prior_end = (day and Mention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end))
     if end and prior_end and (now.value, before.value) == (end.value, prior_end.value):
         return True
     drift = _DRIFT if now.day else 31 if now.month else 0

@@ -27,17 +27,13 @@ def download(name: str) -> str:
 
     disable_progress_bars()
     try:
-        cached = [
-            try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")
-        ]
+        cached = [try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")]
         if all(isinstance(path, str) for path in cached):
             return str(Path(str(cached[0])).parent)
         return snapshot_download(name, allow_patterns=_MODEL_FILES)
     except Exception as error:  # The hub's client raises errors of many unrelated classes.
         cause = str(error).strip().splitlines()[0]
-        raise FinsigError(
-            f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}"
-        ) from error
+        raise FinsigError(f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}") from error
 
 
 @cache

@@ -30,7 +30,7 @@ _BOILERPLATE = re.compile(
       | tables?\ (?:below|above) | (?:see|refer\ to)\ (?:note|item|part) | read\ in\ conjunction )\b""",
     re.X,
 )
-_HYPOTHETICAL = re.compile(r"\b(?:if|may|could|would|might|whether|such as|risks?)\b")
+_HYPOTHETICAL = re.compile(r"\b(?:if|may|could|would|might|whether|such as|risks?|no assurance)\b")
 
 
 @dataclass(frozen=True)
@@ -50,9 +50,7 @@ class Ranker:
     def __init__(self, now: Year, before: Year, periods: Periods) -> None:
         self._now, self._before, self._periods = now, before, periods
         self._in_one_year_only = {
-            topic
-            for topic in _TOPICS
-            if bool(re.search(topic, now.text)) != bool(re.search(topic, before.text))
+            topic for topic in _TOPICS if bool(re.search(topic, now.text)) != bool(re.search(topic, before.text))
         }
 
     def importance(self, change: Kind, text: str | None, prior_text: str | None) -> float:
@@ -63,7 +61,7 @@ class Ranker:
         evidence = [
             _BASE[change],
             *self._topics(words, counterpart),
-            0.5 * _novelty(words, other_year),
+            0.3 * _novelty(words, other_year),
             *(_edits(counterpart, words) if counterpart else ()),
         ]
         return round((1 - math.prod(1 - weight for weight in evidence)) * self._freshness(change, words), 4)

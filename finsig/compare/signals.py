@@ -62,10 +62,7 @@ def highlight_and_rank(
 def _scored(
     targets: Sequence[str | None], references: Sequence[str | None], highlighter: Highlighter
 ) -> list[list[ScoredWord] | None]:
-    pairs = [
-        WordPair((old or "").split(), (new or "").split())
-        for old, new in zip(references, targets, strict=True)
-    ]
+    pairs = [WordPair((old or "").split(), (new or "").split()) for old, new in zip(references, targets, strict=True)]
     return [
         None
         if target is None

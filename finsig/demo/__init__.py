@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from finsig import settings
+from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.lake.query import query
 from finsig.lake.schema import Row
 from finsig.lake.tables import SECTIONS
-from finsig.errors import FinsigError
 
 SAMPLE = Path(__file__).with_name("sample")
 
@@ -18,9 +18,7 @@ def demo_settings(lake: Path) -> settings.Settings:
     existing = Lake.at(lake, chosen.buckets)
     sample = {file.name for file in SAMPLE.rglob("*.txt")}
     for partition in existing.partitions(SECTIONS):
-        if not sample.issuperset(
-            existing.read(SECTIONS, partition, ["source_name"]).rows["source_name"].to_pylist()
-        ):
+        if not sample.issuperset(existing.read(SECTIONS, partition, ["source_name"]).rows["source_name"].to_pylist()):
             raise FinsigError(f"{lake} holds other filings: give the demo a folder of its own")
     return chosen
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from finsig.filings.items import ITEMS
 from finsig.filings.sources import Source, list_sources, skip_reason
 from finsig.lake.lake import Lake
 from finsig.lake.tables import SECTIONS
@@ -27,9 +28,7 @@ class Intake:
     """What the unread files gave before they changed."""
 
     def skipped(self) -> Counter[str]:
-        opened = {
-            entry.address: entry.reason or "" for entry in self.entries if entry.status == catalogue.SKIPPED
-        }
+        opened = {entry.address: entry.reason or "" for entry in self.entries if entry.status == catalogue.SKIPPED}
         return self.skipped_by_name + Counter(opened.values())
 
     def failed(self) -> list[Entry]:
@@ -47,9 +46,7 @@ class Intake:
 def survey(lake: Lake, settings: Settings) -> Intake:
     known = catalogue.entries(lake)
     years = settings.years and range(settings.years.start - 1, settings.years.stop)
-    sources = {
-        one.address: one for path in settings.filings for one in list_sources(path, leave_out=lake.store.root)
-    }
+    sources = {one.address: one for path in settings.filings for one in list_sources(path, leave_out=lake.store.root)}
     intake = Intake()
     for address, source in sorted(sources.items()):
         if reason := skip_reason(source, years):
@@ -71,31 +68,22 @@ def ingest(intake: Intake, lake: Lake, settings: Settings, advance: Callable[[in
     for first in range(0, len(intake.unread), _WAVE):
         wave = intake.unread[first : first + _WAVE]
         entries = spark.extract(session(settings.master), wave, lake, settings, check, advance)
-        moved = [
-            old for new in entries for old in intake.superseded[new.address] if old.partition != new.partition
-        ]
+        moved = [old for new in entries for old in intake.superseded[new.address] if old.partition != new.partition]
         catalogue.forget(lake, moved)
         intake.entries += entries
 
 
 def _has_failed(entry: Entry) -> bool:
-    """Every annual report has an Item 7, if only to omit it. Item 1A is younger than many reports."""
-    return entry.status == "error" or (entry.status == "not_found" and entry.item == "7")
+    return entry.status == "error" or (entry.status == "not_found" and ITEMS[entry.item].universal)
 
 
 def _check_failure_rate(entries: Sequence[Entry], settings: Settings) -> None:
-    reports = {
-        one.address: one for one in sorted(entries, key=_has_failed) if one.status != catalogue.SKIPPED
-    }
+    reports = {one.address: one for one in sorted(entries, key=_has_failed) if one.status != catalogue.SKIPPED}
     if sum(map(_has_failed, reports.values())) > settings.tolerated_failures:
         from finsig.lake.checks import check_failure_rate
 
         outcomes = [
-            {
-                "partition": str(one.partition),
-                "key": f"{one.source_name} ({one.reason})",
-                "failed": _has_failed(one),
-            }
+            {"partition": str(one.partition), "key": f"{one.source_name} ({one.reason})", "failed": _has_failed(one)}
             for one in reports.values()
         ]
         check_failure_rate(SECTIONS, outcomes, settings.max_failure_rate)

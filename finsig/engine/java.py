@@ -30,9 +30,7 @@ def _installed() -> Iterator[Path]:
 
 def _version(home: Path) -> int:
     try:
-        banner = subprocess.run(
-            [home / "bin" / "java", "-version"], capture_output=True, text=True, check=True
-        ).stderr
+        banner = subprocess.run([home / "bin" / "java", "-version"], capture_output=True, text=True, check=True).stderr
     except (OSError, subprocess.CalledProcessError):
         return 0
     match = re.search(r'version "(\d+)', banner)

@@ -32,9 +32,7 @@ def plan(lake: Lake, stages: Sequence[Stage], settings: Settings) -> dict[str, l
     work: dict[str, list[Work]] = {stage.table.name: [] for stage in stages}
     for bucket in range(lake.buckets):
         # Ledgers before the catalogue, or what another run adds in between would look obsolete.
-        ledgers = {
-            table.name: _ledgers(lake, table, bucket) for table in {SECTIONS, *(one.table for one in stages)}
-        }
+        ledgers = {table.name: _ledgers(lake, table, bucket) for table in {SECTIONS, *(one.table for one in stages)}}
         sections = catalogue.sections(lake, bucket)
         published = {key for ledger in ledgers[SECTIONS.name].values() for key in ledger}
         targets = [section for section in sections if _is_target(section, settings.years, published)]
@@ -42,16 +40,12 @@ def plan(lake: Lake, stages: Sequence[Stage], settings: Settings) -> dict[str, l
         priors = {section.prior.key for section in targets if section.prior}
         for stage in stages:
             scope = keys | priors if stage.serves_priors else keys
-            work[stage.table.name] += _work(
-                stage, sections, scope, ledgers[stage.table.name], bucket, settings
-            )
+            work[stage.table.name] += _work(stage, sections, scope, ledgers[stage.table.name], bucket, settings)
     return work
 
 
 def _ledgers(lake: Lake, table: Table, bucket: int) -> dict[int, Ledger]:
-    return {
-        one.filing_year: lake.read(table, one, columns=[]).ledger for one in lake.partitions(table, bucket)
-    }
+    return {one.filing_year: lake.read(table, one, columns=[]).ledger for one in lake.partitions(table, bucket)}
 
 
 def _is_target(section: Section, years: range | None, published: set[str]) -> bool:
@@ -62,12 +56,7 @@ def _is_target(section: Section, years: range | None, published: set[str]) -> bo
 
 
 def _work(
-    stage: Stage,
-    sections: Sequence[Section],
-    scope: set[str],
-    held: dict[int, Ledger],
-    bucket: int,
-    settings: Settings,
+    stage: Stage, sections: Sequence[Section], scope: set[str], held: dict[int, Ledger], bucket: int, settings: Settings
 ) -> list[Work]:
     wanted: dict[int, Ledger] = defaultdict(dict)
     for section in sections:
@@ -76,9 +65,7 @@ def _work(
     work = []
     for year in sorted({*wanted, *held}):
         ledger = held.get(year, {})
-        outdated = sorted(
-            key for key, mark in wanted[year].items() if key in scope and ledger.get(key) != mark
-        )
+        outdated = sorted(key for key, mark in wanted[year].items() if key in scope and ledger.get(key) != mark)
         obsolete = sorted(ledger.keys() - wanted[year].keys())
         if outdated or obsolete:
             missing, stale = (

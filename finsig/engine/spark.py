@@ -76,12 +76,7 @@ def extract(
     """Read the given items of each source and, unless `check` raises, add them to the catalogue."""
     tasks = min(len(sources), 6 * spark.sparkContext.defaultParallelism)
     rows = [
-        {
-            **asdict(source),
-            "path": os.fsencode(source.path),
-            "items": items,
-            "task": index * tasks // len(sources),
-        }
+        {**asdict(source), "path": os.fsencode(source.path), "items": items, "task": index * tasks // len(sources)}
         for index, (source, items) in enumerate(sources)
     ]
     done = spark.sparkContext.accumulator(0)
@@ -98,9 +93,7 @@ def extract(
         catalogue.publish(lake, Partition(*(part.as_py() for part in key)), group)
         return pa.table({"rows": [len(group)]})
 
-    extracted = (
-        _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(_EXTRACTED)).persist()
-    )
+    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(_EXTRACTED)).persist()
     try:
         with _reporting(done, advance):
             outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()

@@ -73,7 +73,4 @@ def _documents(text: str, start: int) -> Iterator[tuple[str, str]]:
             tag = text.find("<TEXT>", opening.end(), limit)
             begin = tag + len("<TEXT>") if tag >= 0 else opening.end()
             end = text.rfind("</TEXT>", begin, limit)
-            yield (
-                opening[1].upper(),
-                "" if _ENCODED.match(text, begin) else text[begin : end if end >= 0 else limit],
-            )
+            yield (opening[1].upper(), "" if _ENCODED.match(text, begin) else text[begin : end if end >= 0 else limit])

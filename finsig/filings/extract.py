@@ -18,6 +18,7 @@ from finsig.vocabulary import Layout
 
 # Some producers of edgar-crawler's layout append the notes that an item cites, under this ruled title.
 _APPENDED_NOTES = re.compile(r"\n-{20}-*+\nCROSS-REFERENCES\n-{20}")
+_ASSET_BACKED = 6189
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
 
 
@@ -78,15 +79,16 @@ def _from_filing(text: str, named: Identity, items: Sequence[str]) -> Report:
     _require_annual(who.form)
 
     findings = {
-        item: locate(
-            ITEMS[item], main, ((kind, container.read(content)) for kind, content in container.exhibits)
-        )
+        item: locate(ITEMS[item], main, ((kind, container.read(content)) for kind, content in container.exhibits))
         for item in items
     }
     if who.form is None and all(finding.status == "not_found" for finding in findings.values()):
         raise NotAnnual("not a filing")
     if not container.header and cover.form is None and stated.form is None and named.form:
         findings = _blame(findings, "the file is named as an annual report, but does not hold one")
+    if who.sic == _ASSET_BACKED:
+        omitted = Finding("absent", "an asset-backed issuer omits the item")
+        findings = {item: omitted if one.status == "not_found" else one for item, one in findings.items()}
     if container.cut_off:
         findings = _blame(findings, "the file is cut off")
     return Report(who, who.filing_year or identity.signature_year(main), container.layout, findings)
@@ -95,9 +97,7 @@ def _from_filing(text: str, named: Identity, items: Sequence[str]) -> Report:
 def _blame(findings: dict[str, Finding], damage: str) -> dict[str, Finding]:
     """In a damaged file, only what was read from its heading to the next one can be trusted."""
     return {
-        item: finding
-        if finding.method == "item_heading" or finding.status == "absent"
-        else Finding("error", damage)
+        item: finding if finding.method == "item_heading" or finding.status == "absent" else Finding("error", damage)
         for item, finding in findings.items()
     }
 

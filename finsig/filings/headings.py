@@ -27,7 +27,7 @@ _ITEM = re.compile(
 # What follows a title that is only being cited.
 _CITED = re.compile(
     r"""[,.]?["”] | [ ,]+(?!(?:and|of|or|for)\b)[a-z]{2} | \s+(?:of|in|to)\s+(?:this|our|the\s+Company)
-      | [ ,]+(?:for|and)\s+(?:[a-z]|Note|Item) | \s*\(?(?i:continued|cont\W?d)\b""",
+      | [ ,]+(?:for|and)\s+(?:[a-z]|Note|Item) | (?:[ ,–—-]*|\s*\()(?i:continued|cont\W?d)\b(?![ ][a-z])""",
     re.X,
 )
 _CITATION = re.compile(

@@ -12,7 +12,9 @@ from finsig.filings.identity import DERIVED_PREFIX, Identity, is_amendment, merg
 from finsig.vocabulary import Layout, Method, Pairing, Status
 
 _LONGEST_GAP = relativedelta(months=15)
-_LENGTH_JUMP = 2.5
+_LONGEST_COMPARED = 5_000_000
+"""Comparing is quadratic. The largest banks write a seventh of this."""
+_LENGTH_JUMP = 2
 _LAYOUTS = [*get_args(Layout), None]
 
 
@@ -32,7 +34,7 @@ class Copy:
     location: str | None
     length: int | None
     digest: str | None
-    foreign_heading: str | None
+    doubt: str | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +62,8 @@ class Section:
     @property
     def suspect_reason(self) -> str | None:
         """Why the text may be wrongly cut."""
-        if self.copy.foreign_heading:
-            return f'it holds the heading "{self.copy.foreign_heading}"'
+        if self.copy.doubt:
+            return self.copy.doubt
         prior = self.compared_with
         if prior and self.copy.length and prior.copy.length:
             ratio = self.copy.length / prior.copy.length
@@ -72,7 +74,7 @@ class Section:
     @property
     def comparison_is_suspect(self) -> bool:
         prior = self.compared_with
-        return bool(self.suspect_reason or (prior and prior.copy.foreign_heading))
+        return bool(self.suspect_reason or (prior and prior.copy.doubt))
 
 
 def arrange(copies: Iterable[Copy]) -> list[Section]:
@@ -116,9 +118,7 @@ def _distinct(copies: Sequence[Copy]) -> Iterator[Section]:
         filings.setdefault(accession, []).append(copy)
 
     for accession, group in filings.items():
-        witnesses = sorted(
-            group, key=lambda copy: (copy.layout not in ("submission", "sraf"), *_preference(copy))
-        )
+        witnesses = sorted(group, key=lambda copy: (copy.layout not in ("submission", "sraf"), *_preference(copy)))
         identity = replace(merge(copy.identity for copy in witnesses), accession=accession)
         year = identity.filing_year or max(copy.filing_year for copy in group)
         best = {copy.item: copy for copy in sorted(group, key=_preference, reverse=True)}
@@ -142,12 +142,13 @@ def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
         return replace(section, pairing="no_prior", reason="no earlier report was public")
     prior = max(earlier, key=_recency)
     if _end_of_month(_recency(prior)[0] + _LONGEST_GAP) < who.period_end:
-        return replace(
-            section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}"
-        )
+        return replace(section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}")
     for whose, one in (("this", section), ("the prior", prior)):
         if not one.found:
             reason = f"{whose} report's status is {one.copy.status}"
+            return replace(section, pairing="unusable", reason=reason, prior=prior)
+        if (one.copy.length or 0) > _LONGEST_COMPARED:
+            reason = f"{whose} report's text is over the limit of {_LONGEST_COMPARED:,} characters"
             return replace(section, pairing="unusable", reason=reason, prior=prior)
     return replace(section, pairing="paired", prior=prior)
 

@@ -22,12 +22,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"{_MONTH}\s*\d\d?\s*,?\s*\d{{4}}|\d\d?\s+{_MONTH},?\s+\d{{4}}|\d\d?/\d\d?/\d{{4}}"
 _COVER_FORM = re.compile(r"^\W*(?:annual\s+report\s+on\s+)?form\s+(\d+\s?[-–—‑]?\s?[a-z][\w/]*)", re.I | re.M)
 _COVER_PERIOD = re.compile(rf"(?:year|period)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?({_DATE})", re.I)
-_COVER_TRANSITION = re.compile(
-    rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I
-)
-_COVER_NAME = re.compile(
-    r"^\W*\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+)?(?:registrant|small\s+business)", re.I | re.M
-)
+_COVER_TRANSITION = re.compile(rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I)
+_COVER_NAME = re.compile(r"^\W*\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+)?(?:registrant|small\s+business)", re.I | re.M)
 _COVER_LENGTH = 12_000
 _NEW_YORK = ZoneInfo("America/New_York")
 _EDGAR_YEARS = range(1980, 2100)
@@ -89,7 +85,8 @@ def is_amendment(form: str | None) -> bool:
 
 def from_path(path: str) -> Identity:
     """What the names that SRAF, edgar-crawler, sec-edgar-downloader and EDGAR give to files tell."""
-    *folders, name = ["", "", *re.split(r"[/\\]", path)]
+    parts: list[str] = ["", *re.split(r"[/\\]", path)]
+    folders, name = parts[:-1], parts[-1]
     in_accession_folder = ACCESSION.fullmatch(folders[-1])
     accession = _accession(name) or (_accession(folders[-1]) if in_accession_folder else None)
     if match := _SRAF_NAME.match(name):
@@ -167,9 +164,7 @@ def from_record(record: Mapping[str, object]) -> Identity:
     def day(key: str) -> date | None:
         parts = re.fullmatch(r"(\d\d?)[./-](\d\d?)[./-]\d+", text(key))
         if parts and int(parts[1]) != int(parts[2]) and max(map(int, parts.groups())) <= 12:
-            raise Unreadable(
-                f"{key} {text(key)!r} can be read day first or month first: write it as YYYY-MM-DD"
-            )
+            raise Unreadable(f"{key} {text(key)!r} can be read day first or month first: write it as YYYY-MM-DD")
         if text(key) and not _date(text(key)):
             raise Unreadable(f"{key} {text(key)!r} is not a date: write it as YYYY-MM-DD")
         return _date(text(key))
@@ -211,7 +206,7 @@ def _accession(text: str) -> str | None:
 
 def _date(text: str) -> date | None:
     try:
-        day = parser.parse(re.sub(r"\s*,\s*", ", ", text), default=datetime.min, ignoretz=True).date()
+        day = parser.parse(re.sub(r"\s*,\s*", ", ", text), default=datetime(1, 1, 1, tzinfo=UTC), ignoretz=True).date()
     except (ValueError, OverflowError):
         return None
     return day if day.year in _EDGAR_YEARS else None
@@ -220,10 +215,6 @@ def _date(text: str) -> date | None:
 def _accepted_at(header: str) -> datetime | None:
     match = re.search(r"<ACCEPTANCE-DATETIME>(\d{14})", header, re.I)
     try:
-        return (
-            datetime.strptime(match[1], "%Y%m%d%H%M%S").replace(tzinfo=_NEW_YORK).astimezone(UTC)
-            if match
-            else None
-        )
+        return datetime.strptime(match[1], "%Y%m%d%H%M%S").replace(tzinfo=_NEW_YORK).astimezone(UTC) if match else None
     except ValueError:
         return None

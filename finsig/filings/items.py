@@ -26,6 +26,8 @@ class Item:
     """Under the item's own number, a title that holds this will do, however it is worded or misspelt."""
     vocabulary: str
     """Words that it can hardly be written without."""
+    universal: bool
+    """Every annual report has it, if only to omit it. Item 1A came in 2005."""
 
     def reads_like(self, text: str) -> bool:
         return len(re.findall(self.vocabulary, text)) >= 3
@@ -38,6 +40,7 @@ MDNA = Item(
     title=_MDNA,
     hint=r"discus|analys|results\s+of\s+operation|financial\s+(?:condition|review)",
     vocabulary=r"\b(?:(?:in|de)creased|compared (?:to|with))\b",
+    universal=True,
 )
 RISK_FACTORS = Item(
     number="1A",
@@ -46,5 +49,6 @@ RISK_FACTORS = Item(
     title=_RISKS,
     hint=r"risk|factors",
     vocabulary=r"\b(?:adverse(?:ly)?|could)\b",
+    universal=False,
 )
 ITEMS = {item.number: item for item in (MDNA, RISK_FACTORS)}

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from finsig.filings.headings import Heading, item_headings
+from finsig.filings.headings import Heading, foreign_heading, item_headings
 from finsig.filings.items import Item
 from finsig.filings.reflow import reflow
-from finsig.filings.titles import back_matter, under_title
+from finsig.filings.titles import back_matter, numbers_its_items, under_title
 from finsig.text.shapes import prose_size
 from finsig.vocabulary import Method, Status
 
@@ -20,6 +20,8 @@ class Finding:
     method: Method | None = None
     location: str | None = None
     """The document that held the text: "main", or an exhibit's type."""
+    doubt: str | None = None
+    """What in the text itself suggests that it is wrongly cut."""
 
 
 _POINTER = re.compile(
@@ -51,6 +53,8 @@ def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = ()) -> F
     if span is None:
         here = Finding("not_found", f"the document has no heading for the {item.name}")
         stub = ""
+        if not item.universal and numbers_its_items(main, list(item_headings(main))):
+            return here
     elif span[1] == len(main) and prose_size(main, *span):
         return Finding("error", f"the document ends inside the {item.name}: it seems cut off")
     else:
@@ -66,14 +70,17 @@ def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = ()) -> F
     text, kind = max(titled, key=lambda candidate: len(candidate[0]), default=("", ""))
     if len(text) <= 2 * len(stub):
         return here
-    return Finding("found", None, text, "pointer" if stub or here.status == "elsewhere" else "title", kind)
+    return _found(item, text, "pointer" if stub or here.status == "elsewhere" else "title", kind)
 
 
 def trim(item: Item, supplied: str) -> Finding:
     """Read an item that another tool has cut out, and may have cut too wide."""
     lines = f"\n{supplied}\n"
-    start, end = _under_heading(item, lines, closed=False) or (0, len(lines))
-    return _read(item, lines[start:end], "supplied")
+    span = _under_heading(item, lines, closed=False)
+    finding = _read(item, lines[slice(*span)] if span else lines, "supplied")
+    if finding.text and span is None and re.match(r"\s*item\s+\d", lines, re.I):
+        return replace(finding, doubt="it starts at a running header or a reference, not at the item's heading")
+    return finding
 
 
 def _read(item: Item, section: str, method: Method) -> Finding:
@@ -89,7 +96,12 @@ def _read(item: Item, section: str, method: Method) -> Finding:
             return Finding("absent", f"the item says: {quote}")
     if not text:
         return Finding("not_found", f"there is no prose under the heading of the {item.name}")
-    return Finding("found", None, text, method, "main")
+    return _found(item, text, method, "main")
+
+
+def _found(item: Item, text: str, method: Method, location: str) -> Finding:
+    heading = foreign_heading(item.number, text)
+    return Finding("found", None, text, method, location, heading and f'it holds the heading "{heading}"')
 
 
 def _points(text: str, pointer: re.Pattern[str]) -> bool:
@@ -118,6 +130,4 @@ def _spans(item: Item, text: str, closed: bool) -> Iterator[tuple[int, int]]:
 def _belongs_to(opened: Heading, heading: Heading, text: str) -> bool:
     """Item 7A is part of Item 7 where one heading names both, or the two stand one on top of the other."""
     stacked = heading.start - opened.end < 10 and not text[opened.end : heading.start].strip(" \n.")
-    return heading.number == opened.number or (
-        heading.number == f"{opened.number}A" and (opened.combined or stacked)
-    )
+    return heading.number == opened.number or (heading.number == f"{opened.number}A" and (opened.combined or stacked))

@@ -22,9 +22,7 @@ _MARKS = {
     "page": _PAGE,
 }
 _IS_HTML = re.compile(r"<(?:html|body|div|p|font|br|td)[\s>/]", re.I)
-_INVISIBLE = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(script|style|title|ix:header)\b.*?(?:</\1\s*>|\Z))", re.I | re.S
-)
+_INVISIBLE = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|title|ix:header)\b.*?(?:</\1\s*>|\Z))", re.I | re.S)
 _INLINE_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_MARKS)})[\s>/])[a-z/!?][^<>]*>", re.I)
 _LAYOUT_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z1-6]*+)[^<>]*>")
 _PREFORMATTED = re.compile(r"<pre\b[^<>]*>(.*?)(?:</pre>|\Z)", re.I | re.S)

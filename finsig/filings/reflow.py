@@ -10,7 +10,7 @@ from finsig.text import shapes
 from finsig.text.shapes import BULLET, LEADING_BULLET, LEADING_NUMBER
 
 _RULE = re.compile(r"[-=_*~+|—–. \t]*")
-_COLUMN = re.compile(r"\S(?: {4}|\.{4}|(?: \.){3})[ .]*+[$(]* *+(?:\d[\d,.]*+[)%]*|--?)(?:  |$)")
+_COLUMN = re.compile(r"\S(?: {4}|\.{4}|(?: \.){3})[ .]{0,200}+[$(]* *+(?:\d[\d,.]*+[)%]*|--?)(?:  |$)")
 _YEAR_COLUMNS = re.compile(r"\b(?:19|20)\d\d +(?:19|20)\d\d\b")
 _ENDS_IN_AMOUNT = re.compile(r" (?!(?:19|20)\d\d$)[$(]*\d[\d,.]*[ %)x]*$")
 _WIDE_GAP = re.compile(r"\S {6,}+\S")
@@ -22,6 +22,7 @@ _COLUMN_LABEL = re.compile(
     re.I | re.X,
 )
 _WIDEST_WRAP = 150
+_LONGEST_INTERRUPTION = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,7 +107,7 @@ def _blocks(lines: Sequence[_Line]) -> Iterator[_Block]:
                 yield block
             text = marker + text
             bullet = LEADING_BULLET.match(text)
-            block = _Block([f"{BULLET} {text[bullet.end() :]}" if bullet else text])
+            block = _Block([f"{BULLET} {text[bullet.end() :]}" if bullet and text[0] != "o" else text])
             block.is_furniture = index in of_page
             block.is_table = not block.is_furniture and _is_row(line.text)
         above, marker = line, ""
@@ -124,9 +125,7 @@ def _is_row(line: str) -> bool:
     figures = shapes.adjacent_figures(line)
     if figures and _YEAR_COLUMNS.search(line) and not shapes.has_verb(line):
         return True
-    return figures >= 3 or (
-        figures > 0 and shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(","))
-    )
+    return figures >= 3 or (figures > 0 and shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(",")))
 
 
 def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, of_page: bool) -> bool:
@@ -141,23 +140,19 @@ def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, of_page:
         figures_only = shapes.adjacent_figures(text) < 2 and not _COLUMN.search(text)
         return in_sentence and figures_only and (shapes.ends_sentence(text) or (unfinished and bool(width)))
     closed = shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or", ", and"))
-    if (
-        text[0] == BULLET
-        or text.startswith("o ")
-        or ((closed or line.indent > above.indent) and _starts_item(text))
-    ):
+    if shapes.is_bulleted(text) or ((closed or line.indent > above.indent) and _starts_item(text)):
         return False
     if text[0] in ",.;:)" or unfinished:
         return True
     if width is None:
         abbreviated = last[-1] == "." and not text.endswith((";", "; and"))
-        in_prose = block.lines[0][0] != BULLET and len(last) > 40
+        in_prose = not shapes.is_bulleted(block.lines[0]) and len(last) > 40
         return shapes.starts_lower(text) and in_prose and (abbreviated or not closed)
     if shapes.starts_lower(text):
         return True
     full = len(last) + len(text.split(None, 1)[0]) >= 0.8 * width
     if closed:
-        return full and (line.indent <= above.indent + 1 or block.lines[0][0] == BULLET)
+        return full and (line.indent <= above.indent + 1 or shapes.is_bulleted(block.lines[0]))
     if len(block.lines) == 1 and shapes.is_title_case(last) and shapes.is_heading(last):
         return full and (shapes.is_title_case(text) or not last.isupper()) and line.indent <= above.indent
     return full or len(block.lines) > 1 or shapes.has_verb(last) or not text[0].isupper()
@@ -169,28 +164,26 @@ def _starts_item(text: str) -> bool:
 
 def _resumes(last: str, between: Sequence[_Block], text: str) -> bool:
     """Whether `text` finishes the sentence that a page break, a table or a blank line interrupted."""
-    if shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or")) or text[0] == BULLET:
+    if shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or")) or shapes.is_bulleted(text):
+        return False
+    if len(between) > _LONGEST_INTERRUPTION:
         return False
     interrupted = any(block.is_furniture for block in between)
     if shapes.starts_lower(text) or text[0] in ",.;)":
         in_list = last.endswith((",", ", and", ", or")) and last[0].islower() and not interrupted
-        return (
-            not in_list
-            and not LEADING_NUMBER.match(text)
-            and (interrupted or not any(b.is_table for b in between))
-        )
+        return not in_list and not LEADING_NUMBER.match(text) and (interrupted or not any(b.is_table for b in between))
     if not all(block.is_furniture for block in between) or LEADING_NUMBER.match(text):
         return False
     if shapes.is_heading(text) and not shapes.ends_sentence(text):
         return False
-    return shapes.is_unfinished(last) or (interrupted and last[0] != BULLET)
+    return shapes.is_unfinished(last) or (interrupted and not shapes.is_bulleted(last))
 
 
 def _is_label(text: str, before: str) -> bool:
     """Whether this is a heading or a stray piece of a table, and neither prose nor the item of a list."""
-    if text[0] == BULLET or (before.endswith((":", ";", "; and")) and text.endswith((";", "; and", "."))):
+    if shapes.is_bulleted(text) or (before.endswith((":", ";", "; and")) and text.endswith((";", "; and", "."))):
         return False
-    if shapes.is_heading(text):
+    if shapes.is_heading(text) or (len(text) < 50 and _COLUMN_LABEL.search(text)):
         return True
     if shapes.ends_sentence(text) or text.endswith((":", ";", ",", " and", " or")):
         return False

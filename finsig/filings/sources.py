@@ -86,10 +86,7 @@ def skip_reason(source: Source, years: range | None) -> str | None:
         return "a zip inside a zip"
     if suffix not in _SUFFIXES:
         return f"{suffix or 'no'} suffix"
-    if (
-        source.name.startswith("primary-document.")
-        and Path(source.path).with_name("full-submission.txt").exists()
-    ):
+    if source.name.startswith("primary-document.") and Path(source.path).with_name("full-submission.txt").exists():
         return "part of the submission beside it"
     named = identity.from_path(source.address)
     if named.form and not identity.is_annual(named.form):
@@ -123,9 +120,7 @@ class Reader(ExitStack):
             with archive.open(source.member) as member:
                 return member.read(self._limit + 1)
         except (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise Unreadable(
-                f"the file cannot be read: {getattr(error, 'strerror', None) or error}"
-            ) from error
+            raise Unreadable(f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from error
 
     def _refuse_above_limit(self, size: int) -> None:
         if size > self._limit:

@@ -33,13 +33,9 @@ class FeatureHighlighter:
         if parameters["format_version"] != FORMAT_VERSION:
             raise ValueError(f"its format is {parameters['format_version']}, not {FORMAT_VERSION}")
         digest = hashlib.blake2b(json.dumps(parameters, sort_keys=True).encode(), digest_size=4).hexdigest()
-        weights = (
-            np.array(parameters[name], dtype=np.float32) for name in ("hidden", "hidden_bias", "output")
-        )
+        weights = (np.array(parameters[name], dtype=np.float32) for name in ("hidden", "hidden_bias", "output"))
         hidden, hidden_bias, output = weights
-        return cls(
-            f"builtin-{digest}", parameters["rarity"], hidden, hidden_bias, output, parameters["output_bias"]
-        )
+        return cls(f"builtin-{digest}", parameters["rarity"], hidden, hidden_bias, output, parameters["output_bias"])
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         return [self._score(pair) for pair in pairs]

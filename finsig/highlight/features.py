@@ -92,9 +92,7 @@ def features(reference: Sequence[str], target: Sequence[str], rarity: Mapping[st
     news = absent_stem * (1 - dated)
     directed = np.array([word in lexicon.UP or word in lexicon.DOWN for word in new])
 
-    local = np.column_stack(
-        [changed, absent, news * content, news * amount, dated, amount, content, news * rare]
-    )
+    local = np.column_stack([changed, absent, news * content, news * amount, dated, amount, content, news * rare])
     place = np.arange(len(new)) / len(new)
     own = [
         shape,
@@ -149,9 +147,7 @@ def _absent(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
 def _reversed(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
     """Whether each word names a direction whose opposite the reference names."""
     was_up, was_down = not lexicon.UP.isdisjoint(old), not lexicon.DOWN.isdisjoint(old)
-    return np.array(
-        [(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new], float
-    )
+    return np.array([(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new], float)
 
 
 def _repeats(words: Sequence[str]) -> list[bool]:

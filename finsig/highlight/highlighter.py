@@ -32,8 +32,7 @@ def highlight(highlighter: Highlighter, pairs: Sequence[WordPair]) -> list[list[
     windows = [list(_windows(pair, highlighter.window)) for pair in pairs]
     scored = iter(highlighter.score([window for own in windows for window, _ in own]))
     return [
-        [score for _, core in own for score in next(scored)[core].astype(float).round(4).tolist()]
-        for own in windows
+        [score for _, core in own for score in next(scored)[core].astype(float).round(4).tolist()] for own in windows
     ]
 
 
@@ -59,7 +58,5 @@ def _facing(pair: WordPair) -> np.ndarray:
     facing = np.zeros(len(pair.target))
     for edit in Levenshtein.opcodes(list(map(key, pair.reference)), list(map(key, pair.target))):
         count = edit.dest_end - edit.dest_start
-        facing[edit.dest_start : edit.dest_end] = np.linspace(
-            edit.src_start, edit.src_end, count, endpoint=False
-        )
+        facing[edit.dest_start : edit.dest_end] = np.linspace(edit.src_start, edit.src_end, count, endpoint=False)
     return facing

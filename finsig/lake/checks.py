@@ -20,20 +20,14 @@ from finsig.lake.schema import Table
 _EXAMPLES = 3
 
 
-def check_rows(
-    table: Table, rows: pa.Table, partitions: Sequence[str], verdicts: Mapping[str, Sequence[bool]]
-) -> None:
+def check_rows(table: Table, rows: pa.Table, partitions: Sequence[str], verdicts: Mapping[str, Sequence[bool]]) -> None:
     """Hold rows to their table's declaration, and to the rules of their stage, given as a verdict per row."""
     bounded = {
-        column.name
-        for column in table.columns
-        if column.required or column.values or column.minimum is not None
+        column.name for column in table.columns if column.required or column.values or column.minimum is not None
     }
     frame = rows.select(sorted(bounded)).to_pandas()
     frame = frame.assign(partition=partitions, key=_keys(table, rows), **verdicts)
-    rules = [
-        gxe.ExpectColumnValuesToBeInSet(column=rule, value_set=[True], description=rule) for rule in verdicts
-    ]
+    rules = [gxe.ExpectColumnValuesToBeInSet(column=rule, value_set=[True], description=rule) for rule in verdicts]
     _validate(table.name, frame, [*suite(table), *rules])
 
 
@@ -68,30 +62,21 @@ def check_failure_rate(table: Table, outcomes: Sequence[Mapping[str, Any]], limi
 
 def suite(table: Table) -> Iterator[gxe.Expectation]:
     """The expectations that follow from a table's declaration."""
-    yield gxe.ExpectColumnValuesToBeUnique(
-        column="key", description=f"key ({', '.join(table.key)}) is unique"
-    )
+    yield gxe.ExpectColumnValuesToBeUnique(column="key", description=f"key ({', '.join(table.key)}) is unique")
     for column in table.columns:
         name, low, high = column.name, column.minimum, column.maximum
         if column.required:
             yield gxe.ExpectColumnValuesToNotBeNull(column=name, description=f"{name} is not null")
         if column.values:
             rule = f"{name} is one of {', '.join(column.values)}"
-            yield gxe.ExpectColumnValuesToBeInSet(
-                column=name, value_set=list(column.values), description=rule
-            )
+            yield gxe.ExpectColumnValuesToBeInSet(column=name, value_set=list(column.values), description=rule)
         if low is not None:
             rule = f"{name} is at least {low:g}" + ("" if high is None else f" and at most {high:g}")
-            yield gxe.ExpectColumnValuesToBeBetween(
-                column=name, min_value=low, max_value=high, description=rule
-            )
+            yield gxe.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high, description=rule)
 
 
 def _keys(table: Table, rows: pa.Table) -> list[str]:
-    return [
-        " ".join(f"{name}={value}" for name, value in key.items())
-        for key in rows.select(table.key).to_pylist()
-    ]
+    return [" ".join(f"{name}={value}" for name, value in key.items()) for key in rows.select(table.key).to_pylist()]
 
 
 @cache

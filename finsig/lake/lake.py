@@ -121,11 +121,7 @@ class Lake:
         """
         while True:
             current = self.read(table, partition)
-            kept = {
-                unit: mark
-                for unit, mark in current.ledger.items()
-                if unit not in built and unit not in dropped
-            }
+            kept = {unit: mark for unit, mark in current.ledger.items() if unit not in built and unit not in dropped}
             ledger = kept | dict(built)
             if ledger == current.ledger:
                 return

@@ -41,10 +41,7 @@ SUSPECT = Column(
     required=True,
 )
 FINGERPRINT = Column(
-    "fingerprint",
-    TEXT,
-    "A hash of all that the filing's rows were built from. It tells stale rows.",
-    required=True,
+    "fingerprint", TEXT, "A hash of all that the filing's rows were built from. It tells stale rows.", required=True
 )
 
 _FILING = (CIK, ACCESSION, ITEM)
@@ -63,11 +60,7 @@ _FINDING = (
     Column("method", TEXT, "How the text was found.", values=get_args(Method)),
     Column("location", TEXT, "Where it was found: `main`, or an exhibit such as `EX-13`."),
     _count("length", "The characters in `text`.", required=False),
-    Column(
-        "text",
-        TEXT,
-        "Headings and paragraphs, a line each, without tables or page furniture. Null unless found.",
-    ),
+    Column("text", TEXT, "Headings and paragraphs, a line each, without tables or page furniture. Null unless found."),
 )
 _COMPARED = (
     SEGMENT_ID.optional("Null if removed."),
@@ -149,16 +142,10 @@ SIGNALS = Table(
         Column("change", TEXT, "What happened to the segment.", required=True, values=SIGNAL_KINDS),
         HEADING,
         Column("text", TEXT, "This year's segment. Null if removed."),
-        Column(
-            "prior_text", TEXT, "Last year's. For a `new` segment it is the nearest one, and no counterpart."
-        ),
-        Column(
-            "words", _SCORED_WORDS, "Each word of `text`, with its offsets in it and a score from 0 to 1."
-        ),
+        Column("prior_text", TEXT, "Last year's. For a `new` segment it is the nearest one, and no counterpart."),
+        Column("words", _SCORED_WORDS, "Each word of `text`, with its offsets in it and a score from 0 to 1."),
         Column("prior_words", _SCORED_WORDS, "The same for `prior_text`."),
-        Column(
-            "importance", FLOAT, "Orders the signals, highest first.", required=True, minimum=0, maximum=1
-        ),
+        Column("importance", FLOAT, "Orders the signals, highest first.", required=True, minimum=0, maximum=1),
         SUSPECT,
         Column("model", TEXT, "The highlighter that scored the words.", required=True),
         FINGERPRINT,
@@ -181,17 +168,8 @@ FILING_CHANGES = Table(
         Column("reason", TEXT, "Why they were not. The measures are then null."),
         SUSPECT,
         _count("n_segments", "This year's segments.", required=False),
-        *(
-            _count(f"n_{kind}", f"Segments whose `change` is `{kind}`.", required=False)
-            for kind in get_args(Kind)
-        ),
-        Column(
-            "unchanged_share",
-            FLOAT,
-            "The share of segments that are unchanged or rolled.",
-            minimum=0,
-            maximum=1,
-        ),
+        *(_count(f"n_{kind}", f"Segments whose `change` is `{kind}`.", required=False) for kind in get_args(Kind)),
+        Column("unchanged_share", FLOAT, "The share of segments that are unchanged or rolled.", minimum=0, maximum=1),
         FINGERPRINT,
     ),
 )
@@ -206,7 +184,7 @@ CATALOGUE = Table(
         *_FILING,
         *_FINDING,
         Column("digest", TEXT, "A hash of `text`."),
-        Column("foreign_heading", TEXT, "Another item's heading that `text` holds."),
+        Column("doubt", TEXT, "What in `text` suggests that it is wrongly cut."),
         FINGERPRINT,
     ),
 )

@@ -11,7 +11,6 @@ import pyarrow as pa
 from finsig.errors import Unreadable
 from finsig.filings import history
 from finsig.filings.extract import NotAnnual, Report, extract, failed
-from finsig.filings.headings import foreign_heading
 from finsig.filings.identity import Identity
 from finsig.filings.sources import Reader, Source
 from finsig.lake.lake import Lake, Partition, fingerprint
@@ -90,7 +89,6 @@ def _rows(report: Report) -> Iterator[dict[str, object]]:
             "layout": report.layout,
             "length": text and len(text),
             "digest": text and fingerprint(text),
-            "foreign_heading": text and foreign_heading(item, text),
         }
 
 

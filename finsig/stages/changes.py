@@ -15,7 +15,7 @@ from finsig.stages.stage import Inputs, Stage
 
 
 def periods(section: Section) -> Periods:
-    return Periods(section.identity.period_end, section.prior and section.prior.identity.period_end)
+    return Periods(section.identity.period_end, section.prior.identity.period_end if section.prior else None)
 
 
 def _depends_on(section: Section, settings: Settings) -> object:
@@ -43,8 +43,6 @@ CHANGES = Stage(
     row_count=_row_count,
     rules={
         "refers to segments that exist": refers_to_segments,
-        "has a segment unless removed": lambda row, *_: (
-            (row["segment_id"] is None) == (row["change"] == "removed")
-        ),
+        "has a segment unless removed": lambda row, *_: (row["segment_id"] is None) == (row["change"] == "removed"),
     },
 )

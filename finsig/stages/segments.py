@@ -39,9 +39,7 @@ def both_years(section: Section, inputs: Inputs) -> tuple[list[Row], list[Row]]:
 
 def refers_to_segments(row: Row, section: Section, inputs: Inputs) -> bool:
     ids = row["segment_id"], row["prior_segment_id"]
-    return all(
-        one is None or one < len(year) for one, year in zip(ids, both_years(section, inputs), strict=True)
-    )
+    return all(one is None or one < len(year) for one, year in zip(ids, both_years(section, inputs), strict=True))
 
 
 SEGMENTS = Stage(

@@ -62,9 +62,7 @@ SIGNALS = Stage(
     row_count=lambda section, inputs: (len(_changed(section, inputs)),) * 2,
     rules={
         "words reproduce text": lambda row, *_: _words_cover(row["text"], row["words"]),
-        "prior_words reproduce prior_text": lambda row, *_: _words_cover(
-            row["prior_text"], row["prior_words"]
-        ),
+        "prior_words reproduce prior_text": lambda row, *_: _words_cover(row["prior_text"], row["prior_words"]),
         "scores are between 0 and 1": _scores_in_range,
         "has text unless removed": lambda row, *_: (row["text"] is None) == (row["change"] == "removed"),
     },

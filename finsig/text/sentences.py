@@ -8,22 +8,29 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from finsig.text import shapes
+from finsig.text.lexicon import word_set
 
 if TYPE_CHECKING:
     from spacy.language import Language
 
-_ABBREVIATIONS = """No. Nos. no. Inc. INC. Corp. CORP. Co. CO. Cos. Ltd. LTD. Pty. Pte. Bhd. L.P. L.L.C. L.L.P. N.A. N.V.
-    B.V. S.A. S.p.A. p.l.c. U.S. U.K. U.S.A. U.S.C. approx. Approx. vs. Vs. v. etc. al. cf. sq. ft. lbs. oz. Sec. Reg. Rev.
-    Proc. Stat. Cir. Civ. Dept. Ft. Jr. Sr. Sept. Ph.D."""
+_ABBREVIATIONS = word_set(
+    """No. Nos. no. Inc. INC. Corp. CORP. Co. CO. Cos. Ltd. LTD. Pty. Pte. Bhd. L.P. L.L.C. L.L.P. N.A. N.V. B.V.
+    S.A. S.p.A. p.l.c. U.S. U.K. U.S.A. U.S.C. approx. Approx. vs. Vs. v. etc. al. cf. sq. ft. lbs. oz. Sec. Reg.
+    Rev. Proc. Stat. Cir. Civ. Dept. Ft. Jr. Sr. Sept. Ph.D."""
+)
 # After an abbreviation, only such a word shows that the full stop also ended the sentence.
-_OPENERS = """The This These Those That There It Its We Our In On At As For If During A An However Accordingly Also
-    Additionally Because Although While When Under With Such Any All See Refer Management Net Total Based Since To They"""
-_OPENER = rf"(?:{'|'.join(_OPENERS.split())})\b(?![.-])"
+_OPENERS = word_set(
+    """The This These Those That There It Its We Our In On At As For If During A An However Accordingly Also
+    Additionally Because Although While When Under With Such Any All See Refer Management Net Total Based Since To
+    They"""
+)
+_OPENER = rf"(?:{'|'.join(sorted(_OPENERS))})\b(?![.-])"
 _BEFORE_OPENER = re.compile(rf"\.[\"”’)]* (?={_OPENER})")
 _CITED_NUMBER = re.compile(r"\b(?:Items?|ITEM|Notes?|NOTE|Part|No) ?(?:\d{1,2}[A-C]?|[IV]+|[A-Z])\. $")
+_NO_WORD = re.compile(r"(?<!\S)\S{200,}")
 _PARAGRAPH = re.compile(r"[^\n]+")
-_MARKER = re.compile(rf"(?:{shapes.BULLET} *)?(?:{shapes.LEADING_NUMBER.pattern})?")
-_RUN_IN = re.compile(r"([A-Z][^.:—–]{2,70}?)(?::|\s?[—–]|\s?--| -) ?(?=[A-Z][a-z]*\b)")
+_MARKER = re.compile(rf"(?:{shapes.BULLET} *|o )?(?:{shapes.LEADING_NUMBER.pattern})?")
+_RUN_IN = re.compile(r"([A-Z][^.:—–]{2,70}?): (?=[A-Z][a-z]*\b)")
 _SHORT_ITEM = 5
 """A list item of fewer words says nothing alone, so it stays with what leads into it."""
 _LONGEST_PARAGRAPH = 100_000
@@ -63,14 +70,15 @@ def _pipeline() -> "Language":
     import spacy
 
     nlp = spacy.blank("en")
-    for abbreviation in _ABBREVIATIONS.split():
-        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[attr-defined]
+    for abbreviation in sorted(_ABBREVIATIONS):
+        nlp.tokenizer.add_special_case(abbreviation, [{"ORTH": abbreviation}])  # type: ignore[union-attr]
     nlp.add_pipe("sentencizer")
     return nlp
 
 
 def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    paragraph = text[start:end]
+    # spaCy's tokenizer takes quadratic time over a run of characters without a space.
+    paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), text[start:end])
     starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}
     for offset in range(0, len(paragraph), _LONGEST_PARAGRAPH):
         for sentence in list(_pipeline()(paragraph[offset : offset + _LONGEST_PARAGRAPH]).sents)[1:]:
@@ -103,4 +111,6 @@ def _is_sentence(text: str) -> bool:
     words = len(re.findall(r"[^\W\d_]{2,}", text))
     if words < 2 or shapes.adjacent_figures(text) >= 3:
         return False
+    if not shapes.ends_sentence(text) and sum(map(shapes.is_figure, text.split())) > max(3, words / 5):
+        return shapes.has_verb(text) and text.endswith((":", ";", ",", " and", " or"))
     return words >= 4 or shapes.has_verb(text) or text.endswith(":")

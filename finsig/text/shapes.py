@@ -2,25 +2,25 @@
 
 import re
 
+from finsig.text.lexicon import word_set
+
 BULLET = "•"
 _GLYPHS = "•●○◦▪■□♦◆·‣⁃∙➢►▶✓\ue000-\uf8ff"
 LIST_MARKER = re.compile(rf"[{_GLYPHS}*†‡–—-]+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{1,4}})[.)]")
 # A glyph is a bullet wherever a line starts with it. A dash, a letter or a number needs more proof.
 LEADING_BULLET = re.compile(rf"(?:- )?(?:[{_GLYPHS}]+ *|(?:[*o§]|-{{1,2}}|[–—]) +(?=\S)|–(?=[A-Za-z]))")
-LEADING_NUMBER = re.compile(
-    r"\((?:\d{1,2}|[a-z]|[ivx]{1,4})\) ?(?=[A-Za-z$])|(?:\d{1,2}|[a-z])[.)] +(?=[A-Za-z])"
-)
+LEADING_NUMBER = re.compile(r"\((?:\d{1,2}|[a-z]|[ivx]{1,4})\) ?(?=[A-Za-z$])|(?:\d{1,2}|[a-z])[.)] +(?=[A-Za-z])")
 
 # Words that no sentence or heading ends with.
-CONNECTIVES = frozenset(
-    "a an and or but nor of to in on at by for from with without as than that which the our its their "
-    "is are was were be been has have had will would may not into under over between during including "
-    "approximately versus vs per see".split()
+CONNECTIVES = word_set(
+    """a an and or but nor of to in on at by for from with without as than that which the our its their is are was
+    were be been has have had will would may not into under over between during including approximately versus vs
+    per see"""
 )
-_VERBS = frozenset(
-    "is are was were be been has have had do does did will would may might can cannot could should shall "
-    "must rose fell grew sold paid made lost won took began became expect expects believe believes see "
-    "refer include includes consist consists remain remains we".split()
+_VERBS = word_set(
+    """is are was were be been has have had do does did will would may might can cannot could should shall must rose
+    fell grew sold paid made lost won took began became expect expects believe believes see refer include includes
+    consist consists remain remains we"""
 )
 _FIGURE = re.compile(r"[~$€£(+–—-]*\s*\d[\d,.]*\s*[)%x]*(?:\s*[)%])*|[–—-]+|n/?[am]", re.I)
 _SIGNS = frozenset(["$", "%", ")", "(", ")%", "%)", "$("])
@@ -32,6 +32,11 @@ _HEADING_WORDS = 24
 
 def is_figure(text: str) -> bool:
     return _FIGURE.fullmatch(text) is not None
+
+
+def is_bulleted(text: str) -> bool:
+    """Plain-text filings use the letter o. It stays as it is, so that no letter of the filing is lost."""
+    return text.startswith((BULLET, "o "))
 
 
 def ends_sentence(text: str) -> bool:
@@ -50,10 +55,10 @@ def starts_lower(text: str) -> bool:
 
 
 def has_verb(text: str) -> bool:
-    words = re.findall(r"[A-Za-z]+", text)
+    words = re.findall(r"[A-Za-z-]+", text)
     return any(
         word.lower() in _VERBS
-        or (word.endswith("ed") and word.islower() and word not in ("ended", "compared"))
+        or (word.endswith("ed") and word.islower() and "-" not in word and word not in ("ended", "compared"))
         for word in words
     )
 
@@ -77,7 +82,7 @@ def prose_size(text: str, start: int, end: int) -> int:
 def is_heading(paragraph: str) -> bool:
     """A short paragraph that states nothing."""
     count = len(paragraph.split())
-    if count > _HEADING_WORDS or paragraph[0] == BULLET or starts_lower(paragraph):
+    if count > _HEADING_WORDS or is_bulleted(paragraph) or starts_lower(paragraph):
         return False
     if paragraph[-1] in ";," or is_unfinished(paragraph):
         return False

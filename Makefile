@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: install demo test lint contracts constraints
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "finsig needs Python 3.11 or later: set PYTHON")'
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	$(BIN)/finsig demo
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# schemas/ and docs/tables.md, from the tables' declarations.
+contracts: $(INSTALLED)
+	$(BIN)/python -m finsig.lake.contracts
+
+# Pin what is installed, by name and version only. Which CUDA libraries torch needs depends on its build.
+constraints:
+	$(BIN)/pip list --format freeze --exclude finsig --exclude pip --exclude setuptools \
+		| grep -Eiv '^(nvidia|cuda|triton)' | sed 's/+.*//' > constraints.txt

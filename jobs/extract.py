@@ -1,0 +1,8 @@
+"""spark-submit jobs/extract.py [--lake PATH] [--years 2011-2018] [--filings SRC]..."""
+
+import sys
+
+from finsig.cli import main
+
+if __name__ == "__main__":
+    main(["step", "extract", *sys.argv[1:]])
