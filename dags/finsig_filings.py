@@ -1,16 +1,17 @@
 """### 10-K signals
 
-Brings the lake up to date with the filings: what `finsig run` does, one task per step.
+Brings the lake up to date with the filings: what `finsig fetch` and `finsig run` do, one task per step.
 
 Each task works out from the lake what is missing or stale, so any of them can be cleared and run
 again. A task publishes only rows that passed their Great Expectations suite, and fails otherwise.
 
-The lake and the sources are settings of the workers (`FINSIG_LAKE`, `FINSIG_FILINGS`, or the file in
-`FINSIG_CONFIG`). Spark's master is the connection `finsig_spark`.
+The lake and the sources are settings of the workers (`FINSIG_LAKE`, `FINSIG_FILINGS`, `FINSIG_SRAF`,
+`FINSIG_EDGAR`, or the file in `FINSIG_CONFIG`). Spark's master is the connection `finsig_spark`.
 """
 
 import os
 from pathlib import Path
+from typing import Any
 
 from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
 from airflow.providers.standard.operators.bash import BashOperator
@@ -31,8 +32,8 @@ def spark_step(name: str) -> SparkSubmitOperator:
     )
 
 
-def worker_step(name: str, queue: str) -> BashOperator:
-    return BashOperator(task_id=name, bash_command=f"finsig step {name}", env=SETTINGS, append_env=True, queue=queue)
+def worker_step(name: str, **arguments: Any) -> BashOperator:
+    return BashOperator(task_id=name, bash_command=f"finsig step {name}", env=SETTINGS, append_env=True, **arguments)
 
 
 with DAG(
@@ -41,8 +42,9 @@ with DAG(
     doc_md=__doc__,
     tags=["finsig"],
     params={"years": Param(None, type=["null", "string"], description="Filing years, such as 2011-2018. Empty: all.")},
-):
+) as dag:
     chain(
+        worker_step("fetch"),
         spark_step("extract"),
         spark_step("segment"),
         spark_step("align"),

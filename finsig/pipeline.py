@@ -1,8 +1,7 @@
 """The whole pipeline. The command line, the Spark jobs and the DAG all run these steps."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from finsig.compare import encoder
@@ -10,9 +9,9 @@ from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.ingest import Intake, ingest, survey
 from finsig.engine.plan import Work, plan
 from finsig.errors import CheckFailed, FinsigError
-from finsig.filings import sources
 from finsig.highlight.models import load_highlighter
 from finsig.lake.lake import Lake
+from finsig.progress import Advance, Progress, unreported
 from finsig.settings import Settings
 from finsig.stages.changes import CHANGES
 from finsig.stages.filing_changes import FILING_CHANGES
@@ -31,9 +30,6 @@ STEPS: dict[str, tuple[Stage, ...]] = {
 }
 STAGES = tuple(stage for stages in STEPS.values() for stage in stages)
 
-Progress = Callable[[str, int], AbstractContextManager[Callable[[int], None]]]
-"""Given a label and a total, a context in which to report what is done."""
-
 _ROUNDS = 3
 """Another run may change the lake under this one, so it plans again until nothing is left."""
 
@@ -48,11 +44,6 @@ class Summary:
     """By table, what is left: after a dry run, or because an earlier table is behind."""
 
 
-@contextmanager
-def _unreported(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    yield lambda _: None
-
-
 def until(table: str | None) -> tuple[Stage, ...]:
     names = [stage.table.name for stage in STAGES]
     if table is not None and table not in names:
@@ -61,26 +52,23 @@ def until(table: str | None) -> tuple[Stage, ...]:
 
 
 def run(
-    settings: Settings, stages: Sequence[Stage] = STAGES, progress: Progress = _unreported, dry_run: bool = False
+    settings: Settings, stages: Sequence[Stage] = STAGES, progress: Progress = unreported, dry_run: bool = False
 ) -> Summary:
     """Do whatever is missing or stale in the stages' tables, and nothing else."""
     tables = {stage.table for stage in stages}
-    reads_files = SECTIONS.table in tables and bool(settings.filings)
-    lake = Lake.at(settings.lake, settings.buckets) if reads_files else Lake.open(settings.lake)
-    summary = Summary()
+    reads_files = SECTIONS.table in tables
+    lake = Lake.at(settings.lake, settings.buckets) if reads_files and settings.filings else Lake.open(settings.lake)
     if SIGNALS.table in tables:
         load_highlighter(settings.model)
-    if reads_files:
-        sources.require(settings.filings)
-        summary.intake = survey(lake, settings)
+    summary = Summary(survey(lake, settings) if reads_files else Intake())
     if dry_run:
         summary.pending = plan(lake, stages, settings)
         return summary
 
+    if summary.intake.unread and PAIRS.table in tables:
+        encoder.download(settings.encoder)  # So that a wrong name fails now, not after the extraction.
+    lake = lake.create()
     if summary.intake.unread:
-        if PAIRS.table in tables:
-            encoder.download(settings.encoder)
-        lake = lake.create()
         with progress("files", len(summary.intake.unread)) as advance:
             ingest(summary.intake, lake, settings, advance)
     summary.pending = plan(lake, stages, settings)
@@ -113,18 +101,14 @@ def _bring_up_to_date(stage: Stage, summary: Summary, lake: Lake, settings: Sett
             raise CheckFailed("\n".join(failures[:5]))
 
 
-def _on_spark(
-    stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Callable[[int], None]
-) -> list[Outcome]:
+def _on_spark(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
     from finsig.engine import spark
     from finsig.engine.session import session
 
     return spark.build(session(settings.master), stage, work, lake, settings, advance)
 
 
-def _in_worker(
-    stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Callable[[int], None]
-) -> list[Outcome]:
+def _in_worker(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
     outcomes = []
     for batch in batches(work, slots=1):
         outcomes.append(run_batch(stage, batch, lake, settings))

@@ -34,6 +34,13 @@ def _several(value: object) -> object:
     return value
 
 
+def split_commas(value: object) -> list[str]:
+    """The names in a list or a text, either of which may hold several with commas between them."""
+    listed = _several(value)
+    parts = listed if isinstance(listed, list | tuple) else [listed]
+    return [name for part in parts for name in re.split(r"[,\s]+", str(part)) if name]
+
+
 def _years(value: object) -> range | None:
     if value is None or isinstance(value, range):
         return value
@@ -44,14 +51,14 @@ def _years(value: object) -> range | None:
 
 
 def _items(value: object) -> tuple[str, ...]:
-    listed = value if isinstance(value, list | tuple) else str(value).split(",")
-    items = {str(item).strip().upper() for item in listed}
+    items = {item.upper() for item in split_commas(value)}
     if not items or not items <= ITEMS.keys():
         raise ValueError(f"give one or more of {', '.join(ITEMS)}")
     return tuple(sorted(items))
 
 
 LocalPath = Annotated[Path, PlainValidator(_path)]
+Address = Annotated[str, Field(pattern=r"^https?://[\w.:\[\]-]+(/\S*)?$")]
 
 
 class Settings(BaseSettings):
@@ -82,6 +89,22 @@ class Settings(BaseSettings):
     tolerated_failures: int = Field(9, ge=0, description="So many failures never stop a run, whatever their share.")
     max_megabytes: float = Field(1000, gt=0, description="A larger file gets an `error` row.")
     max_seconds: float = Field(120, gt=0, description="So does a file that takes more CPU time to read.")
+
+    sraf: Annotated[tuple[str, ...], NoDecode, BeforeValidator(_several)] = Field(
+        (), description="Where the DAG fetches SRAF's zips from."
+    )
+    edgar: Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_commas)] = Field(
+        (), description="The tickers and CIKs that the DAG fetches from EDGAR, or `all`."
+    )
+    edgar_days: int = Field(10, ge=0, le=20_000, description="Without `years`, it fetches so many days back.")
+    contact: str | None = Field(None, description="Your name and e-mail address, which EDGAR requires.")
+    edgar_rate: float = Field(8, gt=0, le=10, description="Requests a second, for all fetches into a lake together.")
+    retry_pause: float = Field(2, ge=0, description="Seconds before a failed download is tried again. It doubles.")
+    edgar_url: Address = Field("https://www.sec.gov", description="EDGAR's archive, or a mirror of it.")
+    edgar_data_url: Address = Field("https://data.sec.gov", description="EDGAR's submissions API.")
+    drive_url: Address = Field("https://drive.google.com", description="Where Google Drive lists folders.")
+    drive_download_url: Address = Field("https://drive.usercontent.google.com", description="Where it serves files.")
+    s3_endpoint: Address | None = Field(None, description="An S3 server other than AWS's.")
 
     master: str | None = Field(
         None, pattern=_MASTER, description="Spark's master. Unset, it is `spark-submit`'s, or `local[*]`."

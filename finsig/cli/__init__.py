@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from finsig.cli import reading, running
+from finsig.cli import fetching, reading, running
 from finsig.errors import FinsigError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 )
 for command in (running.demo, running.run, running.step, reading.highlight, reading.status, reading.query):
     app.command()(command)
+app.add_typer(fetching.app, name="fetch")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finsig.cli import options
+from finsig.cli import fetching, options
 from finsig.errors import FinsigError
 
 
@@ -42,7 +42,7 @@ def run(
 
 
 def step(
-    name: Annotated[str, Argument(help="extract, segment, align, highlight or summarise.")],
+    name: Annotated[str, Argument(help="fetch, extract, segment, align, highlight or summarise.")],
     filings: options.Filings = None,
     lake: options.Lake = None,
     years: options.Years = None,
@@ -52,10 +52,13 @@ def step(
     from finsig import pipeline, settings
     from finsig.cli import terminal
 
-    if name not in pipeline.STEPS:
-        raise FinsigError(f"there is no step named {name!r}: choose from {', '.join(pipeline.STEPS)}")
     chosen = settings.load(config, filings=filings, lake=lake, years=years)
-    terminal.show_summary(pipeline.run(chosen, pipeline.STEPS[name], terminal.progress))
+    if name == "fetch":
+        fetching.fetch_step(chosen)
+    elif name in pipeline.STEPS:
+        terminal.show_summary(pipeline.run(chosen, pipeline.STEPS[name], terminal.progress))
+    else:
+        raise FinsigError(f"there is no step named {name!r}: choose from fetch, {', '.join(pipeline.STEPS)}")
 
 
 def demo(lake: Annotated[Path, Option(help="Where to build the demo's lake.")] = Path("demo-lake")) -> None:

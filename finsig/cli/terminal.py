@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -14,10 +14,13 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
+from finsig.progress import Advance
+
 if TYPE_CHECKING:
     import pyarrow as pa
 
     from finsig.engine.ingest import Intake
+    from finsig.fetch.outcome import Fetched
     from finsig.lake.schema import Row
     from finsig.pipeline import Summary
     from finsig.status import YearStatus
@@ -38,10 +41,10 @@ def _plain(value: object) -> str:
 
 
 @contextmanager
-def progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
-    columns = TextColumn("{task.description:<15}"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+def progress(label: str, total: int) -> Iterator[Advance]:
+    columns = TextColumn("{task.description:<15}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=total)
+        task = bar.add_task(_plain(label), total=total)
         yield lambda done: bar.advance(task, done)
 
 
@@ -106,6 +109,12 @@ def show_plan(summary: "Summary") -> None:
         _print_table(["table", "filings missing", "stale", "to remove"], rows)
     elif not summary.intake.unread:
         print("The lake is up to date.")
+
+
+def show_fetched(fetched: "Fetched") -> None:
+    print(f"Fetched {fetched.new:,}, already in the lake {fetched.held:,}, failed {len(fetched.failures):,}.")
+    for failure in fetched.failures[:_FAILURES_SHOWN]:
+        print(f"  {_plain(failure)}")
 
 
 def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:

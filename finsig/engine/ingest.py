@@ -1,14 +1,16 @@
 """Bring the catalogue up to date with the files that a run is given."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from finsig.errors import FinsigError
 from finsig.filings.items import ITEMS
 from finsig.filings.sources import Source, list_sources, skip_reason
-from finsig.lake.lake import Lake
+from finsig.lake.lake import RAW, Lake
 from finsig.lake.tables import SECTIONS
+from finsig.progress import Advance
 from finsig.settings import Settings
 from finsig.stages import catalogue
 from finsig.stages.catalogue import Entry
@@ -44,9 +46,13 @@ class Intake:
 
 
 def survey(lake: Lake, settings: Settings) -> Intake:
+    """Sort the files in the settings' sources, and those fetched into the lake."""
+    paths = [*settings.filings, lake.store.root / RAW] if lake.store.exists(RAW) else settings.filings
+    sources = {one.address: one for path in paths for one in list_sources(path, leave_out=lake.store.root)}
+    if not sources and not lake.exists:
+        raise FinsigError(f"{', '.join(map(str, paths))} holds no filing")
     known = catalogue.entries(lake)
     years = settings.years and range(settings.years.start - 1, settings.years.stop)
-    sources = {one.address: one for path in settings.filings for one in list_sources(path, leave_out=lake.store.root)}
     intake = Intake()
     for address, source in sorted(sources.items()):
         if reason := skip_reason(source, years):
@@ -59,7 +65,7 @@ def survey(lake: Lake, settings: Settings) -> Intake:
     return intake
 
 
-def ingest(intake: Intake, lake: Lake, settings: Settings, advance: Callable[[int], None]) -> None:
+def ingest(intake: Intake, lake: Lake, settings: Settings, advance: Advance) -> None:
     """Read the unread files, and add their entries to the intake."""
     from finsig.engine import spark
     from finsig.engine.session import session

@@ -17,12 +17,11 @@ from finsig.engine.plan import Work
 from finsig.filings.sources import Reader, Source
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.tables import CATALOGUE
+from finsig.progress import Advance
 from finsig.settings import Settings
 from finsig.stages import catalogue
 from finsig.stages.catalogue import Entry
 from finsig.stages.stage import Stage
-
-Advance = Callable[[int], None]
 
 _PLACE = [pa.field("filing_year", pa.int32()), pa.field("bucket", pa.int32())]
 _EXTRACTED = pa.schema([*CATALOGUE.schema, *_PLACE])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from finsig.filings.markup import from_plain, to_lines
+from finsig.filings.markup import to_lines
 from finsig.filings.sraf import from_stripped_html
 from finsig.vocabulary import Layout
 
@@ -57,10 +57,7 @@ def _sraf(text: str, header: str, body: int) -> Container:
     ]
     stats = {name: int(value) for name, value in _SRAF_STAT.findall(text, 0, _START)}
     size = stats.get("NetFileSize", 0)
-    if not stats:  # A submission that lost its <DOCUMENT> tags.
-        read = to_lines
-    else:
-        read = from_stripped_html if stats.get("HTML_Chars", 0) > size / 10 else from_plain
+    read = from_stripped_html if stats.get("HTML_Chars", 0) > size / 10 else to_lines
     return Container("sraf", header, None, main, exhibits, len(text) < 0.9 * size, read)
 
 

@@ -25,7 +25,7 @@ _COVER_PERIOD = re.compile(rf"(?:year|period)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?({
 _COVER_TRANSITION = re.compile(rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I)
 _COVER_NAME = re.compile(r"^\W*\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+)?(?:registrant|small\s+business)", re.I | re.M)
 _COVER_LENGTH = 12_000
-_NEW_YORK = ZoneInfo("America/New_York")
+NEW_YORK = ZoneInfo("America/New_York")
 _EDGAR_YEARS = range(1980, 2100)
 
 
@@ -215,6 +215,6 @@ def _date(text: str) -> date | None:
 def _accepted_at(header: str) -> datetime | None:
     match = re.search(r"<ACCEPTANCE-DATETIME>(\d{14})", header, re.I)
     try:
-        return datetime.strptime(match[1], "%Y%m%d%H%M%S").replace(tzinfo=_NEW_YORK).astimezone(UTC) if match else None
+        return datetime.strptime(match[1], "%Y%m%d%H%M%S").replace(tzinfo=NEW_YORK).astimezone(UTC) if match else None
     except ValueError:
         return None

@@ -3,7 +3,7 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -36,14 +36,10 @@ def printable(path: str) -> str:
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def require(paths: Iterable[Path]) -> None:
-    for path in paths:
-        if not path.exists():
-            raise FinsigError(f"there is no file or folder at {path}")
-
-
 def list_sources(path: Path, leave_out: Path | None = None) -> Iterator[Source]:
     """Every file under `path`, but for hidden ones and those in the folder `leave_out`."""
+    if not path.exists():
+        raise FinsigError(f"there is no file or folder at {path}")
     for file in _files(Path(os.path.abspath(path)), leave_out and leave_out.resolve(), set()):  # noqa: PTH100
         try:
             stat = file.stat()
@@ -91,7 +87,9 @@ def skip_reason(source: Source, years: range | None) -> str | None:
     named = identity.from_path(source.address)
     if named.form and not identity.is_annual(named.form):
         return f"form {named.form}"
-    if years and named.filing_year and named.filing_year not in years:
+    # An accession number may have been issued early in the year after the filing's.
+    possible = {named.filing_year} if named.filed else {named.filing_year, named.filing_year - 1}
+    if years and named.filing_year and possible.isdisjoint(years):
         return "another year"
     return None
 

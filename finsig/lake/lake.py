@@ -23,6 +23,8 @@ from finsig.lake.store import Store, Version
 from finsig.lake.tables import TABLES
 
 FORMAT_VERSION = 1
+RAW = "_raw"
+"""The folder of fetched files."""
 _DESCRIPTOR = "_finsig/lake.json"
 _LEDGER = b"finsig.ledger"
 _PARTITION = re.compile(r"filing_year=(\d+)/part-(\d+)\.parquet$")
@@ -60,7 +62,7 @@ class Lake:
         store = Store(root.absolute())
         with store.open(_DESCRIPTOR) as (file, _):
             if file is None:
-                raise FinsigError(f"there is no lake at {root}: `finsig run` makes one")
+                raise FinsigError(f"there is no lake at {root}: `finsig fetch` or `finsig run --filings` makes one")
             descriptor = json.load(file)
         if descriptor["format_version"] > FORMAT_VERSION:
             raise FinsigError(f"the lake at {root} has format {descriptor['format_version']}: upgrade finsig")
@@ -78,9 +80,13 @@ class Lake:
             raise FinsigError(f"{root} holds {taken[0]!r}, but is no lake: {_DESCRIPTOR} is missing")
         return cls(Store(root.absolute()), buckets)
 
+    @property
+    def exists(self) -> bool:
+        return self.store.exists(_DESCRIPTOR)
+
     def create(self) -> "Lake":
         """Make the lake unless it exists. If two runs make it at once, both get the winner's buckets."""
-        if not self.store.keys(_DESCRIPTOR):
+        if not self.exists:
             descriptor = {"format_version": FORMAT_VERSION, "buckets": self.buckets}
             self.store.replace(_DESCRIPTOR, json.dumps(descriptor).encode(), expected=None)
         return Lake.open(self.store.root)

@@ -26,6 +26,7 @@ def connect(lake: Lake) -> duckdb.DuckDBPyConnection:
 def query(lake: Lake, sql: str) -> pa.Table:
     try:
         with connect(lake) as connection:
-            return connection.execute(sql).to_arrow_table()
-    except (duckdb.Error, AttributeError) as error:
+            result = connection.sql(sql)
+            return pa.table({}) if result is None else result.to_arrow_table()
+    except duckdb.Error as error:
         raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None

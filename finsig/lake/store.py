@@ -3,7 +3,7 @@
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -20,6 +20,9 @@ class Store:
 
     def keys(self, pattern: str) -> list[str]:
         return sorted(path.relative_to(self.root).as_posix() for path in self.root.glob(pattern))
+
+    def exists(self, key: str) -> bool:
+        return (self.root / key).exists()
 
     @contextmanager
     def open(self, key: str) -> Iterator[tuple[BinaryIO | None, Version]]:
@@ -52,6 +55,27 @@ class Store:
                 return True
         finally:
             staged.unlink(missing_ok=True)
+
+    def link(self, key: str, alias: str) -> None:
+        """Give a file that never changes a second key, unless that exists."""
+        (self.root / alias).parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (self.root / alias).hardlink_to(self.root / key)
+
+    @contextmanager
+    def partial(self, name: str) -> Iterator[Path]:
+        """A local file for a long download. It outlives a crash, and one process at a time has it."""
+        path = self.root / "_finsig" / "downloads" / f"{name}.part"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            yield path
+
+    def adopt(self, key: str, finished: Path) -> None:
+        """Move a finished download in, unless the key exists."""
+        with finished.open("rb") as file:
+            os.fsync(file.fileno())
+        self.link(finished.relative_to(self.root).as_posix(), key)
+        finished.unlink()
 
 
 def _version(stat: os.stat_result) -> Version:

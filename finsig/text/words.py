@@ -21,16 +21,21 @@ _TOKEN = re.compile(
     rf"""(?P<word>[a-z]+)
        | \(\ ?\$?\ ?(?P<bracketed>{_NUMBER})\ ?%?\ ?\)
        | (?:(?<=[\s($])|^)(?<!\d\ )[-−]\$?(?P<negative>{_NUMBER})
+       | (?P<like_year>\$\ ?(?:19|20)\d\d|1,9\d\d|2,0\d\d)(?![\d,.]?\d)
        | (?P<number>{_NUMBER})""",
     re.X,
 )
 
 
 def tokens(text: str) -> list[str]:
-    """Lower-case words, and numbers without their commas. A negative or bracketed one starts with "-"."""
+    """Lower-case words, and numbers without their commas.
+
+    A negative or bracketed number starts with "-". An amount that would look like a year ends in ".0".
+    """
     return [
-        word or (number or f"-{bracketed or negative}").replace(",", "")
-        for word, bracketed, negative, number in _TOKEN.findall(text.lower())
+        word
+        or (number or (like_year and f"{like_year.lstrip('$ ')}.0") or f"-{bracketed or negative}").replace(",", "")
+        for word, bracketed, negative, like_year, number in _TOKEN.findall(text.lower())
     ]
 
 

@@ -1,0 +1,1 @@
+"""Bring raw files into the lake, where every later run reads them."""

@@ -1,0 +1,64 @@
+"""One budget of requests to EDGAR for all threads, processes and machines that share a lake."""
+
+import json
+import math
+import time
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+
+from finsig.errors import FinsigError
+from finsig.lake.store import Store
+
+_KEY = "_finsig/edgar-budget.json"
+_BAN = 600
+"""Seconds for which EDGAR refuses a client. Any request in that time prolongs it."""
+
+
+class Refused(FinsigError):
+    """EDGAR has refused a request, so no more may be sent."""
+
+
+@dataclass(frozen=True)
+class _State:
+    last_request: float = 0
+    refused_until: float = 0
+
+
+@dataclass(frozen=True)
+class Budget:
+    store: Store
+    per_second: float
+
+    def wait_for_turn(self) -> None:
+        """Return when a request may go out. A turn is taken only once it is due, so late ones never bunch up."""
+        while True:
+            state, write = self._read()
+            now = time.time()
+            if now < state.refused_until:
+                raise _refused(state)
+            due = state.last_request + 1 / self.per_second
+            if now < due:
+                time.sleep(min(due - now, 1))
+            elif write(replace(state, last_request=now)):
+                return
+
+    def note_refusal(self, retry_after: float) -> Refused:
+        while True:
+            state, write = self._read()
+            state = replace(state, refused_until=max(state.refused_until, time.time() + max(_BAN, retry_after)))
+            if write(state):
+                return _refused(state)
+
+    def _read(self) -> tuple[_State, Callable[[_State], bool]]:
+        """The state, and a function that replaces it unless someone else has."""
+        with self.store.open(_KEY) as (file, version):
+            state = _State(**json.load(file)) if file else _State()
+        return state, lambda new: self.store.replace(_KEY, json.dumps(asdict(new)).encode(), version)
+
+
+def _refused(state: _State) -> Refused:
+    minutes = math.ceil((state.refused_until - time.time()) / 60)
+    return Refused(
+        f"EDGAR refused a request, and asking again would prolong that. Fetch again in {minutes} minutes: "
+        "what has arrived is kept. Check the contact, and that no other program of yours is using EDGAR"
+    )

@@ -1,0 +1,113 @@
+"""Fetch whole submissions from EDGAR."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import date, datetime
+from functools import partial
+
+from finsig.fetch import edgar_listings as listings
+from finsig.fetch.edgar_client import EdgarClient, Missing
+from finsig.fetch.edgar_listings import Dates, Listed
+from finsig.fetch.outcome import Fetched, Unavailable
+from finsig.filings.identity import ACCESSION, NEW_YORK
+from finsig.lake.lake import RAW, Lake
+from finsig.lake.tables import CATALOGUE
+from finsig.progress import Progress
+from finsig.settings import Settings
+
+_FOLDER = f"{RAW}/edgar"
+_DOWNLOADS = 4
+_OPENS = re.compile(rb"\s*(?:-----BEGIN PRIVACY-ENHANCED MESSAGE|<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>)")
+_CLOSES = re.compile(rb"(?:</(?:SEC|IMS)-DOCUMENT>|-----END PRIVACY-ENHANCED MESSAGE-----)\s*$")
+
+
+def today() -> date:
+    return datetime.now(NEW_YORK).date()
+
+
+def fetch_edgar(lake: Lake, settings: Settings, companies: Sequence[str], dates: Dates, progress: Progress) -> Fetched:
+    """The annual reports that these companies, or else all, filed in these dates, with their priors."""
+    fetched = Fetched()
+    with closing(EdgarClient(lake.store, settings)) as client:
+        listed: list[Listed] = []
+        for listing in _listings(client, lake, companies, dates):
+            try:
+                listed += listing()
+            except Unavailable as failure:
+                fetched.failures.append(str(failure))
+        asked, priors = listings.choose(listed, dates)
+        in_lake = _found_in_lake(lake) if priors else set()
+        missing_priors = [one for one in priors if (one.cik, one.accession) not in in_lake]
+        fetched.held += len(priors) - len(missing_priors)
+        fetched.add(_download_all(client, lake, asked + missing_priors, progress))
+    return fetched
+
+
+def _listings(
+    client: EdgarClient, lake: Lake, companies: Sequence[str], dates: Dates
+) -> list[Callable[[], list[Listed]]]:
+    if companies:
+        ciks = listings.ciks_of(client, companies)
+        return [partial(listings.of_company, client, cik, dates.with_priors) for cik in ciks]
+
+    def of_quarter(quarter: Dates) -> list[Listed]:
+        try:
+            return listings.of_quarter(client, lake.store, quarter, today())
+        except Missing:
+            if quarter.last < dates.first:
+                return []  # Nobody asked for it: it could only have held priors.
+            raise
+
+    return [partial(of_quarter, quarter) for quarter in listings.quarters(dates.with_priors)]
+
+
+def _found_in_lake(lake: Lake) -> set[tuple[int, str]]:
+    """The filings whose text some source has already given."""
+    tables = (lake.read(CATALOGUE, one, ["cik", "accession", "status"]).rows for one in lake.partitions(CATALOGUE))
+    return {(row["cik"], row["accession"]) for rows in tables for row in rows.to_pylist() if row["status"] == "found"}
+
+
+def _download_all(client: EdgarClient, lake: Lake, wanted: Iterable[Listed], progress: Progress) -> Fetched:
+    held = {match[0]: key for key in lake.store.keys(f"{_FOLDER}/*/*.txt") if (match := ACCESSION.search(key))}
+    # Registrants that file together share one submission.
+    by_accession = defaultdict(list)
+    for one in wanted:
+        by_accession[one.accession].append(one)
+
+    def download(registrants: Sequence[Listed]) -> Fetched:
+        first = registrants[0]
+        key = held.get(first.accession)
+        outcome = Fetched(held=1) if key else Fetched(new=1)
+        if key is None:
+            path = f"/Archives/edgar/data/{first.cik}/{first.accession}.txt"
+            try:
+                content = client.get(path, partial(_whole_submission, first.accession))
+            except Unavailable as failure:
+                return Fetched(failures=[str(failure)])
+            lake.store.replace(key := _key(first), content, expected=None)
+        for one in registrants:
+            lake.store.link(key, _key(one))
+        return outcome
+
+    fetched, pool = Fetched(), ThreadPoolExecutor(_DOWNLOADS)
+    try:
+        with progress("filings", len(by_accession)) as advance:
+            for outcome in pool.map(download, by_accession.values()):
+                fetched.add(outcome)
+                advance(1)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return fetched
+
+
+def _key(listed: Listed) -> str:
+    return f"{_FOLDER}/{listed.cik}/{listed.filed:%Y%m%d}_{listed.accession}.txt"
+
+
+def _whole_submission(accession: str, content: bytes) -> bytes:
+    if not (_OPENS.match(content) and accession.encode() in content[:5000] and _CLOSES.search(content[-200:])):
+        raise ValueError("not the whole submission")
+    return content

@@ -1,0 +1,80 @@
+"""Requests to EDGAR, by its rules: within the budget, naming a contact, and none after a refusal."""
+
+import re
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import TypeVar
+
+import httpx
+
+from finsig.errors import FinsigError, Unreadable
+from finsig.fetch.budget import Budget
+from finsig.fetch.outcome import Interrupted, Unavailable, retrying
+from finsig.lake.store import Store
+from finsig.settings import Settings
+
+T = TypeVar("T")
+
+_REFUSAL_PAGE = re.compile(rb"Request Rate Threshold Exceeded|Undeclared Automated Tool", re.I)
+
+
+class Missing(Unavailable):
+    """EDGAR has no such file."""
+
+
+def require_contact(settings: Settings) -> str:
+    contact = (settings.contact or "").strip()
+    if not re.search(r"\S+@\S+\.\S+", contact) or not (contact.isascii() and contact.isprintable()):
+        raise FinsigError(
+            "EDGAR requires a name and an e-mail address, in ASCII: give --contact 'Name name@example.com' "
+            "or set FINSIG_CONTACT"
+        )
+    return contact
+
+
+class EdgarClient:
+    def __init__(self, store: Store, settings: Settings) -> None:
+        self._settings = settings
+        self._budget = Budget(store, settings.edgar_rate)
+        agent = f"{require_contact(settings)} finsig/{version('finsig')}"
+        self._http = httpx.Client(headers={"User-Agent": agent}, timeout=60)
+
+    def close(self) -> None:
+        self._http.close()
+
+    def get(self, path: str, parse: Callable[[bytes], T]) -> T:
+        """The reply as `parse` reads it. EDGAR may answer 200 with an error page, which `parse` must reject."""
+        host = self._settings.edgar_data_url if path.startswith("/submissions/") else self._settings.edgar_url
+        return retrying(self._settings.retry_pause)(self._attempt, host.rstrip("/") + path, parse)
+
+    def _attempt(self, url: str, parse: Callable[[bytes], T]) -> T:
+        self._budget.wait_for_turn()
+        try:
+            with self._http.stream("GET", url) as reply:
+                self._check_status(reply)
+                content = self._read(reply)
+        except httpx.RequestError as error:
+            raise Interrupted(f"{url}: {error or type(error).__name__}") from error
+        try:
+            return parse(content)
+        except (ValueError, LookupError, TypeError, AttributeError, Unreadable) as error:
+            if _REFUSAL_PAGE.search(content, 0, 20_000):
+                raise self._budget.note_refusal(0) from None
+            raise Interrupted(f"{url}: the reply is empty, cut off or an error page") from error
+
+    def _check_status(self, reply: httpx.Response) -> None:
+        status = reply.status_code
+        if status in (403, 429):
+            retry_after = reply.headers.get("Retry-After", "")
+            raise self._budget.note_refusal(int(retry_after) if retry_after.isdecimal() else 0)
+        if status != 200:
+            kind = Missing if status == 404 else Interrupted if status >= 500 else Unavailable
+            raise kind(f"{reply.url}: HTTP {status}")
+
+    def _read(self, reply: httpx.Response) -> bytes:
+        content = bytearray()
+        for chunk in reply.iter_bytes():
+            content += chunk
+            if len(content) > self._settings.max_megabytes * 1e6:
+                raise Unavailable(f"{reply.url}: over the limit of {self._settings.max_megabytes:g} MB (max_megabytes)")
+        return bytes(content)

@@ -1,0 +1,139 @@
+"""Which annual reports EDGAR has: by company from the submissions API, by date from the quarterly indexes."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+from typing import Any
+
+from finsig.errors import FinsigError
+from finsig.fetch.edgar_client import EdgarClient, Missing
+from finsig.filings.identity import ACCESSION, form_name, is_amendment, is_annual
+from finsig.lake.store import Store
+from finsig.text.decoding import decode
+
+FIRST_DAY = date(1993, 1, 1)
+_LOOK_BACK = timedelta(days=550)
+"""How long before a filing its prior is looked for: a year, and half a year for late filers."""
+_INDEX_SETTLES = timedelta(days=14)
+_INDEX_LINE = re.compile(r"(\d+)\|.*\|([^|]+)\|([\d-]{8,10})\|edgar/data/\d+/(\d{10}-\d\d-\d{6})\.txt")
+_PAGE_NAME = re.compile(r"[\w-]+\.json")
+
+
+@dataclass(frozen=True, order=True)
+class Listed:
+    cik: int
+    filed: date
+    accession: str
+    form: str
+
+
+@dataclass(frozen=True)
+class Dates:
+    """Filing dates, both ends included."""
+
+    first: date
+    last: date
+
+    def __contains__(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    @property
+    def with_priors(self) -> "Dates":
+        return Dates(max(max(self.first, FIRST_DAY) - _LOOK_BACK, FIRST_DAY), self.last)
+
+
+def choose(listed: Iterable[Listed], dates: Dates) -> tuple[list[Listed], list[Listed]]:
+    """The reports filed in these dates, and each company's last original before them."""
+    by_company = defaultdict(list)
+    for one in sorted(set(listed)):
+        by_company[one.cik].append(one)
+    asked, priors = [], []
+    for reports in by_company.values():
+        asked += [one for one in reports if one.filed in dates]
+        originals = [one for one in reports if not is_amendment(one.form)]
+        if any(one.filed in dates for one in originals):
+            priors += [one for one in originals if dates.with_priors.first <= one.filed < dates.first][-1:]
+    return asked, priors
+
+
+def ciks_of(client: EdgarClient, companies: Sequence[str]) -> list[int]:
+    """The CIK of each company, given as a CIK or a ticker."""
+    tickers = {name: re.sub(r"[./]", "-", name.upper()) for name in companies if not name.isdecimal()}
+    known = client.get("/files/company_tickers.json", _parse_tickers) if tickers else {}
+    if unknown := [name for name, ticker in tickers.items() if ticker not in known]:
+        raise FinsigError(f"SEC lists no ticker {', '.join(unknown)}. It lists living companies only: give the CIK")
+    return sorted({known[tickers[name]] if name in tickers else int(name) for name in companies})
+
+
+def _parse_tickers(content: bytes) -> dict[str, int]:
+    """SEC publishes the list both as numbered objects and as a table."""
+    parsed = json.loads(content)
+    if "fields" in parsed:
+        rows = [dict(zip(parsed["fields"], row, strict=True)) for row in parsed["data"]]
+        return {row["ticker"]: int(row["cik"]) for row in rows}
+    return {row["ticker"]: int(row["cik_str"]) for row in parsed.values()}
+
+
+def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[Listed]:
+    """The API holds a company's latest filings, and names the pages that hold older ones."""
+
+    def parse_first(content: bytes) -> tuple[list[Listed], list[str]]:
+        filings = json.loads(content)["filings"]
+        pages = [
+            page["name"]
+            for page in filings.get("files", [])
+            if page["filingFrom"] <= dates.last.isoformat() and dates.first.isoformat() <= page["filingTo"]
+        ]
+        if not all(map(_PAGE_NAME.fullmatch, pages)):
+            raise ValueError(pages)
+        return list(_annual(cik, filings["recent"])), pages
+
+    listed, pages = client.get(f"/submissions/CIK{cik:010}.json", parse_first)
+    for page in pages:
+        listed += client.get(f"/submissions/{page}", lambda content: list(_annual(cik, json.loads(content))))
+    return listed
+
+
+def _annual(cik: int, columns: Mapping[str, Any]) -> Iterator[Listed]:
+    for form, filed, accession in zip(columns["form"], columns["filingDate"], columns["accessionNumber"], strict=True):
+        if is_annual(form) and ACCESSION.fullmatch(accession):
+            yield Listed(cik, date.fromisoformat(filed), accession, form_name(form))
+
+
+def quarters(dates: Dates) -> Iterator[Dates]:
+    for year in range(dates.first.year, dates.last.year + 1):
+        for month in (1, 4, 7, 10):
+            following = date(year + month // 10, (month + 2) % 12 + 1, 1)
+            quarter = Dates(date(year, month, 1), following - timedelta(days=1))
+            if quarter.first <= dates.last and dates.first <= quarter.last:
+                yield quarter
+
+
+def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -> list[Listed]:
+    """A quarter's annual reports. Once the quarter is over, their lines are kept and not asked for again."""
+    name = f"{quarter.first.year}/QTR{quarter.last.month // 3}/master.idx"
+    key = f"_finsig/edgar-index/{name}"
+    with store.open(key) as (file, _):
+        kept = file.read().decode().splitlines() if file else None
+    try:
+        lines = client.get(f"/Archives/edgar/full-index/{name}", _annual_lines) if kept is None else kept
+    except Missing:
+        if today - quarter.first < timedelta(days=5):
+            return []  # The index appears with the quarter's first business day.
+        raise
+    if kept is None and today - quarter.last > _INDEX_SETTLES:
+        store.replace(key, "\n".join(lines).encode(), expected=None)
+    rows = filter(None, map(_INDEX_LINE.fullmatch, lines))
+    return [Listed(int(row[1]), date.fromisoformat(row[3]), row[4], form_name(row[2])) for row in rows]
+
+
+def _annual_lines(content: bytes) -> list[str]:
+    _, header, table = decode(content).partition("CIK|Company Name|Form Type|Date Filed|")
+    lines = table.strip().split("\n")[2:]
+    if not header or (lines and not _INDEX_LINE.fullmatch(lines[-1])):
+        raise ValueError("no index, or one that is cut off")
+    rows = filter(None, (_INDEX_LINE.fullmatch(line) for line in lines if "|10" in line))
+    return [row[0] for row in rows if is_annual(row[2])]

@@ -1,0 +1,176 @@
+"""Zips that lie in a folder, on S3, on a web server or on Google Drive, each readable from any offset."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from email.message import Message
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any
+from urllib.parse import parse_qs, unquote, urlsplit
+
+import httpx
+
+from finsig.errors import FinsigError
+from finsig.fetch.outcome import Interrupted, Unavailable
+from finsig.lake.lake import fingerprint
+from finsig.settings import Settings
+
+_CHUNK = 1 << 20
+_DRIVE_HOSTS = ("drive.google.com", "drive.usercontent.google.com", "docs.google.com")
+_DRIVE_PATH = re.compile(r"/(file/(?:u/\d+/)?d|folders)/([\w-]+)")
+_LINK = re.compile(r"""<a\s[^>]*href=["']([^"']+)["'][^>]*>(.*?)</a>""", re.S)
+
+
+@dataclass(frozen=True)
+class Stream:
+    name: str
+    offset: int
+    """Where the chunks start: 0 if the file has changed, or if the server cannot resume."""
+    size: int | None
+    version: str
+    chunks: Iterator[bytes]
+
+
+@dataclass(frozen=True)
+class Remote:
+    address: str
+    """Tells it from any other, and holds no secret. With `version`, it is what is never fetched twice."""
+    name: str | None
+    """None if only the download tells."""
+    version: str | None
+    open: Callable[[int, str], AbstractContextManager[Stream]]
+    """From an offset, if the file still has the version that the earlier bytes came from."""
+
+
+def list_zips(source: str, settings: Settings) -> list[Remote]:
+    url = urlsplit(source)
+    if url.scheme == "s3":
+        zips = list(_on_s3(url.netloc, url.path.lstrip("/"), settings))
+    elif url.hostname in _DRIVE_HOSTS:
+        zips = list(_on_drive(source, settings, set()))
+    elif url.scheme in ("http", "https"):
+        zips = [_on_web(source, unquote(PurePosixPath(url.path).name) if url.path.endswith(".zip") else None)]
+    elif "://" in source:
+        raise FinsigError(f"cannot fetch from {url.scheme}://: give a folder, s3://, https:// or a Google Drive link")
+    else:
+        zips = list(_on_disk(Path(source).expanduser()))
+    if not zips:
+        raise FinsigError(f"there is no zip at {_without_secrets(source)}")
+    return zips
+
+
+def _without_secrets(url: str) -> str:
+    return re.sub(r"(?<=://)[^/]*@|\?.*", "", url)
+
+
+def _on_disk(source: Path) -> Iterator[Remote]:
+    @contextmanager
+    def open_at(path: Path, version: str, offset: int, earlier: str) -> Iterator[Stream]:
+        with path.open("rb") as file:
+            offset = file.seek(offset if earlier == version else 0)
+            yield Stream(path.name, offset, path.stat().st_size, version, iter(partial(file.read, _CHUNK), b""))
+
+    for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
+        if path.suffix.lower() == ".zip" and path.is_file():
+            version = f"{path.stat().st_size}:{path.stat().st_mtime_ns}"
+            yield Remote(str(path.resolve()), path.name, version, partial(open_at, path, version))
+
+
+def _on_s3(bucket: str, prefix: str, settings: Settings) -> Iterator[Remote]:
+    import boto3
+    from botocore.exceptions import BotoCoreError, ClientError
+
+    @contextmanager
+    def open_at(item: dict[str, Any], offset: int, earlier: str) -> Iterator[Stream]:
+        offset = offset if earlier == item["ETag"] and offset < item["Size"] else 0
+        try:
+            reply = client.get_object(Bucket=bucket, Key=item["Key"], Range=f"bytes={offset}-", IfMatch=item["ETag"])
+            name = PurePosixPath(item["Key"]).name
+            yield Stream(name, offset, item["Size"], item["ETag"], reply["Body"].iter_chunks(_CHUNK))
+        except ClientError as error:
+            raise Unavailable(str(error)) from error
+        except BotoCoreError as error:
+            raise Interrupted(str(error)) from error
+
+    folder = prefix if prefix.lower().endswith((".zip", "/")) or not prefix else f"{prefix}/"
+    try:
+        client = boto3.client("s3", endpoint_url=settings.s3_endpoint)
+        pages = list(client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=folder))
+    except (BotoCoreError, ClientError) as error:
+        raise FinsigError(f"cannot list s3://{bucket}/{prefix}: {' '.join(str(error).split())}") from None
+    for item in (item for page in pages for item in page.get("Contents", [])):
+        if item["Key"].lower().endswith(".zip"):
+            name = PurePosixPath(item["Key"]).name
+            yield Remote(f"s3://{bucket}/{item['Key']}", name, item["ETag"], partial(open_at, item))
+
+
+def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = None) -> Iterator[Remote]:
+    url = urlsplit(link)
+    query, path = parse_qs(url.query), _DRIVE_PATH.search(url.path)
+    identifier = path[2] if path else query.get("id", [""])[0]
+    if not re.fullmatch(r"[\w-]+", identifier):
+        raise FinsigError(f"{_without_secrets(link)} is not the link to a file or folder on Google Drive")
+    if identifier in seen:
+        return
+    seen.add(identifier)
+    parameters = {"id": identifier} | {key: query[key][0] for key in ["resourcekey"] if key in query}
+    if "folder" not in (path[1] if path else url.path):
+        # `confirm` answers the page on which Drive warns that it cannot scan a large file for viruses.
+        parameters |= {"export": "download", "confirm": "t"}
+        download = httpx.URL(f"{settings.drive_download_url}/download", params=parameters)
+        yield Remote(f"Google Drive's file {identifier}", name, None, partial(_open_on_web, str(download)))
+        return
+    try:
+        page = httpx.get(f"{settings.drive_url}/embeddedfolderview", params=parameters, timeout=60).raise_for_status()
+    except httpx.HTTPError as error:
+        raise FinsigError(f"cannot list Google Drive's folder {identifier}: is it shared with anyone?") from error
+    for href, label in _LINK.findall(page.text):
+        title, target = html.unescape(re.sub(r"<[^>]*>", "", label)).strip(), html.unescape(href)
+        if urlsplit(target).hostname in _DRIVE_HOSTS and (title.lower().endswith(".zip") or "/folders/" in target):
+            yield from _on_drive(target, settings, seen, title)
+
+
+def _on_web(url: str, name: str | None) -> Remote:
+    """The query of a zip's address is a signature that changes. Any other address may need it to name the file."""
+    query = "" if name else f" #{fingerprint(urlsplit(url).query)}"
+    return Remote(_without_secrets(url) + query, name, None, partial(_open_on_web, url))
+
+
+@contextmanager
+def _open_on_web(url: str, offset: int, earlier: str) -> Iterator[Stream]:
+    headers = {"Accept-Encoding": "identity"}
+    if offset:
+        headers |= {"Range": f"bytes={offset}-"} | ({"If-Range": earlier} if earlier else {})
+    try:
+        with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
+            if reply.status_code == 416:  # The part on disk is as long as the file, or longer: start again.
+                with _open_on_web(url, 0, "") as stream:
+                    yield stream
+            else:
+                yield _stream(reply, offset)
+    except httpx.RequestError as error:
+        raise Interrupted(str(error) or type(error).__name__) from error
+
+
+def _stream(reply: httpx.Response, offset: int) -> Stream:
+    if reply.status_code not in (200, 206):
+        raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
+    if reply.headers.get("Content-Type", "").startswith("text/html"):
+        raise Unavailable("the reply is a web page, not a zip: the file may not be shared, or its quota may be spent")
+    if reply.status_code == 200:
+        offset = 0
+    elif not reply.headers.get("Content-Range", "").startswith(f"bytes {offset}-"):
+        raise Unavailable("the server sent another part of the file than was asked for")
+    disposition = Message()
+    disposition["Content-Disposition"] = reply.headers.get("Content-Disposition", "")
+    length, tag = reply.headers.get("Content-Length"), reply.headers.get("ETag", "W/")
+    return Stream(
+        name=disposition.get_filename() or unquote(PurePosixPath(reply.url.path).name),
+        offset=offset,
+        size=offset + int(length) if length else None,
+        version=reply.headers.get("Last-Modified", "") if tag.startswith("W/") else tag,
+        chunks=reply.iter_raw(),
+    )

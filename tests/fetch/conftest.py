@@ -1,0 +1,23 @@
+import os
+
+import pytest
+
+from tests.servers import StandIn
+
+
+@pytest.fixture
+def server(monkeypatch, tmp_path):
+    """A loopback stand-in that every address of a service points to, and a lake to fetch into."""
+    with StandIn() as stand_in:
+        for name in ("EDGAR_URL", "EDGAR_DATA_URL", "DRIVE_URL", "DRIVE_DOWNLOAD_URL", "S3_ENDPOINT"):
+            monkeypatch.setenv(f"FINSIG_{name}", stand_in.url)
+        monkeypatch.setenv("FINSIG_CONTACT", "Test Desk desk@example.com")
+        monkeypatch.setenv("FINSIG_RETRY_PAUSE", "0")
+        monkeypatch.setenv("FINSIG_LAKE", os.fspath(tmp_path / "lake"))
+        yield stand_in
+
+
+@pytest.fixture
+def raw(tmp_path):
+    """The content of each fetched file, by its name."""
+    return lambda: {path.name: path.read_bytes() for path in sorted((tmp_path / "lake/_raw").rglob("*.*"))}

@@ -1,0 +1,82 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from finsig.errors import FinsigError
+from finsig.lake.lake import Lake, Partition
+from finsig.lake.tables import SEGMENTS
+from tests.lakes import files, rows
+
+PLACE = Partition(2024, 3)
+
+
+@pytest.fixture
+def lake(tmp_path):
+    return Lake.at(tmp_path, buckets=4).create()
+
+
+def put(lake, name, mark, count=1):
+    new = SEGMENTS.from_rows({"accession": name, "segment_id": at, "fingerprint": mark} for at in range(count))
+    lake.publish(SEGMENTS, PLACE, new, {name: mark})
+
+
+def held(lake):
+    return rows(lake.store.root, "segments", "fingerprint")
+
+
+def test_a_filing_replaces_its_own_rows_and_no_others(lake):
+    put(lake, "a", "a1", 3)
+    put(lake, "b", "b1")
+    put(lake, "a", "a2")
+    assert held(lake) == [("a2",), ("b1",)]
+    assert list(files(lake.store.root / "segments")) == ["filing_year=2024/part-03.parquet"]
+
+
+def test_a_filing_without_rows_is_still_in_the_ledger(lake):
+    put(lake, "a", "a1", 0)
+    assert (held(lake), lake.read(SEGMENTS, PLACE).ledger) == ([], {"a": "a1"})
+
+
+def test_a_dropped_filing_leaves_a_readable_file(lake):
+    put(lake, "a", "a1")
+    lake.publish(SEGMENTS, PLACE, SEGMENTS.schema.empty_table(), {}, dropped={"a"})
+    assert (held(lake), lake.read(SEGMENTS, PLACE).ledger) == ([], {})
+
+
+def test_publishing_what_is_there_rewrites_nothing(lake):
+    put(lake, "a", "a1")
+    before = files(lake.store.root)
+    put(lake, "a", "a1")
+    assert files(lake.store.root) == before
+
+
+def test_writers_that_race_lose_nothing_and_leave_nothing_in_staging(lake):
+    names = [f"filing-{number:02}" for number in range(40)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: put(lake, name, name), names))
+    assert held(lake) == [(name,) for name in names]
+    assert lake.store.keys("_finsig/staging/*") == []
+
+
+def test_the_number_of_buckets_is_the_lakes_own(lake):
+    assert Lake.at(lake.store.root, buckets=99).create().buckets == 4
+
+
+def test_a_newer_lake_is_refused(lake):
+    (lake.store.root / "_finsig/lake.json").write_text(json.dumps({"format_version": 99, "buckets": 4}))
+    with pytest.raises(FinsigError, match="upgrade finsig"):
+        Lake.open(lake.store.root)
+
+
+def test_someone_elses_tables_are_not_taken_over(tmp_path):
+    (tmp_path / "signals").mkdir()
+    with pytest.raises(FinsigError, match="is no lake"):
+        Lake.at(tmp_path, 4)
+
+
+def test_a_damaged_file_is_named(lake):
+    put(lake, "a", "a1")
+    (lake.store.root / "segments" / str(PLACE)).write_bytes(b"PAR1")
+    with pytest.raises(FinsigError, match=r"part-03\.parquet is damaged"):
+        lake.read(SEGMENTS, PLACE)

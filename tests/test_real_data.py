@@ -1,0 +1,73 @@
+"""The figures in the docs, on real filings and labels, by scorers that are not finsig's."""
+
+import csv
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from finsig import compare_texts, pipeline, read_filing
+from finsig.settings import load
+from tests.lakes import files, rows
+
+ROOT = Path(__file__).parents[1]
+
+
+def python(*arguments):
+    return subprocess.check_output([sys.executable, "-B", *arguments], text=True)
+
+
+@pytest.fixture(scope="module")
+def lake(real_data, tmp_path_factory):
+    path = tmp_path_factory.mktemp("real")
+    pipeline.run(load(lake=path, filings=[real_data / "filings", real_data / "mdna-panel"]), pipeline.until("segments"))
+    return path
+
+
+def test_every_annual_report_has_one_row_with_its_identity(real_data, lake):
+    with (real_data / "filings.tsv").open() as listing:
+        annual = [row for row in csv.DictReader(listing, delimiter="\t") if row["form"] != "10-Q"]
+    expected = {(int(row["cik"]), row["form"], row["period_end"]) for row in annual}
+    from_filings = "layout != 'json'"
+    assert set(rows(lake, "sections", "cik, form, strftime(period_end, '%Y%m%d')", from_filings)) == expected
+    assert len(rows(lake, "sections", "cik", "layout = 'json' AND status = 'found'")) == 240
+
+
+def test_the_mdna_is_right_in_every_era(real_data, lake):
+    report = python(
+        real_data / "tools/score_item7.py", real_data / "filings", real_data / "item7_labels.tsv", lake / "sections"
+    )
+    right = {name: int(count) for name, count in re.findall(r"(\w+) (\d+)/\d+", report.splitlines()[-1])}
+    assert right["right"] >= 212, report
+    assert right["exhibit"] + right["appendix"] >= 13, report
+    assert "returned text" not in report
+
+
+@pytest.mark.parametrize("accession", ["0000320193-24-000123", "0001045810-24-000029", "0001403161-24-000058"])
+@pytest.mark.parametrize("item", ["7", "1A"])
+def test_a_filing_from_sraf_and_from_edgar_is_unchanged(real_data, accession, item):
+    one, other = (read_filing(path, [item]).findings[item].text for path in real_data.rglob(f"*{accession}*"))
+    for comparison in (compare_texts(one, other), compare_texts(other, one)):
+        assert len(comparison.signals) <= 0.03 * len(comparison.segments)
+
+
+def test_real_pairs_pass_every_check_and_a_second_run_rewrites_nothing(lake):
+    settings = load(lake=lake, years="2025")
+    pipeline.run(settings)
+    paired = rows(lake, "filing_changes", "accession", "pairing = 'paired'")
+    assert len(paired) >= 7
+    assert rows(lake, "signals", "DISTINCT accession") == paired
+    before = files(lake)
+    pipeline.run(settings)
+    assert files(lake) == before
+
+
+def test_the_builtin_highlighter_holds_its_figures_on_companies_that_it_was_not_fitted_on(real_data, tmp_path):
+    labels, held_out = real_data / "highlights/final.jsonl", tmp_path / "held-out.jsonl"
+    fit = [ROOT / "scripts/fit_builtin_highlighter.py", labels, real_data / "mdna-panel"]
+    python(*fit, "--out", tmp_path / "model.json", "--predictions", held_out)
+    *_, r_precision, _, pcc = python(real_data / "tools/score_highlights.py", labels, held_out).split()
+    assert float(r_precision) >= 0.79
+    assert float(pcc) >= 0.75
