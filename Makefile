@@ -23,9 +23,9 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# schemas/ and docs/tables.md, from the tables' declarations.
+# schemas/, docs/tables.md and docs/settings.md, from their declarations.
 contracts: $(INSTALLED)
-	$(BIN)/python -m finsig.lake.contracts
+	$(BIN)/python -m finsig.contracts
 
 # Pin what is installed, by name and version only. Which CUDA libraries torch needs depends on its build.
 constraints:

@@ -11,3 +11,7 @@ class CheckFailed(FinsigError):
 
 class Unreadable(Exception):
     """One input is damaged. It gets an `error` row with this message, and the run goes on."""
+
+
+class NotAnnual(Exception):
+    """One input is sound, but no annual report. It is counted under this message, which says what it is."""

@@ -21,6 +21,7 @@ app.add_typer(fetching.app, name="fetch")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(arguments, prog_name="finsig")
     except (FinsigError, OSError) as error:

@@ -4,9 +4,9 @@ import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from finsig.errors import Unreadable
+from finsig.errors import NotAnnual, Unreadable
 from finsig.filings import identity
 from finsig.filings.containers import unpack
 from finsig.filings.identity import Identity
@@ -20,10 +20,6 @@ from finsig.vocabulary import Layout
 _APPENDED_NOTES = re.compile(r"\n-{20}-*+\nCROSS-REFERENCES\n-{20}")
 _ASSET_BACKED = 6189
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
-
-
-class NotAnnual(Exception):
-    """The file is sound, but no annual report. The message says what it is."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +52,8 @@ def extract(path: str, data: bytes, items: Sequence[str] = ("7",)) -> Report:
 
 def failed(path: str, reason: str, items: Sequence[str]) -> Report:
     """The report of a file that could not be read, as far as its name identifies it."""
-    who = identity.with_accession(identity.from_path(path), PurePosixPath(path).name + reason)
+    name = "/".join(Path(path).parts[-2:])  # Downloaders give every file one name, in a folder of its own.
+    who = identity.merge([identity.from_path(path), Identity(accession=identity.derived_accession(name))])
     return Report(who, who.filing_year, None, dict.fromkeys(items, Finding("error", reason)))
 
 

@@ -24,6 +24,7 @@ _ITEM = re.compile(
         (?=(?P<gap>[\s.:|–—-]{0,200}))""",
     re.I | re.X,
 )
+_LINE_BREAK = re.compile(r"\s{1,50}")
 # What follows a title that is only being cited.
 _CITED = re.compile(
     r"""[,.]?["”] | [ ,]+(?!(?:and|of|or|for)\b)[a-z]{2} | \s+(?:of|in|to)\s+(?:this|our|the\s+Company)
@@ -51,24 +52,30 @@ class Heading:
 def item_headings(text: str) -> Iterator[Heading]:
     """Every titled item heading at the start of a line other than the first."""
     for match in _ITEM.finditer(text):
-        if follows_unfinished_line(text, match.start()):
-            continue
         number = match["number"].upper().replace("VII", "7") + (match["letter"] or "").upper()
-        at = match.end("gap")
-        for subject, pattern in _TITLES.items():
-            if title := pattern.match(text, at):
-                if not _CITED.match(text, title.end()):
-                    yield Heading(match.start(), title.end(), number, subject, bool(match["also"]))
-                break
-        else:
-            line = text[at : at + 200].partition("\n")[0]
-            if not line or line[0].islower() or _CITATION.search(line[:110]):
-                continue
-            same_line = "\n" not in match["gap"]
-            if number in ITEMS and is_title_case(line) and re.search(ITEMS[number].hint, line, re.I):
-                yield Heading(match.start(), at + len(line), number, number, bool(match["also"]))
-            elif _OTHER_TITLE.match(text, at) or (same_line and line[0].isalpha() and is_title_case(line)):
-                yield Heading(match.start(), at, number, None, bool(match["also"]))
+        if not follows_unfinished_line(text, match.start()) and (title := _title(text, match, number)):
+            subject, end = title
+            yield Heading(match.start(), end, number, subject, combined=bool(match["also"]))
+
+
+def _title(text: str, match: re.Match[str], number: str) -> tuple[str | None, int] | None:
+    """The subject and the end of the title after an item's number. None if it has none, or is only cited."""
+    at = match.end("gap")
+    for subject, pattern in _TITLES.items():
+        if title := pattern.match(text, at):
+            return None if _CITED.match(text, title.end()) else (subject, title.end())
+    line = text[at : at + 200].partition("\n")[0]
+    if not line or line[0].islower() or _CITATION.search(line[:110]):
+        return None
+    titled = line[0].isalpha() and is_title_case(line)
+    if titled and number in ITEMS:
+        if re.search(ITEMS[number].hint, line, re.I):
+            return number, at + len(line)
+        # The company's name may stand between the number and the title.
+        below = _LINE_BREAK.match(text, at + len(line))
+        if below and "\n" not in match["gap"] and (title := _TITLES[number].match(text, below.end())):
+            return number, title.end()
+    return (None, at) if _OTHER_TITLE.match(text, at) or (titled and "\n" not in match["gap"]) else None
 
 
 def follows_unfinished_line(text: str, newline: int) -> bool:

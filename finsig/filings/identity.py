@@ -3,6 +3,7 @@
 import hashlib
 import html
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
@@ -61,11 +62,17 @@ def merge(witnesses: Iterable[Identity]) -> Identity:
 
 
 def with_accession(identity: Identity, content: str) -> Identity:
-    """Where no source gives an accession number, a stable one is derived from the content."""
+    """Where no source gives an accession number, one is derived that survives saving the file anew."""
     if identity.accession:
         return identity
-    digest = hashlib.blake2b("".join(content.split()).encode(errors="replace"), digest_size=9)
-    return replace(identity, accession=DERIVED_PREFIX + digest.hexdigest())
+    if identity.cik and identity.period_end and not is_amendment(identity.form):
+        content = f"{identity.cik} {identity.period_end}"
+    letters = re.sub(r"[^A-Za-z0-9]+", "", unicodedata.normalize("NFD", content))
+    return replace(identity, accession=derived_accession(letters))
+
+
+def derived_accession(basis: str) -> str:
+    return DERIVED_PREFIX + hashlib.blake2b(basis.encode(), digest_size=9).hexdigest()
 
 
 def form_name(spelling: str) -> str:

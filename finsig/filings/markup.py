@@ -7,6 +7,7 @@ silently stop at a depth limit, so tags are replaced in a few linear passes inst
 
 import html
 import re
+import unicodedata
 
 from finsig.text.shapes import BULLET, LIST_MARKER, is_figure, is_prose
 
@@ -80,4 +81,4 @@ def _row(row: str) -> str:
 
 
 def _printable(text: str) -> str:
-    return _WIDE_SPACE.sub(" ", _NOT_TEXT.sub("", text))
+    return _WIDE_SPACE.sub(" ", _NOT_TEXT.sub("", unicodedata.normalize("NFC", text)))

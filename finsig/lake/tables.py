@@ -20,7 +20,7 @@ CIK = Column("cik", pa.int64(), "The registrant's Central Index Key. Null if the
 ACCESSION = Column(
     "accession",
     TEXT,
-    "EDGAR's number for the filing. Where no source gives one, `x-` and a hash of the file.",
+    "EDGAR's number for the filing. Where no source gives one, `x-` and a hash of what the file says.",
     required=True,
 )
 ITEM = Column("item", TEXT, "`7` is the MD&A, `1A` the risk factors.", required=True, values=tuple(ITEMS))

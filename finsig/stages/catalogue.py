@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, fields
 
 import pyarrow as pa
 
-from finsig.errors import Unreadable
+from finsig.errors import NotAnnual, Unreadable
 from finsig.filings import history
-from finsig.filings.extract import NotAnnual, Report, extract, failed
+from finsig.filings.extract import Report, extract, failed
 from finsig.filings.identity import Identity
 from finsig.filings.sources import Reader, Source
 from finsig.lake.lake import Lake, Partition, fingerprint

@@ -5,6 +5,7 @@ no part of the wording. A number keeps its decimal point and its minus sign or b
 """
 
 import re
+from unicodedata import normalize
 
 from finsig.text.lexicon import word_set
 
@@ -35,7 +36,7 @@ def tokens(text: str) -> list[str]:
     return [
         word
         or (number or (like_year and f"{like_year.lstrip('$ ')}.0") or f"-{bracketed or negative}").replace(",", "")
-        for word, bracketed, negative, like_year, number in _TOKEN.findall(text.lower())
+        for word, bracketed, negative, like_year, number in _TOKEN.findall(normalize("NFC", text).lower())
     ]
 
 

@@ -3,8 +3,8 @@ from datetime import UTC, date, datetime
 import pytest
 
 from finsig import read_filing
-from finsig.errors import Unreadable
-from finsig.filings.extract import NotAnnual, extract
+from finsig.errors import NotAnnual, Unreadable
+from finsig.filings.extract import extract
 from finsig.filings.identity import Identity
 from tests.factory import STEADY, Filing, as_html, save, wrap
 
@@ -74,7 +74,7 @@ def test_inline_xbrl_identifies_a_bare_document_and_its_hidden_facts_are_not_tex
     assert report.identity == Identity(9100001, accession, "Wick & Flame, Inc.", "10-K", period_end=date(2023, 6, 30))
     assert report.filing_year == 2023
     assert accession == read(("copy.htm", document.replace("\n", "\r\n"))).identity.accession
-    assert accession != read(("copy.htm", document.replace("lanterns", "lamps"))).identity.accession
+    assert accession != read(("copy.htm", document.replace(", 2023", ", 2022"))).identity.accession
 
 
 def test_the_folders_of_sec_edgar_downloader_identify_a_document():

@@ -38,6 +38,7 @@ def find(file, item="7"):
         "<table><tr><td>Item&nbsp;7.</td><td>Management&#8217;s Discussion and Analysis</td></tr></table>",
         "<p>ITEM 7.</p><p>MANAGEMENT'S DISCUSSION AND</p><p>ANALYSIS OF FINANCIAL CONDITION</p>",
         "<p><b>I</b><small>TEM</small> 7. <b>M</b><small>ANAGEMENT'S</small> DIS<a name=x></a>CUSSION</p>",
+        "<p>Item 7. Brindlewick Lantern Co and Subsidiaries</p><p>Management's Discussion and Analysis</p>",
         f"<p>Part II</p><p>Item 7</p><p>{MDNA_HEADING}</p>",
     ],
 )

@@ -1,4 +1,4 @@
-"""The tables' published contracts and data dictionary. `make contracts` writes them into the checkout."""
+"""The tables' contracts, the data dictionary and the list of settings. `make contracts` writes them."""
 
 import json
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from finsig.lake.schema import Column, Table
 from finsig.lake.tables import TABLES
+from finsig.settings import Settings
 from finsig.vocabulary import MEANINGS
 
 _INTRODUCTION = """\
@@ -21,10 +22,38 @@ characters and are end-exclusive. An unknown value is null. `schemas/` has the s
 """
 
 
+_SETTINGS = """\
+# Settings
+
+<!-- Generated from finsig/settings.py by `make contracts`. -->
+
+A setting comes from a flag, else from a variable (`FINSIG_LAKE` for `lake`), else from one TOML file: the one
+given by `--config` or `FINSIG_CONFIG`, or `finsig.toml` in the working folder. In a variable, write several
+paths as a JSON list.
+
+```toml
+lake = "/data/finsig"
+filings = ["/data/sraf"]
+items = "7,1A"
+```
+
+| Setting | Default | Meaning |
+| --- | --- | --- |"""
+
+
 def generated() -> dict[str, str]:
     """The content of each generated file, by its path in the checkout."""
     files = {f"schemas/{name}.json": json.dumps(_contract(table), indent=2) + "\n" for name, table in TABLES.items()}
-    return files | {"docs/tables.md": "\n".join([_INTRODUCTION, *_dictionary()])}
+    return files | {
+        "docs/tables.md": "\n".join([_INTRODUCTION, *_dictionary()]),
+        "docs/settings.md": "\n".join([_SETTINGS, *_settings(), ""]),
+    }
+
+
+def _settings() -> Iterator[str]:
+    for name, field in Settings.model_fields.items():
+        default = ",".join(field.default) if isinstance(field.default, tuple) else field.default
+        yield f"| `{name}` | {'' if default in (None, '') else f'`{default}`'} | {field.description} |"
 
 
 def _contract(table: Table) -> dict[str, object]:
