@@ -11,13 +11,13 @@ The lake and the sources are settings of the workers (`FINSIG_LAKE`, `FINSIG_FIL
 
 import os
 from pathlib import Path
-from typing import Any
 
 from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
 from airflow.providers.standard.operators.bash import BashOperator
 from airflow.sdk import DAG, Param, chain
 
 JOBS = Path(os.environ.get("FINSIG_JOBS", Path(__file__).resolve().parent.parent / "jobs"))
+SHARDS = int(os.environ.get("FINSIG_HIGHLIGHT_SHARDS", 1))
 # A parameter reaches a step as a variable, so no shell ever reads it as a command.
 SETTINGS = {"FINSIG_YEARS": "{{ params.years or '' }}"}
 
@@ -32,10 +32,6 @@ def spark_step(name: str) -> SparkSubmitOperator:
     )
 
 
-def worker_step(name: str, **arguments: Any) -> BashOperator:
-    return BashOperator(task_id=name, bash_command=f"finsig step {name}", env=SETTINGS, append_env=True, **arguments)
-
-
 with DAG(
     "finsig_filings",
     schedule=None,
@@ -44,10 +40,12 @@ with DAG(
     params={"years": Param(None, type=["null", "string"], description="Filing years, such as 2011-2018. Empty: all.")},
 ) as dag:
     chain(
-        worker_step("fetch"),
+        BashOperator(task_id="fetch", bash_command="finsig step fetch", env=SETTINGS, append_env=True),
         spark_step("extract"),
         spark_step("segment"),
         spark_step("align"),
-        worker_step("highlight", queue="gpu"),
+        BashOperator.partial(task_id="highlight", env=SETTINGS, append_env=True, queue="gpu").expand(
+            bash_command=[f"finsig step highlight --shard {shard + 1}/{SHARDS}" for shard in range(SHARDS)]
+        ),
         spark_step("summarise"),
     )

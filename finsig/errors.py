@@ -4,6 +4,14 @@
 class FinsigError(Exception):
     """Something that the user can put right. The message says what."""
 
+    exit_status = 1
+
+
+class NoLabels(FinsigError):
+    """A comparison needs labelled pairs. The training DAG knows this by its status, and skips the promotion."""
+
+    exit_status = 3
+
 
 class CheckFailed(FinsigError):
     """Rows broke a rule of their table, and were not published."""
@@ -11,6 +19,10 @@ class CheckFailed(FinsigError):
 
 class Unreadable(Exception):
     """One input is damaged. It gets an `error` row with this message, and the run goes on."""
+
+
+class Inaccessible(Unreadable):
+    """One input could not be opened, which may pass. It is tried again, and what it gave before is kept."""
 
 
 class NotAnnual(Exception):

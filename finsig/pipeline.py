@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from finsig.compare import encoder
 from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.ingest import Intake, ingest, survey
 from finsig.engine.plan import Work, plan
 from finsig.errors import CheckFailed, FinsigError
 from finsig.highlight.models import load_highlighter
 from finsig.lake.lake import Lake
+from finsig.models import with_models
+from finsig.neural import hub
 from finsig.progress import Advance, Progress, unreported
 from finsig.settings import Settings
+from finsig.stages import catalogue
 from finsig.stages.changes import CHANGES
 from finsig.stages.filing_changes import FILING_CHANGES
 from finsig.stages.pairs import PAIRS
@@ -20,6 +22,7 @@ from finsig.stages.sections import SECTIONS
 from finsig.stages.segments import SEGMENTS
 from finsig.stages.signals import SIGNALS
 from finsig.stages.stage import Stage
+from finsig.text.merging import load_segmenter
 
 STEPS: dict[str, tuple[Stage, ...]] = {
     "extract": (SECTIONS,),  # Reads the files into the catalogue first.
@@ -58,6 +61,9 @@ def run(
     tables = {stage.table for stage in stages}
     reads_files = SECTIONS.table in tables
     lake = Lake.at(settings.lake, settings.buckets) if reads_files and settings.filings else Lake.open(settings.lake)
+    settings = with_models(settings)
+    if settings.segmenter:
+        load_segmenter(settings.segmenter)
     if SIGNALS.table in tables:
         load_highlighter(settings.model)
     summary = Summary(survey(lake, settings) if reads_files else Intake())
@@ -66,15 +72,16 @@ def run(
         return summary
 
     if summary.intake.unread and PAIRS.table in tables:
-        encoder.download(settings.encoder)  # So that a wrong name fails now, not after the extraction.
+        hub.download(settings.encoder)  # So that a wrong name fails now, not after the extraction.
     lake = lake.create()
     if summary.intake.unread:
         with progress("files", len(summary.intake.unread)) as advance:
             ingest(summary.intake, lake, settings, advance)
+    catalogue.forget(lake, summary.intake.vanished)
     summary.pending = plan(lake, stages, settings)
     for _ in range(_ROUNDS):
         if summary.pending.get(PAIRS.table.name):
-            encoder.download(settings.encoder)
+            hub.download(settings.encoder)
         before = summary.filings.total() + summary.removed.total()
         for stage in stages:
             _bring_up_to_date(stage, summary, lake, settings, progress)
@@ -109,6 +116,10 @@ def _on_spark(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings
 
 
 def _in_worker(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
+    if settings.shard and settings.model and settings.model.is_dir():
+        from finsig.neural.device import claim_gpu
+
+        claim_gpu(settings.shard[0] - 1)
     outcomes = []
     for batch in batches(work, slots=1):
         outcomes.append(run_batch(stage, batch, lake, settings))

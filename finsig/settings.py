@@ -5,7 +5,7 @@ import os
 import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
@@ -50,6 +50,15 @@ def _years(value: object) -> range | None:
     return range(int(match[1]), int(match[2] or match[1]) + 1)
 
 
+def _shard(value: object) -> tuple[int, int] | None:
+    if value is None:
+        return None
+    match = re.fullmatch(r"(\d+)/(\d+)", str(value).strip())
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ValueError("give K/N, such as 1/4, with K from 1 to N")
+    return int(match[1]), int(match[2])
+
+
 def _items(value: object) -> tuple[str, ...]:
     items = {item.upper() for item in split_commas(value)}
     if not items or not items <= ITEMS.keys():
@@ -74,7 +83,15 @@ class Settings(BaseSettings):
     items: Annotated[tuple[str, ...], NoDecode, PlainValidator(_items)] = Field(
         ("7",), description="Items to extract: `7`, `1A` or `7,1A`."
     )
-    model: LocalPath | None = Field(None, description="A highlighter to use in place of the built-in one.")
+    model: LocalPath | None = Field(
+        None, description="The highlighter: a path, a version in the lake, or `builtin`. Unset, the promoted one."
+    )
+    segmenter: LocalPath | None = Field(
+        None, description="A model that merges sentences into segments: a path or a version. Unset, none are merged."
+    )
+    shard: Annotated[tuple[int, int] | None, NoDecode, PlainValidator(_shard)] = Field(
+        None, description="`K/N`: highlight only the K-th of N shares of the buckets, counting from 1."
+    )
 
     encoder: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2", description="The Sentence-BERT model: a folder, or a name on the hub."
@@ -105,6 +122,25 @@ class Settings(BaseSettings):
     drive_url: Address = Field("https://drive.google.com", description="Where Google Drive lists folders.")
     drive_download_url: Address = Field("https://drive.usercontent.google.com", description="Where it serves files.")
     s3_endpoint: Address | None = Field(None, description="An S3 server other than AWS's.")
+
+    recipe: Literal["default", "paper"] = Field("default", description="How to train: `default` or `paper`.")
+    condition: Literal["zero-shot", "pseudo", "warm-up-pseudo", "warm-up-pseudo-soft"] | None = Field(
+        None, description="One of the paper's four conditions. Unset, the recipe's own."
+    )
+    base_model: str | None = Field(None, description="The encoder to fine-tune, in place of the recipe's.")
+    warm_up_steps: int | None = Field(None, ge=0, description="Steps on e-SNLI, likewise.")
+    train_steps: int | None = Field(None, ge=0, description="Steps on the lake's data, likewise.")
+    train_pairs: int | None = Field(None, ge=1, description="How much of that data is sampled, likewise.")
+    learning_rate: float | None = Field(None, gt=0, le=1, description="Likewise.")
+    seed: int = Field(0, ge=0, le=1_000_000, description="Decides every sample and every random choice in training.")
+    labels: LocalPath | None = Field(None, description="Labelled pairs in FINAL's format, to train on and to judge by.")
+    lexicon: LocalPath | None = Field(None, description="The Loughran-McDonald CSV, for the labelling of table 5.")
+    esnli: Annotated[tuple[LocalPath, ...], NoDecode, BeforeValidator(_several)] = Field(
+        (), description="e-SNLI's training files. Unset, they are downloaded."
+    )
+    esnli_url: Address = Field(
+        "https://raw.githubusercontent.com/OanaMariaCamburu/e-SNLI/master/dataset", description="Where from."
+    )
 
     master: str | None = Field(
         None, pattern=_MASTER, description="Spark's master. Unset, it is `spark-submit`'s, or `local[*]`."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from finsig.engine.plan import plan
 from finsig.lake.lake import Lake
 from finsig.lake.tables import SECTIONS
+from finsig.models import with_models
 from finsig.pipeline import STAGES
 from finsig.settings import Settings
 
@@ -22,7 +23,7 @@ class YearStatus:
 def status(settings: Settings) -> dict[str, dict[int, YearStatus]]:
     """By table and filing year."""
     lake = Lake.open(settings.lake)
-    pending = plan(lake, STAGES, settings)
+    pending = plan(lake, STAGES, with_models(settings))
     tables: dict[str, dict[int, YearStatus]] = {}
     for table in (stage.table for stage in STAGES):
         years = tables[table.name] = {}

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -43,3 +44,36 @@ def finsig(capsys):
         return exit.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="session")
+def small_encoder(tmp_path_factory):
+    """A real pretrained encoder, cut to its first layer so that it trains in seconds."""
+    from transformers import AutoModel, AutoTokenizer
+
+    from finsig.neural.hub import download
+    from finsig.settings import Settings
+
+    source, folder = download(Settings().encoder), tmp_path_factory.mktemp("encoder")
+    AutoModel.from_pretrained(source, num_hidden_layers=1).save_pretrained(folder)
+    AutoTokenizer.from_pretrained(source).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _training_lake(tmp_path_factory):
+    from finsig import pipeline
+    from finsig.settings import load
+    from tests.corpus import filings
+    from tests.factory import save
+
+    folder = tmp_path_factory.mktemp("training")
+    pipeline.run(load(lake=folder / "lake", filings=[save(folder / "in", *filings())]))
+    return folder / "lake"
+
+
+@pytest.fixture
+def training_lake(_training_lake, tmp_path, monkeypatch):
+    """A lake with enough changed pairs to train on, which commands use unless told otherwise."""
+    monkeypatch.setenv("FINSIG_LAKE", str(tmp_path / "lake"))
+    return shutil.copytree(_training_lake, tmp_path / "lake")

@@ -167,7 +167,7 @@ def test_bad_files_get_a_row_or_a_counted_skip_and_the_run_goes_on(lake, tmp_pat
     assert intake.skipped() == {"not a filing": 1, ".png suffix": 1, "form 10-Q": 1}
     assert rows(lake, "sections", "filing_year, source_name, reason", where="status = 'error'") == [
         (0, "binary.htm", "the file is binary, not text"),
-        (0, "broken.zip", "the zip is damaged or cut off"),
+        (0, "broken.zip", "the zip is damaged: File is not a zip file"),
         (0, "caf\\xe9.txt", "the file is empty"),
         (0, "empty.txt", "the file is empty"),
         (2024, name.partition("/")[2], "the file is cut off"),
@@ -192,6 +192,29 @@ def test_a_high_failure_rate_stops_the_run_and_leaves_the_lake_as_it_was(lake, t
     assert files(lake) == before
     run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_failure_rate=0.95)
     assert len(rows(lake, "sections", where="status = 'error'")) == 12
+    assert len(run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_seconds=300).intake.unread) == 12
+
+
+def test_a_file_that_is_out_of_reach_for_a_while_keeps_its_rows(tmp_path):
+    lake, share = tmp_path / "lake", save(tmp_path / "share", ("a.txt", YEARS[1][1]))
+    (tmp_path / "links").mkdir()
+    (tmp_path / "links/a.txt").symlink_to(share / "a.txt")
+    run(lake, tmp_path / "links", stages=pipeline.until("sections"))
+    before = files(lake)
+    share.rename(tmp_path / "unmounted")
+    (failure,) = run(lake, tmp_path / "links", stages=pipeline.until("sections")).intake.failed()
+    assert ("gone" in failure.reason, files(lake)) == (True, before)
+
+
+def test_a_zip_replaces_its_earlier_self_also_one_that_was_half_copied(tmp_path):
+    lake, path = tmp_path / "lake", save(tmp_path / "in", ("a.zip", b"PK\x03\x04")) / "a.zip"
+    run(lake, path, stages=pipeline.until("sections"))
+    for members, years in [(YEARS[:2], [(2021,), (2022,)]), (YEARS[:1], [(2021,)])]:
+        with zipfile.ZipFile(path, "w") as archive:
+            for name, text in members:
+                archive.writestr(name, text)
+        run(lake, path, stages=pipeline.until("sections"))
+        assert rows(lake, "sections", "filing_year") == years
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,14 @@ def test_the_builtin_highlighter_holds_its_figures_on_companies_that_it_was_not_
     *_, r_precision, _, pcc = python(real_data / "tools/score_highlights.py", labels, held_out).split()
     assert float(r_precision) >= 0.79
     assert float(pcc) >= 0.75
+
+
+def test_the_evaluator_agrees_with_the_independent_scorer(real_data, finsig):
+    labels, scores = (real_data / f"highlights/{name}.jsonl" for name in ("final", "final.paper-predictions"))
+    expected = re.findall(
+        r"(\w+) pairs (\d+) r_precision (\S+) pcc (\S+)",
+        python(real_data / "tools/score_highlights.py", labels, scores),
+    )
+    out = finsig("evaluate", "highlighter", "--labels", labels, "--model", scores)[1]
+    assert re.findall(r"^(\w+) +(\d+) +(\S+) \[.*?\] +(\S+)", out, re.M) == expected
+    assert len(expected) == 3

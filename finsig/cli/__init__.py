@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from finsig.cli import fetching, reading, running
+from finsig.cli import fetching, modelling, reading, running
 from finsig.errors import FinsigError
 
 app = typer.Typer(
@@ -17,7 +17,12 @@ app = typer.Typer(
 )
 for command in (running.demo, running.run, running.step, reading.highlight, reading.status, reading.query):
     app.command()(command)
+app.command()(modelling.models)
+app.command()(modelling.calibrate)
 app.add_typer(fetching.app, name="fetch")
+app.add_typer(modelling.train, name="train")
+app.add_typer(modelling.evaluate, name="evaluate")
+app.add_typer(modelling.promote, name="promote")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -26,4 +31,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, prog_name="finsig")
     except (FinsigError, OSError) as error:
         print(f"finsig: {error}", file=sys.stderr)
-        sys.exit(1)
+        sys.exit(getattr(error, "exit_status", 1))

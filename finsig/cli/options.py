@@ -10,7 +10,7 @@ Lake = Annotated[str | None, Option(metavar="PATH", help="The lake's folder. Def
 Filings = Annotated[list[str] | None, Option(metavar="SRC", help="A file, folder or zip of filings. May be repeated.")]
 Years = Annotated[str | None, Option(metavar="2011-2018", help="Filing years. Default: all.")]
 Items = Annotated[str | None, Option(metavar="7,1A", help="Items to extract. Default: 7, the MD&A.")]
-Model = Annotated[str | None, Option(metavar="PATH", help="A highlighter. Default: the built-in one.")]
+Model = Annotated[str | None, Option(metavar="PATH", help="A highlighter's path or version. Default: the lake's own.")]
 Master = Annotated[str | None, Option(metavar="URL", help="Spark's master. Default: local[*].")]
 RougeThreshold = Annotated[str | None, Option(metavar="X", help="The paper's ROUGE-2 threshold. Default: 0.6296.")]
 CosineThreshold = Annotated[str | None, Option(metavar="X", help="The paper's cosine threshold. Default: 0.9011.")]

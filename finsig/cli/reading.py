@@ -12,6 +12,7 @@ from finsig.cli import options
 def highlight(
     pairs: Annotated[Path, Argument(help="JSON Lines with id, wordsA (last year) and wordsB (this year).")],
     model: options.Model = None,
+    lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
     """Print the id of each pair, and a score for each word of its wordsB."""
@@ -19,8 +20,10 @@ def highlight(
     from finsig.highlight import highlighter
     from finsig.highlight.models import load_highlighter
     from finsig.highlight.pair_files import read_records
+    from finsig.models import find_highlighter
 
-    chosen = load_highlighter(settings.load(config, model=model).model)
+    given = settings.load(config, model=model, lake=lake)
+    chosen = load_highlighter(find_highlighter(given.model, given))
     records = list(read_records(pairs))
     for record, scores in zip(records, highlighter.highlight(chosen, [one.pair for one in records]), strict=True):
         print(json.dumps({"id": record.id, "scores": scores}))

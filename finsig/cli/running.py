@@ -46,13 +46,14 @@ def step(
     filings: options.Filings = None,
     lake: options.Lake = None,
     years: options.Years = None,
+    shard: Annotated[str | None, Option(metavar="K/N", help="Highlight the K-th of N shares, on its own GPU.")] = None,
     config: options.Config = None,
 ) -> None:
     """Run one step of the pipeline, as a task of the DAG does."""
     from finsig import pipeline, settings
     from finsig.cli import terminal
 
-    chosen = settings.load(config, filings=filings, lake=lake, years=years)
+    chosen = settings.load(config, filings=filings, lake=lake, years=years, shard=shard)
     if name == "fetch":
         fetching.fetch_step(chosen)
     elif name in pipeline.STEPS:

@@ -48,7 +48,7 @@ def progress(label: str, total: int) -> Iterator[Advance]:
         yield lambda done: bar.advance(task, done)
 
 
-def _print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     listed = list(rows)
     for index, name in enumerate(header):
@@ -88,7 +88,7 @@ def show_summary(summary: "Summary") -> None:
     rows = [(name, summary.filings[name], summary.rows[name], summary.removed[name]) for name in waiting]
     if any(any(row[1:]) for row in rows):
         print()
-        _print_table(["table", "filings built", "rows written", "filings removed"], rows)
+        print_table(["table", "filings built", "rows written", "filings removed"], rows)
     elif not any(waiting.values()):
         print("The lake is up to date.")
     for name, count in waiting.items():
@@ -106,7 +106,7 @@ def show_plan(summary: "Summary") -> None:
         if work
     ]
     if rows:
-        _print_table(["table", "filings missing", "stale", "to remove"], rows)
+        print_table(["table", "filings missing", "stale", "to remove"], rows)
     elif not summary.intake.unread:
         print("The lake is up to date.")
 
@@ -123,11 +123,11 @@ def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:
         for name, years in tables.items()
         for year, one in sorted(years.items())
     ]
-    _print_table(["table", "filing year", "filings", "rows", "behind", "extraction"], rows)
+    print_table(["table", "filing year", "filings", "rows", "behind", "extraction"], rows)
 
 
 def show_rows(rows: "pa.Table") -> None:
-    _print_table(rows.column_names, zip(*(column.to_pylist() for column in rows.columns), strict=True))
+    print_table(rows.column_names, zip(*(column.to_pylist() for column in rows.columns), strict=True))
 
 
 def show_signals(signals: Iterable["Row"]) -> None:

@@ -49,15 +49,13 @@ class _Reading:
     """The tokens with one mark for each amount or date."""
     letters: str
     """The wording without amounts and dates."""
+    figures: list[str]
+    """The tokens of its amounts."""
     has_holes: bool
 
     @property
     def years(self) -> list[int]:
         return [date.year for date in self.dates]
-
-    @property
-    def amounts(self) -> list[str]:
-        return re.findall(r"<.*?>", self.undated)
 
 
 def classify(
@@ -106,8 +104,9 @@ def _read(text: str) -> _Reading:
         if mark != _FIGURE or outline[-1:] != [_FIGURE]:
             outline.append(mark)
     letters = "".join(outline).replace(_FIGURE, "")
+    figures = [word for word in undated if is_number(word) or word in _FIGURE_WORDS]
     has_holes = _HOLE.search(text) is not None
-    return _Reading(words, found, wording(words), wording(undated), outline, letters, has_holes)
+    return _Reading(words, found, wording(words), wording(undated), outline, letters, figures, has_holes)
 
 
 def _same_words(now: Sequence[_Reading], before: Sequence[_Reading]) -> tuple[set[int], set[int]]:
@@ -146,9 +145,13 @@ def _says_the_same(now: _Reading, before: _Reading, periods: Periods) -> bool:
 
 
 def _lost_values(holed: _Reading, whole: _Reading) -> bool:
-    """Whether one has holes, and every amount that it has left stands in the other, in order."""
-    remaining = iter(whole.amounts)
-    return holed.has_holes and all(amount in remaining for amount in holed.amounts)
+    """Whether one has holes, and all the amounts and years that it has left stand in the other, in order."""
+    figures, years = iter(whole.figures), iter(whole.years)
+    return (
+        holed.has_holes
+        and all(figure in figures for figure in holed.figures)
+        and all(any(abs(year - other) <= 1 for other in years) for year in holed.years)
+    )
 
 
 def _are_counterparts(one: _Reading, other: _Reading) -> bool:

@@ -13,11 +13,17 @@ MONTHS = {
 } | {"sept": 9}
 # Before a date, these words make it a deadline or a plan rather than a reporting period.
 _DEADLINE = re.compile(
-    r"""\b(?: matur(?:e|es|ing|ity) | expir(?:e|es|ing|ation) | due(?!\ to) | until | deadline | scheduled | later\ than
-      | (?:be|is|are|become|becomes)\ (?:\w+ly\ )?(?:\w+ed|effective|operational|complete|built|sold|paid|ready)
-      | (?:to|will|should|would)\ (?:\w+\ )?(?:complete|finish|open|launch|begin|start|commence|close|deliver|ship|file
-          |submit|reach|achieve|become|end|resume|conclude|occur|return|exit|adopt|introduce|release|enter|break)
-      | completion | launch | by(?:\ the)?(?:\ end\ of|\ mid|\ early|\ late)?(?:\ fiscal)?$ )\b""",
+    r"""\b(?: matur(?:e|es|ing|ity) | expir(?:e|es|ing|ation) | terminates? | due(?!\ to) | until | deadline | scheduled
+      | later\ than | set\ for | completion | launch | by(?:\ the)?(?:\ end\ of|\ mid|\ early|\ late)?(?:\ fiscal)?$
+      | (?:be|is|are|become|becomes)\ (?:\w+ly\ )?(?:complete|completed|effective|operational|finished|ready)
+      | (?:to|will)\ (?:complete|finish|open|begin|start|commence|close|deliver|ship|reach|achieve|become) )\b""",
+    re.X,
+)
+_FORWARD_LOOKING = re.compile(r"\b(?:expects?|(?:is|are) expected|anticipates?|will|plans? to|intends?|aims?)\b")
+# An outlook on the coming year is given anew each year. Any other forward-looking date is that of an event.
+_OUTLOOK = re.compile(
+    r"""\b(?: sufficient | adequate | needs | continue | remain | spend\w* | expenditures | contribut\w+ | impact\w*
+      | expenses? | costs? | rates? | sales | revenues? | margins? | cash | (?:in|de)crease | grow\w* )\b""",
     re.X,
 )
 _REACH = 12
@@ -80,8 +86,13 @@ def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Period
     drift = _DRIFT if now.day else 31 if now.month else 0
     if abs(now.last_day - before.last_day - _YEAR) > drift:
         return False
-    if end and now.last_day <= end.last_day + (_DRIFT if now.month else 100):
-        return True
-    if end and now.last_day > end.last_day + 2 * _YEAR - _DRIFT:
-        return False  # Further off than the coming year, which an outlook names.
-    return not _DEADLINE.search(" ".join(tokens[max(0, now.start - _REACH) : now.start]))
+    if end:
+        ahead = now.last_day - end.last_day
+        if ahead <= (0 if now.day else 31 if now.month else 100):
+            return True
+        # An outlook names the coming year or its end. Any other date to come is an event's.
+        if ahead > 2 * _YEAR - _DRIFT or (now.month and abs(ahead - _YEAR) > 31):
+            return False
+    if _DEADLINE.search(" ".join(tokens[max(0, now.start - _REACH) : now.start])):
+        return False
+    return not _FORWARD_LOOKING.search(" ".join(tokens[: now.start])) or bool(_OUTLOOK.search(" ".join(tokens)))

@@ -2,48 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from finsig.errors import FinsigError
+from finsig.neural import hub
 
 if TYPE_CHECKING:
     from sentence_transformers import SentenceTransformer
 
-_MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
 _BATCH = 8
 """Texts are sorted by length, so small batches waste the least on padding."""
 
 
 @cache
-def download(name: str) -> str:
-    """The folder of a model, given a folder or a name on the hub. Once cached, the hub is not asked."""
-    if Path(name).is_dir():
-        return name
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
-    from huggingface_hub.utils import disable_progress_bars
-
-    disable_progress_bars()
-    try:
-        cached = [try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")]
-        if all(isinstance(path, str) for path in cached):
-            return str(Path(str(cached[0])).parent)
-        return snapshot_download(name, allow_patterns=_MODEL_FILES)
-    except Exception as error:  # The hub's client raises errors of many unrelated classes.
-        cause = str(error).strip().splitlines()[0]
-        raise FinsigError(f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}") from error
-
-
-@cache
 def _load(name: str) -> "SentenceTransformer":
     from sentence_transformers import SentenceTransformer
-    from transformers.utils import logging
 
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()
-    return SentenceTransformer(download(name), model_kwargs={"use_safetensors": True})
+    hub.quiet()
+    return SentenceTransformer(hub.download(name), model_kwargs={"use_safetensors": True})
 
 
 def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:

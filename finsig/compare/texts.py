@@ -30,7 +30,7 @@ def compare_texts(
     *,
     prior_period_end: date | None = None,
     period_end: date | None = None,
-    model: Path | None = None,
+    model: str | Path | None = None,
 ) -> Comparison:
     """What changed from last year's text to this year's. Both may be wrapped, paginated or HTML.
 
@@ -42,7 +42,7 @@ def compare_texts(
     periods = Periods(period_end, prior_period_end)
     best = {target: ranked[0][0] for target, ranked in enumerate(references(texts, prior_texts, 1)) if ranked}
     changes = [one for one in classify(texts, prior_texts, best, periods) if one.change in SIGNAL_KINDS]
-    signals = highlight_and_rank(changes, now, before, periods, load_highlighter(model))
+    signals = highlight_and_rank(changes, now, before, periods, load_highlighter(Path(model) if model else None))
     return Comparison(texts, sorted(signals, key=lambda signal: -signal.importance))
 
 

@@ -1,13 +1,13 @@
 """Bring the catalogue up to date with the files that a run is given."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 from finsig.errors import FinsigError
 from finsig.filings.items import ITEMS
-from finsig.filings.sources import Source, list_sources, skip_reason
+from finsig.filings.sources import Source, list_sources, printable, skip_reason
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.tables import SECTIONS
 from finsig.progress import Advance
@@ -28,6 +28,8 @@ class Intake:
     unread: list[tuple[Source, tuple[str, ...]]] = field(default_factory=list)
     superseded: dict[str, list[Entry]] = field(default_factory=dict)
     """What the unread files gave before they changed."""
+    vanished: list[Entry] = field(default_factory=list)
+    """What a zip gave that it no longer holds."""
 
     def skipped(self) -> Counter[str]:
         opened = {entry.address: entry.reason or "" for entry in self.entries if entry.status == catalogue.SKIPPED}
@@ -52,8 +54,11 @@ def survey(lake: Lake, settings: Settings) -> Intake:
     if not sources and not lake.exists:
         raise FinsigError(f"{', '.join(map(str, paths))} holds no filing")
     known = catalogue.entries(lake)
-    years = settings.years and range(settings.years.start - 1, settings.years.stop)
-    intake = Intake()
+    # A prior filed in December is two calendar years before a report filed 13 months later.
+    years = settings.years and range(settings.years.start - 2, settings.years.stop)
+    zips = {printable(source.path) for source in sources.values() if source.member}
+    unlisted = (address for address in known if address not in sources)
+    intake = Intake(vanished=[one for address in unlisted if _is_in(address, zips) for one in known[address]])
     for address, source in sorted(sources.items()):
         if reason := skip_reason(source, years):
             intake.skipped_by_name[reason] += 1
@@ -65,17 +70,33 @@ def survey(lake: Lake, settings: Settings) -> Intake:
     return intake
 
 
+def _is_in(address: str, zips: set[str]) -> bool:
+    return any(address[: end.end()] in zips for end in re.finditer(r"\.zip(?=/|$)", address, re.I))
+
+
 def ingest(intake: Intake, lake: Lake, settings: Settings, advance: Advance) -> None:
     """Read the unread files, and add their entries to the intake."""
     from finsig.engine import spark
     from finsig.engine.session import session
 
-    check = partial(_check_failure_rate, settings=settings)
+    def withheld(entries: Sequence[Entry]) -> list[str]:
+        """A file that cannot be opened now keeps what it gave before."""
+        retried = {entry.address for entry in entries if entry.fingerprint.startswith(catalogue.RETRY)}
+        return [address for address in retried if not all(map(_has_failed, intake.superseded[address]))]
+
+    def review(entries: Sequence[Entry]) -> list[str]:
+        # Files that failed before and are only being tried again say nothing about this run.
+        _check_failure_rate(
+            [one for one in entries if not any(map(_has_failed, intake.superseded[one.address]))], settings
+        )
+        return withheld(entries)
+
     for first in range(0, len(intake.unread), _WAVE):
         wave = intake.unread[first : first + _WAVE]
-        entries = spark.extract(session(settings.master), wave, lake, settings, check, advance)
-        moved = [old for new in entries for old in intake.superseded[new.address] if old.partition != new.partition]
-        catalogue.forget(lake, moved)
+        entries = spark.extract(session(settings.master), wave, lake, settings, review, advance)
+        kept = set(withheld(entries))
+        replaced = ((new, old) for new in entries if new.address not in kept for old in intake.superseded[new.address])
+        catalogue.forget(lake, (old for new, old in replaced if old.partition != new.partition))
         intake.entries += entries
 
 

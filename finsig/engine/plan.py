@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from finsig.filings.history import Section
 from finsig.lake.lake import Lake, Ledger, Partition
 from finsig.lake.schema import Table
-from finsig.lake.tables import SECTIONS
+from finsig.lake.tables import SECTIONS, SIGNALS
 from finsig.settings import Settings
 from finsig.stages import catalogue
 from finsig.stages.stage import Stage
@@ -39,6 +39,8 @@ def plan(lake: Lake, stages: Sequence[Stage], settings: Settings) -> dict[str, l
         keys = {section.key for section in targets}
         priors = {section.prior.key for section in targets if section.prior}
         for stage in stages:
+            if stage.table is SIGNALS and settings.shard and bucket % settings.shard[1] != settings.shard[0] - 1:
+                continue
             scope = keys | priors if stage.serves_priors else keys
             work[stage.table.name] += _work(stage, sections, scope, ledgers[stage.table.name], bucket, settings)
     return work

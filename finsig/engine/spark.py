@@ -69,10 +69,10 @@ def extract(
     sources: Sequence[tuple[Source, Sequence[str]]],
     lake: Lake,
     settings: Settings,
-    check: Callable[[Sequence[Entry]], None],
+    review: Callable[[Sequence[Entry]], list[str]],
     advance: Advance,
 ) -> list[Entry]:
-    """Read the given items of each source and, unless `check` raises, add them to the catalogue."""
+    """Read the given items of each source into the catalogue, but for the addresses that `review` withholds."""
     tasks = min(len(sources), 6 * spark.sparkContext.defaultParallelism)
     rows = [
         {**asdict(source), "path": os.fsencode(source.path), "items": items, "task": index * tasks // len(sources)}
@@ -97,8 +97,8 @@ def extract(
         with _reporting(done, advance):
             outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()
         entries = [Entry(Partition(*row[:2]), *row[2:]) for row in outcomes]
-        check(entries)
-        by_partition = extracted.repartition(tasks, *Partition._fields).groupBy(*Partition._fields)
+        accepted = extracted.filter(~extracted.address.isin(review(entries)))
+        by_partition = accepted.repartition(tasks, *Partition._fields).groupBy(*Partition._fields)
         by_partition.applyInArrow(publish, "rows long").collect()
     finally:
         extracted.unpersist()

@@ -133,7 +133,7 @@ def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -
 def _annual_lines(content: bytes) -> list[str]:
     _, header, table = decode(content).partition("CIK|Company Name|Form Type|Date Filed|")
     lines = table.strip().split("\n")[2:]
-    if not header or (lines and not _INDEX_LINE.fullmatch(lines[-1])):
+    if not header or not lines or not _INDEX_LINE.fullmatch(lines[-1]):
         raise ValueError("no index, or one that is cut off")
     rows = filter(None, (_INDEX_LINE.fullmatch(line) for line in lines if "|10" in line))
     return [row[0] for row in rows if is_annual(row[2])]

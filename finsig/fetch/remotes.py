@@ -9,7 +9,7 @@ from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 import httpx
 
@@ -21,6 +21,7 @@ from finsig.settings import Settings
 _CHUNK = 1 << 20
 _DRIVE_HOSTS = ("drive.google.com", "drive.usercontent.google.com", "docs.google.com")
 _DRIVE_PATH = re.compile(r"/(file/(?:u/\d+/)?d|folders)/([\w-]+)")
+_SIGNATURE = re.compile(r"^x-(?:amz|goog)-|sig|token|expir", re.I)
 _LINK = re.compile(r"""<a\s[^>]*href=["']([^"']+)["'][^>]*>(.*?)</a>""", re.S)
 
 
@@ -134,9 +135,10 @@ def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = 
 
 
 def _on_web(url: str, name: str | None) -> Remote:
-    """The query of a zip's address is a signature that changes. Any other address may need it to name the file."""
-    query = "" if name else f" #{fingerprint(urlsplit(url).query)}"
-    return Remote(_without_secrets(url) + query, name, None, partial(_open_on_web, url))
+    """A query may name the file, but its signature changes from day to day, and any of it may be secret."""
+    query = [(key, value) for key, value in parse_qsl(urlsplit(url).query) if not _SIGNATURE.search(key)]
+    address = _without_secrets(url) + (f" #{fingerprint(query)}" if query else "")
+    return Remote(address, name, None, partial(_open_on_web, url))
 
 
 @contextmanager

@@ -69,16 +69,13 @@ def _from_filing(text: str, named: Identity, items: Sequence[str]) -> Report:
     _require_annual(stated.form)
     main = container.read(container.main)
     cover = identity.from_cover(main)
-    period_end = stated.period_end or cover.period_end
-    if named.filed and period_end and named.filed <= period_end:
-        named = replace(named, filed=None)  # The date in its name is that of the period.
-    who = identity.merge([stated, named, cover])
+    who = _reconcile(stated, named, cover)
     _require_annual(who.form)
 
-    findings = {
-        item: locate(ITEMS[item], main, ((kind, container.read(content)) for kind, content in container.exhibits))
-        for item in items
-    }
+    findings = {}
+    for item in items:
+        exhibits = ((kind, container.read(content)) for kind, content in container.exhibits)
+        findings[item] = locate(ITEMS[item], main, exhibits, who.company)
     if who.form is None and all(finding.status == "not_found" for finding in findings.values()):
         raise NotAnnual("not a filing")
     if not container.header and cover.form is None and stated.form is None and named.form:
@@ -89,6 +86,18 @@ def _from_filing(text: str, named: Identity, items: Sequence[str]) -> Report:
     if container.cut_off:
         findings = _blame(findings, "the file is cut off")
     return Report(who, who.filing_year or identity.signature_year(main), container.layout, findings)
+
+
+def _reconcile(stated: Identity, named: Identity, cover: Identity) -> Identity:
+    """The header or inline XBRL is trusted most, then the path, then the cover page. Each has its known slips."""
+    who = identity.merge([stated, named, cover])
+    if stated.period_end and cover.period_end and stated.filed:
+        # A header copied from last year's filing still has last year's period.
+        if 350 < (cover.period_end - stated.period_end).days < 380 and cover.period_end < stated.filed:
+            return replace(who, period_end=cover.period_end)
+    elif not stated.filed and who.filed and who.period_end and who.filed <= who.period_end:
+        return replace(who, filed=None)  # The date in its name is that of the period.
+    return who
 
 
 def _blame(findings: dict[str, Finding], damage: str) -> dict[str, Finding]:
@@ -111,7 +120,8 @@ def _from_json(text: str, named: Identity, items: Sequence[str]) -> Report:
     _require_annual(who.form)
     findings = {}
     for item in items:
-        supplied = record.get(f"item_{item.lower()}") or ""
+        small_business = item == "7" and (who.form or "").startswith("10-KSB")
+        supplied = record.get("item_6" if small_business else f"item_{item.lower()}") or ""
         if not isinstance(supplied, str):
             raise Unreadable(f"item_{item} is not text")
         supplied = "\n".join(supplied.splitlines())

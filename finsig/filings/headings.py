@@ -21,9 +21,10 @@ _ITEM = re.compile(
         i\s?t\s?e\s?ms?\s{0,9}(?:no\.?\s*+)?
         (?P<number>\d{1,2}|vii)(?!\d) (?:[ .-]?\(?(?P<letter>[a-c])\b\)?)?
         (?P<also>\.?\s*+(?:and|&|,|/)\s*+(?:item\s+)?\d{1,2}[ .]?\(?[a-c]?\b\)?)?
-        (?=(?P<gap>[\s.:|–—-]{0,200}))""",
+        (?=(?P<gap>[\s.:)|–—-]{0,200}))""",
     re.I | re.X,
 )
+_REST_OF_TITLE = re.compile(r"[^\n.]{1,70}\.? *(?=\n *\n|\n [A-Z])")
 _LINE_BREAK = re.compile(r"\s{1,50}")
 # What follows a title that is only being cited.
 _CITED = re.compile(
@@ -32,7 +33,8 @@ _CITED = re.compile(
     re.X,
 )
 _CITATION = re.compile(
-    r"""^[^."“]*(?:\.?["”] | \b(?:of\s+this|in\s+this|herein|below|above|for\s+(?:a|more|further|additional))\b)""",
+    r"""^[^."“]*(?:\.?["”] | \b(?:of\s+this|in\s+this|herein|below|above|for\s+(?:a|more|further|additional)
+        | (?i:continued|cont\W?d) | is | are | contains | describes | discusses | includes | provides | sets)\b)""",
     re.X,
 )
 
@@ -63,19 +65,27 @@ def _title(text: str, match: re.Match[str], number: str) -> tuple[str | None, in
     at = match.end("gap")
     for subject, pattern in _TITLES.items():
         if title := pattern.match(text, at):
-            return None if _CITED.match(text, title.end()) else (subject, title.end())
+            if not _CITED.match(text, title.end()):
+                return subject, title.end()
+            # The title may just be longer than usual: "… for the years ended December 31".
+            rest = _REST_OF_TITLE.match(text, title.end())
+            return (subject, rest.end()) if rest and not _CITATION.search(rest[0]) else None
     line = text[at : at + 200].partition("\n")[0]
     if not line or line[0].islower() or _CITATION.search(line[:110]):
         return None
-    titled = line[0].isalpha() and is_title_case(line)
-    if titled and number in ITEMS:
-        if re.search(ITEMS[number].hint, line, re.I):
-            return number, at + len(line)
-        # The company's name may stand between the number and the title.
-        below = _LINE_BREAK.match(text, at + len(line))
-        if below and "\n" not in match["gap"] and (title := _TITLES[number].match(text, below.end())):
-            return number, title.end()
-    return (None, at) if _OTHER_TITLE.match(text, at) or (titled and "\n" not in match["gap"]) else None
+    same_line = "\n" not in match["gap"]
+    if _OTHER_TITLE.match(text, at):
+        return None, at
+    if not (line[0].isalpha() and is_title_case(line)):
+        return None
+    for item in ITEMS.values():
+        if number in item.hints and re.search(item.hints[number], line, re.I):
+            return item.number, at + len(line)
+    # The company's name may stand between the number and the title.
+    below = _LINE_BREAK.match(text, at + len(line))
+    if same_line and number in ITEMS and below and (title := _TITLES[number].match(text, below.end())):
+        return number, title.end()
+    return (None, at) if same_line else None
 
 
 def follows_unfinished_line(text: str, newline: int) -> bool:
@@ -87,6 +97,8 @@ def follows_unfinished_line(text: str, newline: int) -> bool:
     if line.split()[-1] in CONNECTIVES or line[-1] in "“(" or line.lower().endswith((" see", "part ii,")):
         return True
     adjacent = before.rpartition("\n")[2].strip() and len(line) < 150
+    if text[newline - 1 : newline + 2] == " \n ":
+        return False  # In SRAF's text, this is where one block of HTML closed and the next opened.
     return bool(adjacent) and len(line) > 45 and not ends_sentence(line) and _reads_on(line)
 
 

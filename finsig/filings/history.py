@@ -94,8 +94,9 @@ def arrange(copies: Iterable[Copy]) -> list[Section]:
 
 
 def _preference(copy: Copy) -> tuple[object, ...]:
-    """A copy with text first, a damaged one last, and otherwise the ranking of sources."""
-    rank = (copy.status != "found", copy.status == "error", _LAYOUTS.index(copy.layout))
+    """The ranking of sources, but a copy with text passes one that lacks the exhibits, or that failed."""
+    conclusive = copy.status == "found" or (copy.layout == "submission" and copy.status in ("elsewhere", "absent"))
+    rank = (not conclusive, copy.status == "error", _LAYOUTS.index(copy.layout))
     return *rank, _is_derived(copy.identity), copy.source_name, copy.digest or "", copy.address
 
 

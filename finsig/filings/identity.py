@@ -18,10 +18,13 @@ DERIVED_PREFIX = "x-"
 _ANNUAL_FORM = re.compile(r"10[-_ ]?K[-_ ]?(SB40|SB|T405|405|T)?(?:[-_/ ]*(A))?(?:\d*)", re.I)
 _SRAF_NAME = re.compile(r"(\d{8})_(.+)_edgar_data_(\d+)_", re.I)
 _CRAWLER_NAME = re.compile(r"(\d{1,10})_(\w+?)_\d{4}_\d{10}-")
+_CIK_FOLDER = re.compile(r"\d{10}|(?!(?:19|20)\d\d$)[1-9]\d{3,6}")
 _DATED_NAME = re.compile(r"(\d{8})_")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"{_MONTH}\s*\d\d?\s*,?\s*\d{{4}}|\d\d?\s+{_MONTH},?\s+\d{{4}}|\d\d?/\d\d?/\d{{4}}"
-_COVER_FORM = re.compile(r"^\W*(?:annual\s+report\s+on\s+)?form\s+(\d+\s?[-–—‑]?\s?[a-z][\w/]*)", re.I | re.M)
+_COVER_FORM = re.compile(
+    r"^\W*(?:annual\s+report\s+on\s+)?form\s+(\d+\s?[-–—‑]?\s?[a-z]\w*(?: ?/ ?a\b)?)(\W*amendment)?", re.I | re.M
+)
 _COVER_PERIOD = re.compile(rf"(?:year|period)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?({_DATE})", re.I)
 _COVER_TRANSITION = re.compile(rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I)
 _COVER_NAME = re.compile(r"^\W*\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+)?(?:registrant|small\s+business)", re.I | re.M)
@@ -101,8 +104,8 @@ def from_path(path: str) -> Identity:
     if match := _CRAWLER_NAME.match(name):
         return Identity(_number(match[1]), accession, form=form_name(match[2]))
     owners = folders[-3:-1] if in_accession_folder else folders[-1:]
-    # A folder named 2024 is a year. The few CIKs that look like one are in the header too.
-    ciks = (_number(folder) for folder in reversed(owners) if not re.fullmatch(r"(?:19|20)\d\d", folder))
+    # A folder named 01, 2024 or 20240301 is a date. The few CIKs that look like one are in the header too.
+    ciks = (_number(folder) for folder in reversed(owners) if _CIK_FOLDER.fullmatch(folder))
     dated = _DATED_NAME.match(name)
     return Identity(next(filter(None, ciks), None), accession, filed=_date(dated[1]) if dated else None)
 
@@ -149,9 +152,14 @@ def from_cover(lines: str) -> Identity:
     named = names and len(names[-1].strip()) < 100 and "file n" not in names[-1].lower()
     return Identity(
         company=" ".join(names[-1].split()) if named else None,
-        form=form_name(form[1]) if form else None,
+        form=_cover_form(form) if form else None,
         period_end=_date(period[1]) if period else None,
     )
+
+
+def _cover_form(match: re.Match[str]) -> str:
+    form = form_name(match[1])
+    return f"{form}/A" if match[2] and not is_amendment(form) else form
 
 
 def signature_year(lines: str) -> int:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 # An apostrophe may be typographic, garbled, a space, or gone.
 _OWNER = r"(?:managements?|general\s+partners?|trustees?|registrants?)(?:[^\w\n]{0,3}s\b|['’])?"
-_TOPIC = r"""(?:the\s+)?(?:consolidated\s+)?
+_TOPIC = r"""(?:the\s+)?(?:company\W{0,3}s\s+)?(?:consolidated\s+)?
     (?:financial\s+(?:conditions?|position|resources)|(?:(?:results?|plans?)\s+of\s+)?operations?\b)"""
 _MDNA = rf"""(?:(?:combined|consolidated)\s+)?
     (?: (?:{_OWNER}\s+)? (?:financial\s+)?
         (?: discussions?\s+(?:and|&|of)?\s*analys[ie]s | narrative\s+(?:discussion\s+and\s+)?analysis )
-      | {_OWNER}\s+(?:discussion|plan\s+of\s+operations?) | financial\s+review | md\s?&\s?a\b )
+      | {_OWNER}\s+(?:discussion|plan\s+of\s+operations?|(?:financial\s+)?(?:review|commentary)|analysis)
+      | (?:operating\s+and\s+)?financial\s+(?:review|discussion) | md\s?&\s?a\b )
     (?:[\s,]+(?:of|and|or|on|&)\s+{_TOPIC})*"""
 _RISKS = r"risk\s+factors"
 
@@ -21,9 +22,10 @@ class Item:
     name: str
     filed_under: tuple[str, ...]
     """The numbers that its heading may carry: a 10-KSB has its MD&A under Item 6."""
+    followed_by: tuple[str, ...]
     title: str
-    hint: str
-    """Under the item's own number, a title that holds this will do, however it is worded or misspelt."""
+    hints: dict[str, str]
+    """Under each of these numbers, a title that holds this will do, however it is worded or misspelt."""
     vocabulary: str
     """Words that it can hardly be written without."""
     universal: bool
@@ -37,8 +39,9 @@ MDNA = Item(
     number="7",
     name="MD&A",
     filed_under=("6", "7", "8"),
+    followed_by=("7", "7A", "8"),
     title=_MDNA,
-    hint=r"discus|analys|results\s+of\s+operation|financial\s+(?:condition|review)",
+    hints={"6": r"discus|plans?\s+of\s+op", "7": r"discus|analys|of\s+operation|financial\s+(?:condition|review)"},
     vocabulary=r"\b(?:(?:in|de)creased|compared (?:to|with))\b",
     universal=True,
 )
@@ -46,8 +49,9 @@ RISK_FACTORS = Item(
     number="1A",
     name="risk factors",
     filed_under=("1", "1A", "1B"),
+    followed_by=("1B", "1C", "2"),
     title=_RISKS,
-    hint=r"risk|factors",
+    hints={"1A": r"risk|factors"},
     vocabulary=r"\b(?:adverse(?:ly)?|could)\b",
     universal=False,
 )

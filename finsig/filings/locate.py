@@ -1,12 +1,13 @@
 """Where in a filing an item's text is, or why it is not there."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from finsig.filings.headings import Heading, foreign_heading, item_headings
 from finsig.filings.items import Item
 from finsig.filings.reflow import reflow
+from finsig.filings.stubs import may_point, quoted_captions, stub_status
 from finsig.filings.titles import back_matter, numbers_its_items, under_title
 from finsig.text.shapes import prose_size
 from finsig.vocabulary import Method, Status
@@ -24,76 +25,73 @@ class Finding:
     """What in the text itself suggests that it is wrongly cut."""
 
 
-_POINTER = re.compile(
-    r"""incorporat\w+\s+(?:\w+\s+){0,5}by\s+(?:this\s+)?reference | reference\s+is\s+(?:hereby\s+)?made
-      | \bpages\s+(?:[a-z]+-)?\d | exhibit\s+(?:no\.\s*)?(?:13|99) | annual\s+report\s+to\s+\w*(?:holder|owner)""",
-    re.I | re.X,
-)
-_WEAK_POINTER = re.compile(
-    r"""\b(?:set\s+forth|included|contained|appears?|found|presented|submitted|filed)\s+(?:\w+\s+)?(?:in|under|on|at|as)\b
-      | \bpage\s+(?:[a-z]+-)?\d | ^\W*(?:please\s+)?(?:see|refer\s+to)\b""",
-    re.I | re.X,
-)
-_READ_WITH = re.compile(r"read\s+(?:in\s+conjunction|together|along)\s+with[^.]*", re.I)
-_OMITTED = re.compile(
-    r"""\b(?:omitted|exempt|inapplicable)\b | \bnot\s+(?:be\s+)?(?:applicable|required)\b | \bnothing\s+to\s+report
-      | ^\W*(?:none|n/?a|reserved)\W*$ | \bno\s+(?:response|information|disclosure)\b""",
-    re.I | re.X,
-)
-# Lengths in characters. A pointer may come with pages of safe-harbour wording.
-_BRIEF = 700
-_LONGEST_BARE_POINTER = 4000
-_LONGEST_POINTER = 15_000
+@dataclass(frozen=True)
+class _Candidate:
+    finding: Finding
+    opening: str
+    """The lines around its heading, which name the registrant where a filing has several."""
+
+    @property
+    def length(self) -> int:
+        return len(self.finding.text or "")
 
 
-def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = ()) -> Finding:
+_LEGAL_FORM = re.compile(r"\b(?:the|inc|corp|corporation|co|company|llc|lp|ltd)\b|/\w+/?")
+_RIVAL_SHARE = 0.2
+_RIVAL_LENGTH = 3000
+
+
+def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = (), company: str | None = None) -> Finding:
     """Find an item in the lines of a main document, or in the (type, lines) of the exhibits it points to."""
     main = f"\n{main}\n"
-    span = _under_heading(item, main)
-    if span is None:
+    spans = _under_headings(item, main)
+    if not spans:
         here = Finding("not_found", f"the document has no heading for the {item.name}")
-        stub = ""
         if not item.universal and numbers_its_items(main, list(item_headings(main))):
             return here
-    elif span[1] == len(main) and prose_size(main, *span):
+    elif spans[0][1] == len(main) and prose_size(main, *spans[0]):
         return Finding("error", f"the document ends inside the {item.name}: it seems cut off")
     else:
-        here = _read(item, main[span[0] : span[1]], "item_heading")
-        stub = here.text or ""
-        if here.status == "absent":
-            return here
-        if stub and (len(stub) > _LONGEST_POINTER or not _points(stub[:2000], _POINTER)):
+        headed = [
+            _Candidate(_read(item, main[start:end], "item_heading"), _around(main, start)) for start, end in spans
+        ]
+        here = _choose(item, headed, company)
+        if here.status == "absent" or (here.text and not may_point(here.text)):
             return here
 
+    method: Method = "title" if here.status == "not_found" else "pointer"
     documents = [("main", main), *((kind, f"\n{lines}\n") for kind, lines in exhibits)]
-    titled = [(text, kind) for kind, lines in documents for text in under_title(item, lines, kind == "main")]
-    text, kind = max(titled, key=lambda candidate: len(candidate[0]), default=("", ""))
-    if len(text) <= 2 * len(stub):
-        return here
-    return _found(item, text, "pointer" if stub or here.status == "elsewhere" else "title", kind)
+    titled = [one for one in _under_titles(item, documents, method) if one.length > 2 * len(here.text or "")]
+    if not titled and here.status == "elsewhere" and (captions := quoted_captions(main[slice(*spans[0])])):
+        titled = list(_under_titles(replace(item, title=captions), documents, method))
+    # Exhibit 99 often holds the report of another company: a tenant, or one that the filer has a stake in.
+    own = [one for one in titled if not (one.finding.location or "").startswith("EX-99")]
+    candidates = own or ([] if here.text else titled)
+    return _choose(item, candidates, company) if candidates else here
+
+
+def _under_titles(item: Item, documents: Sequence[tuple[str, str]], method: Method) -> Iterator[_Candidate]:
+    for kind, lines in documents:
+        for start, text in under_title(item, lines, kind == "main"):
+            yield _Candidate(_found(item, text, method, kind), _around(lines, start))
 
 
 def trim(item: Item, supplied: str) -> Finding:
     """Read an item that another tool has cut out, and may have cut too wide."""
     lines = f"\n{supplied}\n"
-    span = _under_heading(item, lines, closed=False)
-    finding = _read(item, lines[slice(*span)] if span else lines, "supplied")
-    if finding.text and span is None and re.match(r"\s*item\s+\d", lines, re.I):
+    spans = _under_headings(item, lines, closed=False)
+    finding = _read(item, lines[slice(*spans[0])] if spans else lines, "supplied")
+    if finding.text and not spans and re.match(r"\s*item\s+\d", lines, re.I):
         return replace(finding, doubt="it starts at a running header or a reference, not at the item's heading")
     return finding
 
 
 def _read(item: Item, section: str, method: Method) -> Finding:
-    """Tell a section with content from one that only says that it is elsewhere, or omitted."""
     text = reflow(section)
     said = text or " ".join(section.split()).lstrip(".:- ")
-    if len(said) <= _LONGEST_BARE_POINTER and not item.reads_like(said):
-        brief = len(said) <= _BRIEF
+    if status := stub_status(item, said):
         quote = f'"{" ".join(said[:200].split())}{"…" if len(said) > 200 else ""}"'
-        if _points(said, _POINTER) or (brief and _points(said, _WEAK_POINTER) and not _OMITTED.search(said)):
-            return Finding("elsewhere", f"the item points outside this file: {quote}")
-        if brief and _OMITTED.search(said):
-            return Finding("absent", f"the item says: {quote}")
+        return Finding(status, f"the item {'says' if status == 'absent' else 'points outside this file'}: {quote}")
     if not text:
         return Finding("not_found", f"there is no prose under the heading of the {item.name}")
     return _found(item, text, method, "main")
@@ -104,14 +102,29 @@ def _found(item: Item, text: str, method: Method, location: str) -> Finding:
     return Finding("found", None, text, method, location, heading and f'it holds the heading "{heading}"')
 
 
-def _points(text: str, pointer: re.Pattern[str]) -> bool:
-    return pointer.search(_READ_WITH.sub("", text)) is not None
+def _around(text: str, heading: int) -> str:
+    return text[max(0, heading - 250) : heading + 250]
 
 
-def _under_heading(item: Item, text: str, closed: bool = True) -> tuple[int, int] | None:
-    """The span under the heading with the most prose. Of equals the last, since the contents come first."""
-    spans = list(_spans(item, text, closed))
-    return max(reversed(spans), key=lambda span: prose_size(text, *span), default=None)
+def _choose(item: Item, candidates: Sequence[_Candidate], company: str | None) -> Finding:
+    """The longest. But companies that file together may each have their own, and then the one with the name."""
+    longest = max(candidates, key=lambda candidate: candidate.length)
+    rivals = [one for one in candidates if one.length >= max(_RIVAL_LENGTH, _RIVAL_SHARE * longest.length)]
+    if len({one.finding.text for one in rivals}) < 2:
+        return longest.finding
+    named = [one for one in rivals if company and _name(company) in _name(one.opening)] or rivals
+    finding = max(named, key=lambda candidate: candidate.length).finding
+    return replace(finding, doubt=f"the filing has more than one {item.name}") if len(named) > 1 else finding
+
+
+def _name(text: str) -> str:
+    return re.sub(r"\W", "", _LEGAL_FORM.sub("", text.lower()))
+
+
+def _under_headings(item: Item, text: str, closed: bool = True) -> list[tuple[int, int]]:
+    """The spans under the item's headings, by falling amount of prose. Of equals the last comes first,
+    since the contents stand at the front."""
+    return sorted(_spans(item, text, closed), key=lambda span: (prose_size(text, *span), span), reverse=True)[:20]
 
 
 def _spans(item: Item, text: str, closed: bool) -> Iterator[tuple[int, int]]:
@@ -121,10 +134,12 @@ def _spans(item: Item, text: str, closed: bool) -> Iterator[tuple[int, int]]:
         if heading.subject == item.number and heading.number in item.filed_under:
             opened = opened or heading  # A repeat is a running header.
         elif opened and not _belongs_to(opened, heading, text):
-            yield opened.end, heading.start
+            # If the next item's heading was missed, the financial statements may have begun before this one.
+            missed = heading.number not in item.followed_by
+            yield opened.end, back_matter(text, opened.end, heading.start) if missed else heading.start
             opened = None
     if opened:
-        yield opened.end, back_matter(text, opened.end) if closed else len(text)
+        yield opened.end, back_matter(text, opened.end, len(text)) if closed else len(text)
 
 
 def _belongs_to(opened: Heading, heading: Heading, text: str) -> bool:

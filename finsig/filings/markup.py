@@ -31,8 +31,6 @@ _TEXT_TAG = re.compile(r"</?(?:table|caption|s|c|fn|f\d+|r|u|b|i)>", re.I)
 _TEXT_PAGE = re.compile(r"<page>(?:[ \t]*\d+[ \t]*$)?|\f", re.I | re.M)
 _NOT_TEXT = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u200b-\u200f\u2060\ufeff\ud800-\udfff]")
 _WIDE_SPACE = re.compile("[\xa0\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
-# Symbol fonts draw a bullet for these letters.
-_DRAWN_BULLETS = frozenset("lnoqvØüŸ§¨")
 
 
 def to_lines(document: str) -> str:
@@ -73,11 +71,17 @@ def _from_flow(markup: str) -> str:
 def _row(row: str) -> str:
     """A row of figures as one line. A row that only lays out bullets or prose, as paragraphs."""
     cells = [text for cell in row.split(_CELL) if (text := cell.strip(f" {_BLOCK}{_BREAK}\u200b"))]
-    if len(cells) == 2 and (cells[0] in _DRAWN_BULLETS or LIST_MARKER.fullmatch(cells[0])):
+    if len(cells) == 2 and _is_marker(cells[0]) and not is_figure(cells[1]):
         return f"{cells[0] if len(cells[0]) > 1 else BULLET} {cells[1]}"
     if len(cells) == 1 or (any(map(is_prose, cells)) and not any(map(is_figure, cells))):
         return _BLOCK.join(cells)
-    return "\t".join(cells).replace(_BLOCK, " ").replace(_BREAK, " ")
+    figures = "\t".join(cell for cell in cells if not is_prose(cell)).replace(_BLOCK, " ").replace(_BREAK, " ")
+    return _BLOCK.join([figures, *filter(is_prose, cells)])
+
+
+def _is_marker(cell: str) -> bool:
+    """Any one character may be a bullet: symbol fonts draw letters as squares and arrows."""
+    return len(cell) == 1 or LIST_MARKER.fullmatch(cell) is not None
 
 
 def _printable(text: str) -> str:

@@ -18,7 +18,7 @@ _COLUMN_LABEL = re.compile(
     r"""^\W*(?:(?:amounts|dollars|\$|all\s+amounts)\s+)?(?:in\s+)?(?:thousands|millions|billions)\b
       | ^(?:for\s+the\s+)?(?:fiscal\s+)?(?:years?|quarters?|\w+\s+months)(?:\s+end(?:ed|ing)(?:\s+\w+\s+\d+)?)?\W*$
       | ^(?:as\s+of\s+|at\s+)?[a-z]+\s+\d\d?,?(?:\s+\d{4})?$
-      | ^\(.*\)$""",
+      | ^\(.*[^.]\)$""",
     re.I | re.X,
 )
 _WIDEST_WRAP = 150

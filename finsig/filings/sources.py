@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from finsig.errors import FinsigError, Unreadable
+from finsig.errors import FinsigError, Inaccessible, Unreadable
 from finsig.filings import identity
 
 _SUFFIXES = {".txt", ".htm", ".html", ".xhtml", ".json", ".sgml", ".nc", ".zip"}
@@ -105,10 +105,11 @@ class Reader(ExitStack):
     def read(self, source: Source) -> bytes:
         try:
             if source.member is None:
-                if source.path.lower().endswith(".zip"):
-                    raise Unreadable("the zip is damaged or cut off")
                 if not Path(source.path).is_file():
-                    raise Unreadable("the file is gone, or is no regular file")
+                    raise Inaccessible("the file is gone, or is no regular file")
+                if source.path.lower().endswith(".zip"):
+                    zipfile.ZipFile(source.path).close()
+                    raise Inaccessible("the zip was still being written")
                 self._refuse_above_limit(Path(source.path).stat().st_size)
                 return Path(source.path).read_bytes()
             if source.path not in self._archives:
@@ -117,8 +118,10 @@ class Reader(ExitStack):
             self._refuse_above_limit(archive.getinfo(source.member).file_size)
             with archive.open(source.member) as member:
                 return member.read(self._limit + 1)
-        except (OSError, EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise Unreadable(f"the file cannot be read: {getattr(error, 'strerror', None) or error}") from error
+        except OSError as error:
+            raise Inaccessible(f"the file cannot be opened: {error.strerror}") from error
+        except (EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+            raise Unreadable(f"the zip is damaged: {error}") from error
 
     def _refuse_above_limit(self, size: int) -> None:
         if size > self._limit:

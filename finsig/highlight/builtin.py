@@ -9,11 +9,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from finsig.highlight.features import features
-from finsig.highlight.highlighter import WordPair
+from finsig.highlight.features import as_matrix, named_features
+from finsig.highlight.highlighter import WordPair, logistic
+from finsig.highlight.rules import rule_logits
 
 PARAMETERS = Path(__file__).with_name("builtin.json")
 FORMAT_VERSION = 1
+_RULES_SCALE = 0.5
+_RULES_SHARE = 0.25
+"""Labels are few, so the rules keep a say beside what was learnt from them."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,7 @@ class FeatureHighlighter:
     """One hidden layer of rectified units. An ensemble of such networks, side by side, is one too."""
 
     name: str
+    fitted_on: Sequence[str]
     rarity: Mapping[str, float]
     hidden: np.ndarray
     hidden_bias: np.ndarray
@@ -35,11 +40,24 @@ class FeatureHighlighter:
         digest = hashlib.blake2b(json.dumps(parameters, sort_keys=True).encode(), digest_size=4).hexdigest()
         weights = (np.array(parameters[name], dtype=np.float32) for name in ("hidden", "hidden_bias", "output"))
         hidden, hidden_bias, output = weights
-        return cls(f"builtin-{digest}", parameters["rarity"], hidden, hidden_bias, output, parameters["output_bias"])
+        fitted_on, rarity = parameters.get("fitted_on", []), parameters["rarity"]
+        return cls(f"builtin-{digest}", fitted_on, rarity, hidden, hidden_bias, output, parameters["output_bias"])
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
-        return [self._score(pair) for pair in pairs]
+        return [logistic(self.logits(pair)) for pair in pairs]
 
-    def _score(self, pair: WordPair) -> np.ndarray:
-        units = np.maximum(features(*pair, self.rarity) @ self.hidden + self.hidden_bias, 0)
-        return 0.5 + 0.5 * np.tanh((units @ self.output + self.output_bias) / 2)  # The logistic function.
+    def logits(self, pair: WordPair) -> np.ndarray:
+        given = network_input(pair, self.rarity)
+        learnt = np.maximum(given @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        return (1 - _RULES_SHARE) * learnt + _RULES_SHARE * given[:, -1] / _RULES_SCALE
+
+
+def word_rarity() -> dict[str, float]:
+    """How rare each word is in MD&As. It comes from counts alone, and from no label."""
+    return json.loads(PARAMETERS.read_bytes())["rarity"]
+
+
+def network_input(pair: WordPair, rarity: Mapping[str, float]) -> np.ndarray:
+    """The features of each word and, last, what the rules make of them."""
+    word = named_features(*pair, rarity)
+    return np.column_stack([as_matrix(word), _RULES_SCALE * rule_logits(word)]).astype(np.float32)

@@ -13,25 +13,26 @@ from finsig.compare.dates import MONTHS
 from finsig.text import lexicon
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 
-Matrix = NDArray[np.float32]
+Columns = dict[str, np.ndarray]
 
-_CLASSES = (
-    lexicon.ARTICLES,
-    lexicon.PREPOSITIONS,
-    lexicon.CONJUNCTIONS,
-    lexicon.AUXILIARIES,
-    lexicon.MODALS,
-    lexicon.NEGATIONS,
-    lexicon.UP | lexicon.DOWN,
-    lexicon.FILLER,
-    lexicon.PERIOD_WORDS,
-    MONTHS.keys() - {"may"},
-    SCALES.keys() | {"percent", "basis", "points", "cents"},
-    NUMBER_WORDS,
-)
+_CLASSES = {
+    "article": lexicon.ARTICLES,
+    "preposition": lexicon.PREPOSITIONS,
+    "conjunction": lexicon.CONJUNCTIONS,
+    "auxiliary": lexicon.AUXILIARIES,
+    "modal": lexicon.MODALS,
+    "negation": lexicon.NEGATIONS,
+    "direction": lexicon.UP | lexicon.DOWN,
+    "filler": lexicon.FILLER,
+    "period": lexicon.PERIOD_WORDS,
+    "month": MONTHS.keys() - {"may"},
+    "unit": SCALES.keys() | {"percent", "basis", "points", "cents"},
+    "number_word": NUMBER_WORDS,
+}
 _YEAR = re.compile(r"-?(?:19|20)\d\d")
 _SUFFIX = re.compile(r"(?:ations?|ing|ed|es|e|s|ly)$")
 _NEIGHBOURS = (-2, -1, 1, 2)
+_OF_NEIGHBOURS = ("changed", "absent", "new_content", "new_amount", "dated", "amount", "content", "new_rare")
 
 
 @lru_cache(maxsize=200_000)
@@ -46,85 +47,100 @@ def _stem(word: str) -> str:
     return _SUFFIX.sub("", word) if len(word) > 4 else word
 
 
-@lru_cache(maxsize=200_000)
-def _shape(word: str) -> tuple[float, ...]:
-    """What a word is, wherever it stands. The first three are: a year, an amount, a content word."""
+def _describe(word: str) -> dict[str, float]:
+    """What a word is, wherever it stands."""
     bare = key(word)
-    year = _YEAR.fullmatch(bare) is not None and "$" not in word
-    amount = not year and bare[-1:].isdigit() and not bare[0].isalpha()
-    classes = [bare in members for members in _CLASSES]
+    year = _YEAR.fullmatch(bare) is not None
+    number = not year and bare[-1:].isdigit() and not bare[0].isalpha()
+    classes = {name: bare in members for name, members in _CLASSES.items()}
     letters = word.strip("\"“”'(),.;:")
-    return (
-        year,
-        amount,
-        bool(bare) and not (year or amount or any(classes)),
-        *classes,
-        not bare,
-        "$" in word or "%" in word,
-        letters[:1].isupper(),
-        letters.isupper() and len(letters) > 1,
-        word.endswith((",", ";", ":")),
-        word.startswith("(") or word.rstrip(".,").endswith(")"),
-        bare.endswith("ed"),
-        bare.endswith("ing"),
-        bare.endswith("ly"),
-        min(len(bare), 12) / 12,
-    )
+    return {
+        "year": year,
+        "number": number,
+        "content": bool(bare) and not (year or number or any(classes.values())),
+        **classes,
+        "blank": not bare,
+        "signed": "$" in word or "%" in word,
+        "capital": letters[:1].isupper(),
+        "acronym": letters.isupper() and len(letters) > 1,
+        "pause": word.endswith((",", ";", ":")),
+        "bracketed": word.startswith("(") or word.rstrip(".,").endswith(")"),
+        "participle": bare.endswith("ed"),
+        "gerund": bare.endswith("ing"),
+        "adverb": bare.endswith("ly"),
+        "length": min(len(bare), 12) / 12,
+    }
 
 
-def features(reference: Sequence[str], target: Sequence[str], rarity: Mapping[str, float]) -> Matrix:
-    """A row for each word of the target. `rarity` runs from 0 to 1, which unlisted words have."""
+_DESCRIBED = tuple(_describe(""))
+
+
+@lru_cache(maxsize=200_000)
+def _description(word: str) -> np.ndarray:
+    return np.array(list(_describe(word).values()), dtype=np.float32)
+
+
+def named_features(reference: Sequence[str], target: Sequence[str], rarity: Mapping[str, float]) -> Columns:
+    """A value for each word of the target. `rarity` runs from 0 to 1, which unlisted words have."""
     old, new = [key(word) for word in reference], [key(word) for word in target]
-    shape = np.array([_shape(word) for word in target], dtype=np.float32)
-    year, amount, content = shape[:, :3].T
-    is_month = np.array([word in MONTHS for word in new])
-    # The day of a date is no amount.
-    day = amount * _shifted(is_month, -1)
-    amount -= day
-    dated = np.maximum(year, np.maximum(day, is_month))
-
+    word = dict(zip(_DESCRIBED, np.array([_description(one) for one in target]).T, strict=True))
+    day = word["number"] * shifted(word["month"], -1)
+    amount, dated = word.pop("number") - day, np.maximum(word["year"], np.maximum(day, word["month"]))
     changed, run, replaces = _diff(old, new)
-    absent = _absent(old, new)
-    absent_stem = _absent([_stem(word) for word in old], [_stem(word) for word in new])
+    absent_stem = _absent([_stem(one) for one in old], [_stem(one) for one in new])
     bigrams = set(zip(["", *old], [*old, ""], strict=True))
     new_bigram = np.array([pair not in bigrams for pair in zip(["", *new], [*new, ""], strict=True)])
-    rare = np.array([rarity.get(word, 1.0) for word in new]) * (1 - amount - dated).clip(0)
+    rare = np.array([rarity.get(one, 1.0) for one in new]) * (1 - amount - dated).clip(0)
     news = absent_stem * (1 - dated)
-    directed = np.array([word in lexicon.UP or word in lexicon.DOWN for word in new])
+    place = np.arange(len(new))
+    of_pair = {
+        "changed_share": changed.mean(),
+        "news_share": news.mean(),
+        "new_contents": np.log1p(news @ word["content"]) / 3,
+        "new_amounts": np.log1p(news @ amount) / 2,
+        "words": np.log1p(len(new)) / 4,
+        "reference_words": np.log1p(len(old)) / 4,
+    }
+    return word | {
+        "day": day,
+        "amount": amount,
+        "dated": dated,
+        "rare": rare,
+        "changed": changed,
+        "run": np.log1p(run) / 3,
+        "replaces": replaces,
+        "absent": _absent(old, new),
+        "absent_stem": absent_stem,
+        "new_after_previous": new_bigram[:-1],
+        "new_before_next": new_bigram[1:],
+        "new_content": news * word["content"],
+        "new_amount": news * amount,
+        "new_rare": news * rare,
+        "new_direction": changed * word["direction"],
+        "reversed": changed * _reversed(old, new),
+        "repeated": np.array(_repeats(new)),
+        "place": place / len(new),
+        "first": place == 0,
+        "last": place == len(new) - 1,
+        "news_so_far": np.cumsum(news) / max(1, news.sum()),
+        "news_near": mean_around(news, 2),
+        "news_far": mean_around(news, 5),
+        "changes_near": mean_around(changed * (1 - dated), 3),
+        **{name: np.full(len(new), value) for name, value in of_pair.items()},
+    }
 
-    local = np.column_stack([changed, absent, news * content, news * amount, dated, amount, content, news * rare])
-    place = np.arange(len(new)) / len(new)
-    own = [
-        shape,
-        local,
-        absent_stem,
-        new_bigram[:-1],
-        new_bigram[1:],
-        rare,
-        day,
-        np.log1p(run) / 3,
-        replaces,
-        _reversed(old, new) * changed,
-        directed * changed,
-        _repeats(new),
-        place,
-        place == 0,
-        np.arange(len(new)) == len(new) - 1,
-        np.cumsum(news) / max(1, news.sum()),
-        _mean_around(news, 2),
-        _mean_around(news, 5),
-        _mean_around(changed * (1 - dated), 3),
-    ]
-    pair = [
-        changed.mean(),
-        news.mean(),
-        np.log1p((news * content).sum()) / 3,
-        np.log1p((news * amount).sum()) / 2,
-        np.log1p(len(new)) / 4,
-        np.log1p(len(old)) / 4,
-    ]
-    around = [_shifted(local, offset) for offset in _NEIGHBOURS]
-    return np.column_stack([*own, *around, np.tile(pair, (len(new), 1))]).astype(np.float32)
+
+def as_matrix(word: Columns) -> NDArray[np.float32]:
+    """A row for each word: its own features, and a few of its neighbours'."""
+    local = np.array([word[name] for name in _OF_NEIGHBOURS], dtype=np.float32).T
+    own = np.array(list(word.values()), dtype=np.float32).T
+    return np.hstack([own, *(shifted(local, offset) for offset in _NEIGHBOURS)])
+
+
+def diff_status(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.int64]:
+    """For each word of the target: 0 if it stands where it stood, 1 if it moved, 2 if the reference lacks it."""
+    old, new = [key(word) for word in reference], [key(word) for word in target]
+    return (_diff(old, new)[0] + _absent(old, new)).astype(np.int64)
 
 
 def _diff(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
@@ -159,7 +175,7 @@ def _repeats(words: Sequence[str]) -> list[bool]:
     return repeats
 
 
-def _shifted(values: np.ndarray, offset: int) -> np.ndarray:
+def shifted(values: np.ndarray, offset: int) -> np.ndarray:
     """Each row's neighbour at `offset`, and zeros past the ends."""
     result = np.zeros_like(values)
     if offset < 0:
@@ -169,5 +185,5 @@ def _shifted(values: np.ndarray, offset: int) -> np.ndarray:
     return result
 
 
-def _mean_around(values: np.ndarray, reach: int) -> np.ndarray:
+def mean_around(values: np.ndarray, reach: int) -> np.ndarray:
     return np.convolve(values, np.full(2 * reach + 1, 1 / (2 * reach + 1)))[reach:-reach]

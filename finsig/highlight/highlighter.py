@@ -20,11 +20,19 @@ class Highlighter(Protocol):
         """Differs between any two models that score differently."""
 
     @property
+    def fitted_on(self) -> Sequence[str]:
+        """Hashes of the labelled pairs and companies that it has seen."""
+
+    @property
     def window(self) -> int:
         """The most words of one side that it reads at once."""
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         """From 0 to 1 for each word of each target. No target is empty, and no side exceeds the window."""
+
+
+def logistic(logits: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
 def highlight(highlighter: Highlighter, pairs: Sequence[WordPair]) -> list[list[float]]:

@@ -1,4 +1,4 @@
-"""The highlighter that a setting names."""
+"""The highlighter that a path holds."""
 
 import json
 from functools import lru_cache
@@ -7,18 +7,21 @@ from pathlib import Path
 from finsig.errors import FinsigError
 from finsig.highlight.builtin import PARAMETERS, FeatureHighlighter
 from finsig.highlight.highlighter import Highlighter, WordPair
+from finsig.highlight.trained import StoredHighlighter
 
 
 def load_highlighter(path: Path | None) -> Highlighter:
-    """The model at `path`, or the built-in one. It is loaded once, and again if the file changes."""
+    """A trained model's folder, a file of fitted parameters, or the built-in one. It is loaded once."""
     path = path or PARAMETERS
-    if not path.is_file():
+    if not path.exists():
         raise FinsigError(f"there is no model at {path}")
     return _load(path.absolute(), path.stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=2)
 def _load(path: Path, modified: int) -> Highlighter:
+    if path.is_dir():
+        return StoredHighlighter(path)
     try:
         highlighter = FeatureHighlighter.from_parameters(json.loads(path.read_bytes()))
         highlighter.score([WordPair([], ["trial"])])

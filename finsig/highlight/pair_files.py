@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from finsig.errors import FinsigError, Unreadable
+from finsig.errors import FinsigError
 from finsig.highlight.highlighter import WordPair
-from finsig.text.decoding import decode
+from finsig.text.decoding import read_text
 
 MAX_WORDS = 50_000
 
@@ -22,24 +22,26 @@ class Record:
     place: str
 
 
-def read_records(path: Path) -> Iterator[Record]:
-    try:
-        lines = decode(path.read_bytes()).split("\n")
-    except (OSError, Unreadable) as error:
-        raise FinsigError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
-    for number, line in enumerate(lines, start=1):
+def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number, and its object with the keys in lower case."""
+    for number, line in enumerate(read_text(path).split("\n"), start=1):
         if line.strip():
-            yield _record(line, f"{path}, line {number}")
+            try:
+                parsed = json.loads(line)
+            except (ValueError, RecursionError) as error:
+                raise FinsigError(f"{path}, line {number}: not JSON, with one object a line ({error})") from None
+            if not isinstance(parsed, dict):
+                raise FinsigError(f"{path}, line {number}: each line must be one object")
+            yield number, {name.strip().lower(): value for name, value in parsed.items()}
 
 
-def _record(line: str, place: str) -> Record:
-    try:
-        parsed = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise FinsigError(f"{place}: not JSON, of which each line holds one object ({error})") from None
-    if not isinstance(parsed, dict):
-        raise FinsigError(f"{place}: each line must be an object with id, wordsA and wordsB")
-    fields = {name.strip().lower(): value for name, value in parsed.items()}
+def read_records(path: Path, needs_id: bool = True) -> Iterator[Record]:
+    """Where an id is not needed, the line's number stands in for a missing one."""
+    for number, fields in read_objects(path):
+        yield _record(fields if needs_id else {"id": number} | fields, f"{path}, line {number}")
+
+
+def _record(fields: dict[str, Any], place: str) -> Record:
     if "id" not in fields:
         raise FinsigError(f"{place}: id is missing")
     for name in ("wordsA", "wordsB"):

@@ -56,6 +56,13 @@ class Store:
         finally:
             staged.unlink(missing_ok=True)
 
+    def write(self, key: str, data: bytes) -> None:
+        """Write the file, whatever it held."""
+        while True:
+            with self.open(key) as (_, version):
+                if self.replace(key, data, version):
+                    return
+
     def link(self, key: str, alias: str) -> None:
         """Give a file that never changes a second key, unless that exists."""
         (self.root / alias).parent.mkdir(parents=True, exist_ok=True)
@@ -64,8 +71,8 @@ class Store:
 
     @contextmanager
     def partial(self, name: str) -> Iterator[Path]:
-        """A local file for a long download. It outlives a crash, and one process at a time has it."""
-        path = self.root / "_finsig" / "downloads" / f"{name}.part"
+        """A local file for a long download or training. It outlives a crash, and one process at a time has it."""
+        path = self.root / "_finsig" / "partial" / f"{name}.part"
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):
             yield path

@@ -82,7 +82,7 @@ SECTIONS = Table(
 )
 SEGMENTS = Table(
     "segments",
-    "sentence",
+    "sentence, or merged segment",
     (*_FILING_KEY, "segment_id"),
     (
         *_FILING,

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, fields
 
 import pyarrow as pa
 
-from finsig.errors import NotAnnual, Unreadable
+from finsig.errors import Inaccessible, NotAnnual, Unreadable
 from finsig.filings import history
 from finsig.filings.extract import Report, extract, failed
 from finsig.filings.identity import Identity
@@ -21,6 +21,8 @@ from finsig.settings import Settings
 VERSION = 1
 SKIPPED = "skipped"
 """The status of a file that is no annual report. It is catalogued only so that it is not read again."""
+RETRY = "retry-"
+"""Starts the fingerprint of a file that could not be opened. No source matches it, so each run tries again."""
 OUTCOME = ("address", "source_name", "item", "status", "reason", "fingerprint")
 
 
@@ -71,10 +73,12 @@ def read(source: Source, items: Sequence[str], reader: Reader, lake: Lake, setti
         return [place | skip | {"item": item} for item in items]
     except Unreadable as damage:
         report = failed(source.address, str(damage), items)
+        if isinstance(damage, Inaccessible):
+            place["fingerprint"] = RETRY + fingerprint(source.address, items)
     except Exception as fault:  # A fault of ours on one odd file must not stop a backfill.
         report = failed(source.address, f"finsig failed on the file: {fault!r}", items)
     error = any(finding.status == "error" for finding in report.findings.values())
-    shared = place | {"fingerprint": _fingerprint(source, items, error, settings)}
+    shared = {"fingerprint": _fingerprint(source, items, error, settings)} | place
     return [shared | row | {"bucket": lake.bucket(report.identity.cik)} for row in _rows(report)]
 
 

@@ -6,8 +6,10 @@ from dataclasses import asdict
 from finsig.filings.history import Section
 from finsig.lake import tables
 from finsig.lake.schema import Row
+from finsig.settings import Settings
 from finsig.stages.sections import text_of
 from finsig.stages.stage import Inputs, Stage
+from finsig.text.merging import load_segmenter
 from finsig.text.sentences import segment
 from finsig.text.shapes import prose_size
 
@@ -15,9 +17,16 @@ _SURELY_PROSE = 100
 """A section with so many runs of plain words and no sentence was not segmented."""
 
 
+def _depends_on(section: Section, settings: Settings) -> object:
+    return section.copy.digest and (section.copy.digest, settings.segmenter and load_segmenter(settings.segmenter).name)
+
+
 def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
     text = text_of(section, inputs)
-    for segment_id, found in enumerate(segment(text)):
+    segments = segment(text)
+    if inputs.settings.segmenter:
+        segments = load_segmenter(inputs.settings.segmenter).merge(text, segments)
+    for segment_id, found in enumerate(segments):
         yield asdict(found) | {"segment_id": segment_id, "text": text[found.start : found.end]}
 
 
@@ -45,7 +54,7 @@ def refers_to_segments(row: Row, section: Section, inputs: Inputs) -> bool:
 SEGMENTS = Stage(
     tables.SEGMENTS,
     version=1,
-    depends_on=lambda section, _: section.copy.digest,
+    depends_on=_depends_on,
     build=_build,
     row_count=_row_count,
     rules={"offsets reproduce the text": _reproduces_text},

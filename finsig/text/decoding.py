@@ -1,8 +1,10 @@
 """Bytes to text."""
 
+from pathlib import Path
+
 from charset_normalizer import from_bytes
 
-from finsig.errors import Unreadable
+from finsig.errors import FinsigError, Unreadable
 
 # What EDGAR serves and editors save. Left to choose among all, the detector reads cp1252 as Baltic.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
@@ -14,3 +16,11 @@ def decode(data: bytes) -> str:
     if best is None:
         raise Unreadable("the file is binary, not text")
     return str(best).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_text(path: Path) -> str:
+    """A file that the user named."""
+    try:
+        return decode(path.read_bytes())
+    except (OSError, Unreadable) as error:
+        raise FinsigError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None

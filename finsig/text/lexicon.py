@@ -8,7 +8,7 @@ def word_set(text: str) -> frozenset[str]:
 ARTICLES = word_set("a an the this that these those our its their such any each all some other certain s")
 PREPOSITIONS = word_set(
     """of to in on at by for from with as into under over between during through about after before upon per
-    within"""
+    within against"""
 )
 CONJUNCTIONS = word_set("and or but which who when while if than because although however where whether also")
 AUXILIARIES = word_set("is are was were be been being has have had do does did we it they there")

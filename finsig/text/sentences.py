@@ -28,6 +28,7 @@ _OPENER = rf"(?:{'|'.join(sorted(_OPENERS))})\b(?![.-])"
 _BEFORE_OPENER = re.compile(rf"\.[\"”’)]* (?={_OPENER})")
 _CITED_NUMBER = re.compile(r"\b(?:Items?|ITEM|Notes?|NOTE|Part|No) ?(?:\d{1,2}[A-C]?|[IV]+|[A-Z])\. $")
 _NO_WORD = re.compile(r"(?<!\S)\S{200,}")
+_ROW_END = re.compile(r"[\d)] [A-Z][a-z]")
 _PARAGRAPH = re.compile(r"[^\n]+")
 _MARKER = re.compile(rf"(?:{shapes.BULLET} *|o )?(?:{shapes.LEADING_NUMBER.pattern})?")
 _RUN_IN = re.compile(r"([A-Z][^.:—–]{2,70}?): (?=[A-Z][a-z]*\b)")
@@ -112,5 +113,5 @@ def _is_sentence(text: str) -> bool:
     if words < 2 or shapes.adjacent_figures(text) >= 3:
         return False
     if not shapes.ends_sentence(text) and sum(map(shapes.is_figure, text.split())) > max(3, words / 5):
-        return shapes.has_verb(text) and text.endswith((":", ";", ",", " and", " or"))
+        return shapes.adjacent_figures(text) == 0 and len(_ROW_END.findall(text)) < 3
     return words >= 4 or shapes.has_verb(text) or text.endswith(":")

@@ -1,7 +1,7 @@
 """A text's words as they are compared: without what only the layout or the source decides.
 
 Letter case, spacing, quotes, hyphens, accented letters and the signs that SRAF loses (`$`, `%`, `&`) are
-no part of the wording. A number keeps its decimal point and its minus sign or brackets.
+no part of the wording. A credit rating keeps its + or -, and a number its decimal point and its minus sign or brackets.
 """
 
 import re
@@ -19,9 +19,9 @@ NUMBER_WORDS = word_set(
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 _TOKEN = re.compile(
-    rf"""(?P<word>[a-z]+)
-       | \(\ ?\$?\ ?(?P<bracketed>{_NUMBER})\ ?%?\ ?\)
-       | (?:(?<=[\s($])|^)(?<!\d\ )[-−]\$?(?P<negative>{_NUMBER})
+    rf"""(?P<word>(?:a{{1,3}}|b{{1,3}}|ccc)[+-](?![\w-])|[a-z]+)
+       | \(\ ?\$?\ ?(?P<bracketed>{_NUMBER})(?=(?:\ ?%?\ ?|\ (?:thousand|million|billion))\))
+       | (?:(?<=[\s($])|^)(?<!\d\ )[-−–]\$?(?P<negative>{_NUMBER})
        | (?P<like_year>\$\ ?(?:19|20)\d\d|1,9\d\d|2,0\d\d)(?![\d,.]?\d)
        | (?P<number>{_NUMBER})""",
     re.X,

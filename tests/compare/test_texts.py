@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from finsig import compare_texts
-from tests.factory import STEADY, wrap
+from tests.factory import STEADY, as_html, wrap
 
 PERIODS = {"prior_period_end": date(2022, 12, 31), "period_end": date(2023, 12, 31)}
 
@@ -100,6 +100,14 @@ def test_what_only_the_layout_the_source_or_the_calendar_changed_is_no_signal(be
         ("We expect to open the plant in 2023.", "We expect to open the plant in 2024.", "figures"),
         ("Our credit line matures in June 2025.", "Our credit line matures in June 2026.", "figures"),
         ("The work will be done by 2024.", "The work will be done by 2025.", "figures"),
+        ("We anticipate approval in 2023.", "We anticipate approval in 2024.", "figures"),
+        ("We expect to be profitable in 2023.", "We expect to be profitable in 2024.", "figures"),
+        ("The trial is set for March 2023.", "The trial is set for March 2024.", "figures"),
+        ("The notes mature on January 5, 2023.", "The notes mature on January 5, 2024.", "figures"),
+        ("The notes of $500 million mature in 2025.", "The notes of million mature in 2031.", "figures"),
+        ("Net income was $5.0 million.", "Net income was ($5.0 million).", "figures"),
+        ("Growth in the year was +5%.", "Growth in the year was –5%.", "figures"),
+        ("Our debt is rated BBB+ by one agency.", "Our debt is rated BBB- by one agency.", "reworded"),
         ("We will ship it in the first quarter.", "We will ship it in the third quarter.", "figures"),
         ("We bought the works in 2015.", "We bought the works in 2019.", "figures"),
         ("Our debt was $1.5 million.", "Our debt was $15 million.", "figures"),
@@ -113,6 +121,22 @@ def test_what_only_the_layout_the_source_or_the_calendar_changed_is_no_signal(be
 )
 def test_small_changes_that_matter_are_signals(before, now, change, periods):
     assert [signal.change for signal in signals(before, now, **periods)] == [change]
+
+
+@pytest.mark.parametrize(
+    "addition",
+    [
+        "• Net loss was $940.5 million, or $3.20 per share, compared to $12.1 million, or $0.04 per share",
+        "(The company is in default on all of its notes.)",
+        "Substantial doubt exists.",
+        "The company faces a criminal investigation by the Department of Justice",
+        "<table><tr><td>Wicks</td><td>(45)%</td><td>Sales fell because we lost our largest customer.</td></tr></table>",
+        "<table><tr><td>w</td><td>We lost our largest customer</td></tr></table>",
+    ],
+)
+def test_news_that_looks_like_a_heading_or_a_table_is_a_signal(addition):
+    (signal,) = compare_texts(as_html(STEADY), as_html([*STEADY, addition])).signals
+    assert signal.change == "new"
 
 
 def test_news_ranks_above_routine():

@@ -50,6 +50,12 @@ def test_a_zip_is_asked_for_once_and_kept_once(finsig, server, raw, tmp_path):
     assert (len(server.asked()), list(raw().values())) == (1, [ZIP])
 
 
+def test_addresses_that_differ_in_their_query_are_different_files(finsig, server, raw):
+    server.files |= {"/get.zip?year=2023": EARLIER, "/get.zip?year=2024": ZIP}
+    finsig("fetch", "sraf", *(server.url + path for path in server.files))
+    assert set(raw().values()) == {ZIP, EARLIER}
+
+
 def test_another_zip_of_the_same_name_overwrites_nothing(finsig, server, raw, tmp_path):
     finsig("fetch", "sraf", save(tmp_path / "a", ("data.zip", ZIP)), save(tmp_path / "b", ("data.zip", EARLIER)))
     assert set(raw().values()) == {ZIP, EARLIER}

@@ -161,3 +161,17 @@ def test_dates_in_json_may_be_spelt_in_any_clear_way(spelling):
 def test_an_unclear_date_in_json_is_refused(spelling, cause):
     with pytest.raises(Unreadable, match=cause):
         read(Filing().crawler(filing_date=spelling))
+
+
+@pytest.mark.parametrize("form", ["10-K / A", "10-K (Amendment No. 1)", "10-K/A Amendment No. 2"])
+def test_the_cover_tells_an_amendment(form):
+    assert read(Filing(form=form).document()).identity.form == "10-K/A"
+
+
+@pytest.mark.parametrize("folder", ["01", "2024", "20240301"])
+def test_a_folder_named_for_a_date_is_no_cik(folder):
+    assert read((f"{folder}/annual.htm", Filing().document()[1])).identity.cik is None
+
+
+def test_a_header_that_still_has_last_years_period_gives_way_to_the_cover():
+    assert read(Filing(period="20221231").submission()).identity.period_end == date(2023, 12, 31)

@@ -95,3 +95,9 @@ def test_a_jump_in_length_is_suspect(length, suspect):
 def test_doubt_about_the_prior_marks_the_comparison_but_not_the_section():
     section = last(copy("a", "2021-12-31", "2022-03-01", doubt="cut"), copy("b", "2022-12-31", "2023-03-01"))
     assert (section.suspect_reason, section.comparison_is_suspect) == (None, True)
+
+
+@pytest.mark.parametrize(("pointing", "kept"), [("submission", "points"), ("document", "a")])
+def test_only_a_whole_submission_can_tell_that_the_text_is_elsewhere(pointing, kept):
+    points = copy("points", "2021-12-31", "2022-03-01", accession="a", layout=pointing, status="elsewhere")
+    assert [section.copy.source_name for section in arrange([A, points])] == [kept]

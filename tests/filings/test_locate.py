@@ -32,7 +32,10 @@ def find(file, item="7"):
         "PART II, ITEM 7—MANAGEMENT’S DISCUSSION AND ANALYSIS OF FINANCIAL CONDITION",
         "Item 6. Management's Discussion and Analysis or Plan of Operation",
         "Item 7. Management's Narrative Analysis of the Results of Operations",
-        "Item 7. Financial Review",
+        "Item 7) Financial Review",
+        "Item 6. Plan of Operation",
+        "Item 7. Management's Discussion and Analysis of the Company's Financial Condition",
+        "Item 7. Management's discussion and analysis of results of operations for the years 2023 and 2022",
         "Item 7. General Partner's Discussion and Analysis of Financial Condition",
         "Item 7. Managment's Discusion and Analysis",
         "<table><tr><td>Item&nbsp;7.</td><td>Management&#8217;s Discussion and Analysis</td></tr></table>",
@@ -63,6 +66,7 @@ def test_sraf_paragraphs_that_only_spaces_separate_are_told_apart():
     [
         "Our debt is described in\nItem 8. Financial Statements and Supplementary Data and in the notes.",
         'The terms of our debt are set out under the caption that reads\nItem 8. Financial Statements" below.',
+        "Item 3. Legal Proceedings contains a description of the lawsuit over our debt.",
         "Item 8 of this report lists the terms of our debt.",
     ],
 )
@@ -100,8 +104,16 @@ def test_a_pointer_to_exhibit_13_is_followed(layout, safe_harbour):
     assert (finding.text, finding.method, finding.location) == (LONG_TEXT, "pointer", "EX-13")
 
 
-def test_a_pointer_to_an_appendix_is_followed():
-    finding = find(Filing(mdna=["See the financial section of this report."], appendix=ANNUAL_REPORT).document())
+@pytest.mark.parametrize(
+    "pointer",
+    [
+        "See the financial section of this report.",
+        "The information required by this Item is incorporated herein from the 2023 Annual Report.",
+        "Our discussion follows the signatures.",
+    ],
+)
+def test_a_pointer_to_an_appendix_is_followed(pointer):
+    finding = find(Filing(mdna=[pointer], appendix=ANNUAL_REPORT).document())
     assert (finding.text, finding.method, finding.location) == (LONG_TEXT, "pointer", "main")
 
 
@@ -126,9 +138,17 @@ def test_a_trust_that_does_not_even_list_the_item_has_omitted_it():
     assert find(Filing(heading="", mdna=[], sic=6189).sraf()).status == "absent"
 
 
-def test_a_short_mdna_that_mentions_the_statements_is_no_pointer():
-    text = "Read this together with the statements included in this report. We have had no sales since we began."
-    assert find(Filing(mdna=[text.replace("Read this together", "This should be read together")]).sraf()).text
+@pytest.mark.parametrize(
+    "text",
+    [
+        "This should be read together with the statements included in this report. We have had no sales so far.",
+        "Our net loss was $45,000. There is doubt about our future, as set forth in Note 2.",
+        "The Trust is exempt from income tax. Its royalties were $4.1 million in the year.",
+        "The statements appear on pages F-1 to F-9. We had revenue of $1.2 million in the year.",
+    ],
+)
+def test_a_short_mdna_is_no_pointer(text):
+    assert find(Filing(mdna=[text]).sraf()).text == text
 
 
 def test_without_item_headings_the_title_finds_it_and_the_next_items_title_ends_it():
@@ -152,3 +172,65 @@ def test_risk_factors_inside_an_older_mdna_are_not_item_1a():
 def test_text_that_holds_another_items_heading_is_in_doubt():
     item = "\n".join([*STEADY, "Item 9A. Controls and Procedures", "Our controls were effective at the year's end."])
     assert "Item 9A" in find(Filing().crawler(item_7=item)).doubt
+
+
+def in_exhibit(*paragraphs, pointer=POINTER, **others):
+    return find(Filing(mdna=[pointer], exhibits={"EX-13": as_html(paragraphs), **others}).submission())
+
+
+@pytest.mark.parametrize(
+    "title", ["2023 Financial Review", "Management's Review", "Wick Corporation Management's Discussion and Analysis"]
+)
+def test_an_exhibits_title_may_be_worded_otherwise_and_have_a_page_number_under_it(title):
+    assert in_exhibit(title, "17", *long_mdna()).text == LONG_TEXT
+
+
+def test_a_caption_that_the_pointer_quotes_serves_as_the_title():
+    pointer = 'The information under "The Year in Review" in the Annual Report is incorporated by reference.'
+    assert in_exhibit("The Year in Review", *long_mdna(), pointer=pointer).text == LONG_TEXT
+
+
+@pytest.mark.parametrize(
+    "end",
+    [
+        "Consolidated Financial Statements",
+        "Combined Notes to Consolidated Financial Statements (Dollars in thousands)",
+        "Auditors' Report",
+        "Report of Tally & Tick LLP",
+        "Selected Financial Data",
+    ],
+)
+def test_what_follows_an_mdna_in_an_exhibit_ends_it(end):
+    assert in_exhibit("Financial Review", *long_mdna(), end, *STEADY).text == LONG_TEXT
+
+
+def test_a_table_of_selected_data_inside_the_mdna_does_not_end_it():
+    first, *rest = long_mdna()
+    assert in_exhibit("Financial Review", first, "Selected Financial Data", *rest).text.endswith(rest[-1])
+
+
+def test_another_companys_mdna_in_exhibit_99_never_wins():
+    tenant = as_html(["Financial Review", *long_mdna(90)])
+    assert in_exhibit("Financial Review", *long_mdna(), **{"EX-99.1": tenant}).text == LONG_TEXT
+
+
+@pytest.mark.parametrize(("name", "doubted"), [("Brindlewick Lantern Company", False), ("The parent", True)])
+def test_of_several_registrants_mdnas_the_one_with_the_filers_name_wins_or_else_it_is_in_doubt(name, doubted):
+    other = as_html(["Wickford Power Inc.", "Financial Review", *long_mdna(60)])
+    finding = in_exhibit(name, "Financial Review", *long_mdna(), **{"EX-13.2": other})
+    assert (finding.location, finding.doubt is not None) == ("EX-13.2" if doubted else "EX-13", doubted)
+
+
+def test_titles_may_open_their_paragraphs():
+    first, *rest = long_mdna()
+    body = ["FORM 10-K", f"MANAGEMENT'S DISCUSSION AND ANALYSIS (MD&A). {first}", *rest, f"RISK FACTORS. {first}"]
+    assert find(("a.htm", as_html(body))).text == LONG_TEXT
+
+
+def test_where_the_next_heading_is_missing_the_auditors_report_ends_the_item():
+    after = ["Report of Independent Auditors", *long_mdna(), "Item 9. Changes in Accountants", "None."]
+    assert find(("a.htm", as_html(["FORM 10-K", MDNA_HEADING, *STEADY, *after]))).text == TEXT
+
+
+def test_the_json_of_a_small_business_has_its_mdna_in_item_6():
+    assert find(Filing(form="10-KSB").crawler(item_6="\n".join(STEADY), item_7="The notes follow.")).text == TEXT

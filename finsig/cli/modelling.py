@@ -1,0 +1,209 @@
+"""The commands that train, evaluate and promote models."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+from finsig.cli import options
+from finsig.errors import FinsigError, NoLabels
+
+train = Typer(help="Train a model on the lake, and keep it there.", no_args_is_help=True, rich_markup_mode=None)
+evaluate = Typer(help="Score a model on labelled data.", no_args_is_help=True, rich_markup_mode=None)
+promote = Typer(help="Make a model the one that runs use.", no_args_is_help=True, rich_markup_mode=None)
+
+Labels = Annotated[str | None, Option(metavar="FILE", help="Labelled pairs, in FINAL's format.")]
+Recipe = Annotated[str | None, Option(metavar="default|paper")]
+Encoder = Annotated[str | None, Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")]
+Steps = Annotated[str | None, Option(metavar="N", help="Steps on the lake's data.")]
+Pairs = Annotated[str | None, Option(metavar="N", help="How much of the lake's data to sample.")]
+Rate = Annotated[str | None, Option(metavar="X")]
+Seed = Annotated[str | None, Option(metavar="N")]
+Out = Annotated[Path | None, Option(help="A new folder to copy the model to.")]
+
+
+@train.command("highlighter")
+def train_highlighter(
+    lake: options.Lake = None,
+    labels: Labels = None,
+    esnli: Annotated[
+        list[str] | None, Option(metavar="FILE", help="e-SNLI, as CSV or JSON Lines. Default: download.")
+    ] = None,
+    recipe: Recipe = None,
+    condition: Annotated[
+        str | None, Option(help="The paper's: zero-shot, pseudo, warm-up-pseudo or warm-up-pseudo-soft.")
+    ] = None,
+    lexicon: Annotated[str | None, Option(metavar="FILE", help="Label by the Loughran-McDonald CSV too.")] = None,
+    encoder: Encoder = None,
+    warm_up_steps: Annotated[str | None, Option(metavar="N", help="Steps on e-SNLI. With 0, it is not needed.")] = None,
+    steps: Steps = None,
+    pairs: Pairs = None,
+    learning_rate: Rate = None,
+    seed: Seed = None,
+    years: options.Years = None,
+    folds: Annotated[int, Option(help="Also cross-validate on the labels, by company.")] = 0,
+    predictions: Annotated[Path | None, Option(help="Where to write the cross-validated scores.")] = None,
+    name: Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")] = None,
+    until: Annotated[str | None, Option(metavar="dataset|check", help="Stop after this part.")] = None,
+    out: Out = None,
+    config: options.Config = None,
+) -> None:
+    """Train a highlighter. If it is killed, the same command resumes it."""
+    from finsig import settings
+    from finsig.cli import scores, terminal
+    from finsig.highlight import metrics
+    from finsig.training.highlighter import Training
+    from finsig.training.splits import write_predictions
+
+    if until not in (None, "dataset", "check"):
+        raise FinsigError(f"--until cannot be {until!r}: give dataset or check")
+    if predictions and not (folds and predictions.parent.is_dir()):
+        raise FinsigError("--predictions needs --folds, and a folder that exists")
+    chosen = settings.load(
+        config,
+        lake=lake,
+        labels=labels,
+        esnli=esnli,
+        recipe=recipe,
+        condition=condition,
+        lexicon=lexicon,
+        base_model=encoder,
+        warm_up_steps=warm_up_steps,
+        train_steps=steps,
+        train_pairs=pairs,
+        learning_rate=learning_rate,
+        seed=seed,
+        years=years,
+    )
+    training = Training.prepare(chosen, name, out)
+    print(f"{training.version}: {len(training.data.rows):,} pairs, filed through {training.data.trained_through}")
+    if until == "check":
+        training.data.check()
+    if until:
+        return
+    if validated := training.run(terminal.progress, folds):
+        print(f"Cross-validated by company, in {folds} folds:")
+        scores.show_results(metrics.evaluate(training.labelled, validated))
+        if predictions:
+            write_predictions(predictions, training.labelled, validated)
+    print(f"The model is in {training.destination.deliver(training.version)}")
+    print(f"`finsig promote highlighter {training.version}` puts it to use.")
+
+
+@train.command("segmenter")
+def train_segmenter(
+    lake: options.Lake = None,
+    recipe: Recipe = None,
+    encoder: Encoder = None,
+    steps: Steps = None,
+    pairs: Pairs = None,
+    learning_rate: Rate = None,
+    seed: Seed = None,
+    years: options.Years = None,
+    out: Out = None,
+    config: options.Config = None,
+) -> None:
+    """Train the model that merges sentences into segments, on the filings' own paragraph breaks."""
+    from finsig import settings
+    from finsig.cli import scores, terminal
+    from finsig.lake.models import read_card
+    from finsig.training.segmenter import train_segmenter
+
+    chosen = settings.load(
+        config,
+        lake=lake,
+        recipe=recipe,
+        base_model=encoder,
+        train_steps=steps,
+        train_pairs=pairs,
+        learning_rate=learning_rate,
+        seed=seed,
+        years=years,
+    )
+    folder = train_segmenter(chosen, out, terminal.progress)
+    scores.show_boundaries(read_card(folder, "segmenter"))
+    print(f"The model is in {folder}\nThe setting `segmenter` puts it to use.")
+
+
+@evaluate.command("highlighter")
+def evaluate_highlighter(
+    labels: Annotated[
+        str | None, Option(metavar="FILE", help="Pairs of FINAL or e-SNLI. `esnli` downloads its test set.")
+    ] = None,
+    model: Annotated[
+        str | None, Option(help="A path, a version, `builtin`, or a .jsonl of scores. Default: current.")
+    ] = None,
+    against: Annotated[str | None, Option(help="Another, for a paired test.")] = None,
+    reference: Annotated[str, Option(metavar="original|empty|same|random", help="What last year is.")] = "original",
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """R-precision and PCC with 95% intervals, on the pairs that no model in question was fitted on."""
+    from finsig import settings
+    from finsig.cli import scores
+    from finsig.highlight.labels import read_labels
+    from finsig.lake.lake import Lake
+    from finsig.training import esnli, judging
+
+    chosen = settings.load(config, lake=lake, labels=labels, model=model)
+    if chosen.labels is None:
+        raise NoLabels("give the labelled pairs with --labels")
+    path = esnli.download("test", Lake.open(chosen.lake), chosen)[0] if labels == "esnli" else chosen.labels
+    contestant = judging.Contestant.named(chosen.model, chosen)
+    rival = judging.Contestant.named(against, chosen) if against else None
+    scores.show_evaluation(
+        judging.evaluate(read_labels(path), contestant, rival, reference),
+        contestant.name,
+        rival.name if rival else None,
+    )
+
+
+@promote.command("highlighter")
+def promote_highlighter(
+    version: Annotated[str, Argument(help="A version in the lake, or `builtin`.")],
+    labels: Labels = None,
+    force: Annotated[bool, Option("--force", help="Promote it without a comparison.")] = False,
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """Promote a highlighter if it beats the current one on labelled pairs that neither was fitted on."""
+    from finsig import settings
+    from finsig.cli import scores
+    from finsig.highlight.labels import read_labels
+    from finsig.training import judging
+
+    chosen = settings.load(config, lake=lake, labels=labels)
+    if force:
+        judging.promote(version, chosen)
+    elif chosen.labels is None:
+        raise NoLabels("give --labels to compare it with the current highlighter, or --force to promote it anyway")
+    else:
+        won, evaluation = judging.promote_if_better(version, read_labels(chosen.labels), chosen)
+        scores.show_evaluation(evaluation, version, "the current highlighter")
+        if not won:
+            print(f"{version} does not beat the current highlighter, which stays.")
+            return
+    print(f"{version} is now the lake's highlighter. `finsig run` scores the signals anew.")
+
+
+def models(lake: options.Lake = None, config: options.Config = None) -> None:
+    """List the lake's trained models."""
+    from finsig import settings
+    from finsig.cli import scores
+    from finsig.lake.lake import Lake
+
+    scores.show_models(Lake.open(settings.load(config, lake=lake).lake))
+
+
+def calibrate(
+    lake: options.Lake = None,
+    sample: Annotated[int, Option(min=1, help="How many pairs to score.")] = 2000,
+    years: options.Years = None,
+    config: options.Config = None,
+) -> None:
+    """Print the medians of a sample of the lake's pairs, as thresholds for the settings file."""
+    from finsig import settings
+    from finsig.training.thresholds import median_scores
+
+    for name, value in median_scores(settings.load(config, lake=lake, years=years), sample).items():
+        print(f"{name} = {value}")

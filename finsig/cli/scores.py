@@ -1,0 +1,55 @@
+"""What the commands print about models."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from finsig.cli.terminal import print_table
+from finsig.lake.lake import Lake
+from finsig.lake.models import Registry, read_card
+
+if TYPE_CHECKING:
+    from finsig.highlight.metrics import Estimate, Result
+    from finsig.training.judging import Evaluation
+
+
+def _estimate(estimate: "Estimate", is_lead: bool) -> str:
+    if is_lead:
+        return f"{estimate.mean:+.4f} [{estimate.low:+.3f}, {estimate.high:+.3f}] p={estimate.p:.3f}"
+    return f"{estimate.mean:.4f} [{estimate.low:.3f}, {estimate.high:.3f}]"
+
+
+def show_results(results: Mapping[str, "Result"], is_lead: bool = False) -> None:
+    rows = [
+        (relation, one.pairs, _estimate(one.r_precision, is_lead), _estimate(one.pcc, is_lead))
+        for relation, one in results.items()
+    ]
+    print_table(["relation", "pairs", "R-precision", "PCC"], rows)
+
+
+def show_evaluation(evaluation: "Evaluation", name: str, rival: str | None) -> None:
+    print(name)
+    if evaluation.left_out:
+        print(f"{evaluation.left_out:,} pairs are left out: a model was fitted on their companies.")
+    show_results(evaluation.results)
+    marked, agreement = evaluation.calibration
+    print(f"{marked:.0%} of words score 0.5 or more. Those near 0.5 were marked by {agreement:.0%} of readers.")
+    if evaluation.lead:
+        print(f"\nIts lead over {rival}, pair by pair")
+        show_results(evaluation.lead, is_lead=True)
+
+
+def show_boundaries(card: Mapping[str, Any]) -> None:
+    print(f"Paragraph breaks found among {card['data']['test_gaps']:,} gaps of held-out companies:")
+    scores = card["held_out_scores"]
+    print_table(["method", *next(iter(scores.values()))], [(method, *own.values()) for method, own in scores.items()])
+
+
+def show_models(lake: Lake) -> None:
+    rows = [("highlighter", "builtin", "" if Registry(lake, "highlighter").current() else "current", "", "", "")]
+    for kind in ("highlighter", "segmenter"):
+        registry = Registry(lake, kind)
+        for version in registry.versions():
+            card = read_card(registry.folder(version), kind)
+            state = "current" if version == registry.current() else ""
+            rows.append((kind, version, state, card["recipe"]["encoder"], card["trained_through"], card["trained_at"]))
+    print_table(["kind", "version", "", "encoder", "trained through", "trained at"], rows)

@@ -1,0 +1,65 @@
+"""Tell a section with content from one that only says that it is elsewhere, or omitted."""
+
+import re
+from typing import Literal
+
+from finsig.filings.items import Item
+
+_POINTER = re.compile(
+    r"""incorporat\w+\s+(?:herein|(?:\w+\s+){0,5}by\s+(?:this\s+)?reference) | reference\s+is\s+(?:hereby\s+)?made
+      | \bpages\s+(?:[a-z]+-)?\d | exhibit\s+(?:no\.\s*)?(?:13|99) | annual\s+report\s+to\s+\w*(?:holder|owner)""",
+    re.I | re.X,
+)
+_WEAK_POINTER = re.compile(
+    r"""\b(?:set\s+forth|included|contained|appears?|found|presented|submitted|filed|begins)
+        \s+(?:\w+\s+)?(?:in|under|on|at|as|after)\b | \bis\s+in\s+the\b
+      | \bpage\s+(?:[a-z]+-)?\d | ^\W*(?:please\s+)?(?:see|refer\s+to)\b""",
+    re.I | re.X,
+)
+# A pointer is about the item. A sentence about where the statements are is not one.
+_ABOUT_ITEM = re.compile(r"information|discussion|\bitem\b|response|section|caption|review|refer|see\b|page", re.I)
+_OPENS_AS_POINTER = re.compile(
+    r"\W*(?:(?:the\s+)?(?:information|response)\s+(?:required|called|in|to|on|set|under|appearing)|reference)", re.I
+)
+_READ_WITH = re.compile(r"read\s+(?:in\s+conjunction|together|along)\s+with[^.]*", re.I)
+_OMITTED = re.compile(
+    r"""\b(?:omitted|exempt|inapplicable)\b | \bnot\s+(?:be\s+)?(?:applicable|required)\b | \bnothing\s+to\s+report
+      | ^\W*(?:none|n/?a|reserved)\W*$ | \bno\s+(?:response|disclosure)\b""",
+    re.I | re.X,
+)
+_AMOUNT = re.compile(r"\$ ?\d|\d (?:million|billion)|\d,\d{3}\b")
+# Lengths in characters. A pointer may come with pages of safe-harbour wording.
+_BRIEF = 700
+_LONGEST_BARE_POINTER = 4000
+_LONGEST_POINTER = 15_000
+
+
+def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
+    """None if the text has content of its own, as any that reports an amount does."""
+    if len(text) > _LONGEST_POINTER or _AMOUNT.search(text):
+        return None
+    if len(text) > _LONGEST_BARE_POINTER or item.reads_like(text):
+        return "elsewhere" if _OPENS_AS_POINTER.match(text) and _points(text[:_BRIEF]) else None
+    if _points(text):
+        return "elsewhere"
+    if len(text) > _BRIEF:
+        return None
+    if _OMITTED.search(text):
+        return "absent"
+    first = re.split(r"(?<=[a-z]{2})\.\s", _READ_WITH.sub("", text), maxsplit=1)[0]
+    return "elsewhere" if _WEAK_POINTER.search(first) and _ABOUT_ITEM.search(first) else None
+
+
+def may_point(text: str) -> bool:
+    """Whether a text that has content may yet be no more than the introduction to one elsewhere."""
+    return len(text) <= _BRIEF or (len(text) <= _LONGEST_POINTER and _points(text[:2000]))
+
+
+def quoted_captions(pointer: str) -> str:
+    """A pattern for the captions that a pointer names, as in: under "Review of Operations"."""
+    captions = re.findall(r"""["“]([A-Z][^"“”]{8,80}?)[,.]?["”]""", pointer[:_LONGEST_BARE_POINTER])
+    return "|".join(r"\s+".join(map(re.escape, caption.split())) for caption in captions if " " in caption)
+
+
+def _points(text: str) -> bool:
+    return _POINTER.search(_READ_WITH.sub("", text)) is not None

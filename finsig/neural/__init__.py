@@ -1,0 +1,1 @@
+"""What all transformer models share: the hub, the device, pairs as tokens, and the training loop."""

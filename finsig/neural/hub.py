@@ -1,0 +1,40 @@
+"""Pretrained models, by folder or by name on the Hugging Face hub."""
+
+from functools import cache
+from pathlib import Path
+
+from finsig.errors import FinsigError
+
+_MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+
+
+@cache
+def download(name: str) -> str:
+    """The folder of a model. Once it is cached, the hub is not asked. Weights in a pickle are never taken."""
+    folder = name if Path(name).is_dir() else _from_hub(name)
+    if not any(Path(folder).rglob("*.safetensors")):
+        raise FinsigError(f"the encoder {name!r} has no weights in safetensors")
+    return folder
+
+
+def _from_hub(name: str) -> str:
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils import disable_progress_bars
+
+    disable_progress_bars()
+    try:
+        cached = [try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")]
+        if all(isinstance(path, str) for path in cached):
+            return str(Path(str(cached[0])).parent)
+        return snapshot_download(name, allow_patterns=_MODEL_FILES)
+    except Exception as error:  # The hub's client raises errors of many unrelated classes.
+        cause = str(error).strip().splitlines()[0]
+        raise FinsigError(f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}") from error
+
+
+def quiet() -> None:
+    """Keep the library's progress bars and notes about unused weights off the terminal."""
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()

@@ -1,0 +1,101 @@
+"""An encoder with one logit for each piece of a pair. Highlighters and segmenters are both this."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from safetensors.torch import load_model, save_model
+from torch import nn
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from finsig.errors import FinsigError
+from finsig.neural import device, hub
+from finsig.neural.pieces import PairTokenizer, Pieces, padded
+
+WEIGHTS = "model.safetensors"
+_MARKS = 3
+_CPU_TOKENS, _GPU_TOKENS = 1024, 65_536
+"""Pieces in a batch when predicting. A CPU gains nothing from more, and loses to padding."""
+
+
+@dataclass(frozen=True)
+class Input:
+    pieces: Pieces
+    marks: np.ndarray
+    """For each piece, a category that is added to its embedding. 0 adds nothing."""
+
+
+class PieceScorer(nn.Module):
+    def __init__(self, encoder: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.encoder, self.tokenizer = encoder, tokenizer
+        positions = getattr(encoder.config, "max_position_embeddings", 512)
+        self.tokenize = PairTokenizer(tokenizer, min(512, positions - 2))
+        self.marks = nn.Embedding(_MARKS, encoder.get_input_embeddings().embedding_dim, padding_idx=0)
+        nn.init.zeros_(self.marks.weight)
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.config.hidden_size, 1))
+        takes_types = "token_type_ids" in inspect.signature(encoder.forward).parameters
+        self._has_types = takes_types and getattr(encoder.config, "type_vocab_size", 0) > 1
+        self._halving = device.Halving()
+        self.to(device.current())
+
+    @classmethod
+    def pretrained(cls, name: str, seed: int) -> "PieceScorer":
+        hub.quiet()
+        folder = hub.download(name)
+        torch.manual_seed(seed)
+        try:
+            encoder = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+            if getattr(encoder.config, "is_encoder_decoder", False):
+                raise ValueError("it has a decoder")
+            return cls(encoder, AutoTokenizer.from_pretrained(folder))
+        except (OSError, ValueError, AttributeError) as error:
+            raise FinsigError(f"{name!r} is not a text encoder: {str(error).splitlines()[0]}") from None
+
+    @classmethod
+    def load(cls, folder: Path) -> "PieceScorer":
+        hub.quiet()
+        encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype=torch.float32)
+        scorer = cls(encoder, AutoTokenizer.from_pretrained(folder))
+        load_model(scorer, folder / WEIGHTS)
+        return scorer
+
+    def save(self, folder: Path) -> None:
+        self.encoder.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+        save_model(self, str(folder / WEIGHTS))
+
+    def forward(self, inputs: Sequence[Input]) -> torch.Tensor:
+        """A row of logits for each input, padded to the longest."""
+        ids = self.tensor([one.pieces.ids for one in inputs], self.tokenizer.pad_token_id or 0)
+        embedded = self.encoder.get_input_embeddings()(ids) + self.marks(self.tensor([one.marks for one in inputs], 0))
+        extra = {"token_type_ids": self.tensor([one.pieces.types for one in inputs], 0)} if self._has_types else {}
+        mask = self.tensor([np.ones_like(one.marks) for one in inputs], 0)
+        with device.mixed_precision():
+            hidden = self.encoder(inputs_embeds=embedded, attention_mask=mask, **extra).last_hidden_state
+        return self.head(hidden.float()).squeeze(-1)
+
+    def tensor(self, rows: Sequence[np.ndarray], padding: float) -> torch.Tensor:
+        return torch.from_numpy(padded(rows, padding)).to(self.marks.weight.device)
+
+    def predict(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+        """The logits of each input's pieces. Inputs of like length share a batch."""
+        logits: dict[int, np.ndarray] = {}
+
+        def work(parts: list[Sequence[int]]) -> None:
+            for part in parts:
+                logits.update(zip(part, self([inputs[index] for index in part]).cpu().numpy(), strict=True))
+
+        budget = _GPU_TOKENS if self.marks.weight.is_cuda else _CPU_TOKENS
+        waiting = sorted(range(len(inputs)), key=lambda index: len(inputs[index].pieces))
+        self.eval()
+        with torch.inference_mode():
+            while waiting:
+                size = max(1, budget // len(inputs[waiting[-1]].pieces))
+                self._halving.run(waiting[-size:], work)
+                del waiting[-size:]
+        return [logits[index][: len(one.pieces)] for index, one in enumerate(inputs)]

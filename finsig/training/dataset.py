@@ -1,0 +1,93 @@
+"""A training run's sample of the lake's pairs."""
+
+import io
+from dataclasses import dataclass
+from datetime import date
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from finsig.errors import FinsigError
+from finsig.highlight.highlighter import WordPair
+from finsig.lake import tables
+from finsig.lake.lake import Lake
+from finsig.lake.query import connect
+from finsig.lake.schema import Column, Table
+from finsig.training.recipes import Recipe
+
+FEWEST_PAIRS = 50
+TRAINING_PAIRS = Table(
+    "training pairs",
+    "segment and reference",
+    ("cik", "accession", "item", "segment_id", "prior_segment_id"),
+    (
+        *(tables.CIK, tables.ACCESSION, tables.ITEM, tables.SEGMENT_ID, tables.PRIOR_SEGMENT_ID),
+        Column("public_by", tables.DATE, "The filing date or, if it is unknown, the last day of its year."),
+        Column("text", tables.TEXT, "This year's segment.", required=True),
+        Column("prior_text", tables.TEXT, "Its reference.", required=True),
+    ),
+)
+
+_REVISED = "SELECT * FROM pairs WHERE relation = 'revised'"
+_CHANGED = "SELECT * FROM changes WHERE change IN ('figures', 'reworded', 'new', 'rolled') AND relation IS NOT NULL"
+# The sample is drawn from the keys alone, so only its own texts are ever held.
+_SAMPLE = """
+WITH sample AS (
+    SELECT p.cik, p.accession, p.item, p.prior_accession, p.segment_id, p.prior_segment_id,
+           coalesce(s.filed, make_date(nullif(s.filing_year, 0), 12, 31)) AS public_by,
+           md5(concat_ws('/', $seed, p.cik, p.accession, p.item, p.segment_id, p.prior_segment_id)) AS lot
+    FROM ({candidates}) p JOIN sections s USING (cik, accession, item)
+    WHERE NOT s.suspect AND s.filing_year BETWEEN $first AND $last
+    ORDER BY lot LIMIT $count
+)
+SELECT sample.*, now.text, before.text AS prior_text
+FROM sample
+JOIN segments now USING (cik, accession, item, segment_id)
+JOIN segments before ON (before.cik, before.accession, before.item, before.segment_id)
+                      = (sample.cik, sample.prior_accession, sample.item, sample.prior_segment_id)
+ORDER BY lot
+"""
+
+
+@dataclass(frozen=True)
+class Dataset:
+    rows: pa.Table
+
+    @property
+    def pairs(self) -> list[WordPair]:
+        return [WordPair(row["prior_text"].split(), row["text"].split()) for row in self.rows.to_pylist()]
+
+    @property
+    def trained_through(self) -> date | None:
+        return pc.max(self.rows["public_by"]).as_py()
+
+    def to_parquet(self) -> bytes:
+        pq.write_table(self.rows, buffer := io.BytesIO(), compression="zstd")
+        return buffer.getvalue()
+
+    def check(self) -> None:
+        from finsig.lake.checks import check_rows
+
+        worded = [bool(pair.reference and pair.target) for pair in self.pairs]
+        check_rows(TRAINING_PAIRS, self.rows, ["sample"] * len(self.rows), {"both sides have words": worded})
+
+
+def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:
+    """So many of the pairs that a query gives, with their texts. The same lake and seed give the same ones."""
+    first, last = (years[0], years[-1]) if years else (0, 9999)
+    with connect(lake) as connection:
+        parameters = {"seed": seed, "first": first, "last": last, "count": count}
+        rows = connection.sql(_SAMPLE.format(candidates=candidates), params=parameters).to_arrow_table()
+    if len(rows) < min(count, FEWEST_PAIRS):
+        raise FinsigError(
+            f"the lake has {len(rows)} suitable pairs, and at least {FEWEST_PAIRS} are needed: "
+            "`finsig run` on more filings makes more"
+        )
+    return rows.select(TRAINING_PAIRS.schema.names).cast(TRAINING_PAIRS.schema)
+
+
+def build(lake: Lake, recipe: Recipe, years: range | None) -> Dataset:
+    """The paper trains on revised pairs. The rules can label any that changed."""
+    candidates = _CHANGED if recipe.pseudo_labels == "rules" or not recipe.steps else _REVISED
+    return Dataset(sample_pairs(lake, candidates, recipe.pairs, recipe.seed, years))

@@ -1,0 +1,48 @@
+"""Keep what a model is judged on apart from what it is fitted on, by company."""
+
+import json
+import zlib
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from finsig.highlight.features import key
+from finsig.highlight.labels import Labelled
+from finsig.lake.lake import fingerprint
+
+Scores = list[list[float]]
+
+
+def is_held_out(company: object) -> bool:
+    """A fixed fifth of all companies is kept out of every fit, so that any two models can be compared."""
+    return zlib.crc32(str(company).encode()) % 5 == 0
+
+
+def fitted_on(pairs: Sequence[Labelled]) -> list[str]:
+    """Hashes by which a model knows its pairs again: of their companies, and of their words under any id."""
+    return sorted({mark for pair in pairs for mark in _marks(pair)})
+
+
+def unseen(pairs: Sequence[Labelled], *fits: Collection[str]) -> list[Labelled]:
+    seen = {mark for fit in fits for mark in fit}
+    return [pair for pair in pairs if seen.isdisjoint(_marks(pair))]
+
+
+def _marks(pair: Labelled) -> tuple[str, str]:
+    return fingerprint(pair.company)[:12], fingerprint([key(word) for word in pair.pair.target])[:12]
+
+
+def cross_validate(
+    pairs: Sequence[Labelled], folds: int, fit_and_score: Callable[[Sequence[Labelled], Sequence[Labelled]], Scores]
+) -> Scores:
+    """Each pair's scores from a model that was fitted on the other folds' companies."""
+    from sklearn.model_selection import GroupKFold
+
+    scores: dict[int, list[float]] = {}
+    for train, test in GroupKFold(folds).split(pairs, groups=[pair.company for pair in pairs]):
+        scores.update(zip(test, fit_and_score([pairs[at] for at in train], [pairs[at] for at in test]), strict=True))
+    return [scores[at] for at in range(len(pairs))]
+
+
+def write_predictions(path: Path, pairs: Sequence[Labelled], scores: Scores) -> None:
+    rows = ({"id": pair.id, "scores": own} for pair, own in zip(pairs, scores, strict=True))
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows))
