@@ -26,7 +26,7 @@ def filings():
         subjects = [(product, region, rng.sample(CAUSES, 2)) for product in PRODUCTS for region in REGIONS[:4]]
         for year in (0, 1):
             mdna = [
-                f"{sentence(product, region, causes[year], week)}. It sells there through {cik % 100} agents of {product}."
+                f"{sentence(product, region, causes[year], week)}. We sell through {cik % 100} agents of {product}."
                 for week, (product, region, causes) in enumerate(subjects)
             ]
             yield Filing(2022 + year, mdna, cik=cik).sraf()

@@ -15,10 +15,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (running.demo, running.run, running.step, reading.highlight, reading.status, reading.query):
+for command in (
+    *(running.demo, running.run, running.step),
+    *(reading.highlight, reading.status, reading.query),
+    *(modelling.models, modelling.calibrate),
+):
     app.command()(command)
-app.command()(modelling.models)
-app.command()(modelling.calibrate)
 app.add_typer(fetching.app, name="fetch")
 app.add_typer(modelling.train, name="train")
 app.add_typer(modelling.evaluate, name="evaluate")

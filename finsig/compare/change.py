@@ -58,21 +58,39 @@ class _Reading:
         return [date.year for date in self.dates]
 
 
+class _Index:
+    """Finds the segments that may differ from a given one only in dates or in lost values."""
+
+    def __init__(self, readings: Sequence[_Reading]) -> None:
+        twins = defaultdict(list)
+        for index, reading in enumerate(readings):
+            twins[reading.wording].append(index)
+        self._by_undated, self._by_letters, self._holed = defaultdict(list), defaultdict(list), defaultdict(list)
+        for group in twins.values():
+            reading = readings[group[0]]
+            self._by_undated[reading.undated].append(group)
+            self._by_letters[reading.letters].append(group)
+            if reading.has_holes:
+                self._holed[reading.letters].append(group)
+
+    def alike(self, reading: _Reading) -> list[list[int]]:
+        """In groups that have the very same wording."""
+        if reading.has_holes:
+            return self._by_letters[reading.letters]
+        return self._by_undated[reading.undated] + self._holed[reading.letters]
+
+
 def classify(
     texts: Sequence[str], prior_texts: Sequence[str], references: Mapping[int, int], periods: Periods
 ) -> list[Change]:
     """A change for each segment, given its reference of rank 1, and one for each segment that was removed."""
     now, before = [_read(text) for text in texts], [_read(text) for text in prior_texts]
     same_now, same_before = _same_words(now, before)
-    by_letters: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for index, reading in enumerate(before):
-        by_letters[reading.letters][reading.wording].append(index)
-
+    earlier = _Index(before)
     changes, kept = [], set(same_before)
     for index, reading in enumerate(now):
         reference = references.get(index)
-        alike = by_letters.get(reading.letters, {}).values()
-        origins = [twins for twins in alike if _says_the_same(reading, before[twins[0]], periods)]
+        origins = [twins for twins in earlier.alike(reading) if _says_the_same(reading, before[twins[0]], periods)]
         kept.update(*origins)
         kind: Kind
         if index in same_now or any(reading.years == before[twins[0]].years for twins in origins):

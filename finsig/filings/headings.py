@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from finsig.filings.items import ITEMS
-from finsig.text.shapes import CONNECTIVES, ends_sentence, is_title_case
+from finsig.text.shapes import CONNECTIVES, is_title_case
 
 # The other items' titles, by their first words.
 _OTHER_TITLE = re.compile(
@@ -25,6 +25,8 @@ _ITEM = re.compile(
     re.I | re.X,
 )
 _REST_OF_TITLE = re.compile(r"[^\n.]{1,70}\.? *(?=\n *\n|\n [A-Z])")
+# The item's first sentence may follow its title on the same line.
+_RUN_IN_TEXT = re.compile(r" +(?=(?:The|We|Our|This|Not|Information|See|In|As|Reference) +(?:[a-z]|Company))")
 _LINE_BREAK = re.compile(r"\s{1,50}")
 # What follows a title that is only being cited.
 _CITED = re.compile(
@@ -70,7 +72,7 @@ def _title(text: str, match: re.Match[str], number: str) -> tuple[str | None, in
             # The title may just be longer than usual: "… for the years ended December 31".
             rest = _REST_OF_TITLE.match(text, title.end())
             return (subject, rest.end()) if rest and not _CITATION.search(rest[0]) else None
-    line = text[at : at + 200].partition("\n")[0]
+    line = _RUN_IN_TEXT.split(text[at : at + 200].partition("\n")[0])[0]
     if not line or line[0].islower() or _CITATION.search(line[:110]):
         return None
     same_line = "\n" not in match["gap"]
@@ -96,14 +98,10 @@ def follows_unfinished_line(text: str, newline: int) -> bool:
         return False
     if line.split()[-1] in CONNECTIVES or line[-1] in "“(" or line.lower().endswith((" see", "part ii,")):
         return True
-    adjacent = before.rpartition("\n")[2].strip() and len(line) < 150
     if text[newline - 1 : newline + 2] == " \n ":
         return False  # In SRAF's text, this is where one block of HTML closed and the next opened.
-    return bool(adjacent) and len(line) > 45 and not ends_sentence(line) and _reads_on(line)
-
-
-def _reads_on(line: str) -> bool:
-    return (line[-1].isalpha() or line[-1] == ",") and not is_title_case(line)
+    is_wrapped = bool(before.rpartition("\n")[2].strip()) and 45 < len(line) < 150
+    return is_wrapped and (line[-1].isalpha() or line[-1] == ",") and not is_title_case(line)
 
 
 def foreign_heading(item: str, text: str) -> str | None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from finsig.errors import FinsigError
 from finsig.highlight.builtin import FeatureHighlighter
 from finsig.highlight.highlighter import WordPair, logistic
 from finsig.highlight.rules import Rules
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from finsig.neural.scorer import PieceScorer
 
 PARTNER = "partner.json"
+_FILES = (PARTNER, "model.safetensors", "config.json", "tokenizer.json")
 
 
 def load_partner(parameters: Mapping[str, Any]) -> FeatureHighlighter | Rules:
@@ -66,6 +68,8 @@ class StoredHighlighter:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.card: Mapping[str, Any] = read_card(folder, "highlighter")
+        if missing := [name for name in _FILES if not (folder / name).is_file()]:
+            raise FinsigError(f"the model in {folder} is incomplete: it has no {missing[0]}")
         self.name: str = self.card["name"]
         self.fitted_on: Sequence[str] = self.card["fitted_on"]
 

@@ -20,9 +20,8 @@ CONNECTIVES = word_set(
 _VERBS = word_set(
     """is are was were be been has have had do does did will would may might can cannot could should shall must rose
     fell grew sold paid made lost won took began became expect expects believe believes see refer include includes
-    consist consists remain remains we exist
-    exists faces continue continues expire expires vary varies depend depends require requires owe owes intends
-    lacks holds owns appears seems means fails anticipates"""
+    consist consists remain remains we exist exists faces continue continues expire expires vary varies depend
+    depends require requires owe owes intends lacks holds owns appears seems means fails anticipates"""
 )
 _FIGURE = re.compile(r"[~$€£(+–—-]*\s*\d[\d,.]*\s*[)%x]*(?:\s*[)%])*|[–—-]+|n/?[am]", re.I)
 _SIGNS = frozenset(["$", "%", ")", "(", ")%", "%)", "$("])

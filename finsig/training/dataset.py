@@ -17,6 +17,7 @@ from finsig.lake.schema import Column, Table
 from finsig.training.recipes import Recipe
 
 FEWEST_PAIRS = 50
+_CALIBRATION_PAIRS = 300
 TRAINING_PAIRS = Table(
     "training pairs",
     "segment and reference",
@@ -91,3 +92,8 @@ def build(lake: Lake, recipe: Recipe, years: range | None) -> Dataset:
     """The paper trains on revised pairs. The rules can label any that changed."""
     candidates = _CHANGED if recipe.pseudo_labels == "rules" or not recipe.steps else _REVISED
     return Dataset(sample_pairs(lake, candidates, recipe.pairs, recipe.seed, years))
+
+
+def for_calibration(lake: Lake, years: range | None) -> Dataset:
+    """Changed pairs of every kind, and the same ones for every recipe and seed."""
+    return Dataset(sample_pairs(lake, _CHANGED, _CALIBRATION_PAIRS, seed=-1, years=years))

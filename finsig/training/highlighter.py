@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from finsig.training.phases import Student
 
 FEWEST_LABELS = 20
-_CALIBRATION_PAIRS = 300
 _EDITED_SHARE = 0.1
 
 
@@ -42,6 +41,7 @@ class Training:
     recipe: recipes.Recipe
     destination: Destination
     data: Dataset
+    calibration: Dataset
     labelled: Sequence[Labelled]
     lexicon: pseudo.Lexicon | None
 
@@ -62,8 +62,9 @@ class Training:
             destination.registry.folder(name)
         data = _kept_sample(lake, name, recipe, settings) if name else dataset.build(lake, recipe, settings.years)
         inputs = asdict(recipe), data.pairs, _digests([settings.labels, settings.lexicon, *settings.esnli])
+        calibration = dataset.for_calibration(lake, settings.years)
         version = name or f"{settings.recipe}-{fingerprint(*inputs)[:8]}"
-        training = cls(version, settings, recipe, destination, data, labelled, lexicon)
+        training = cls(version, settings, recipe, destination, data, calibration, labelled, lexicon)
         training._require_same_as_namesake()
         return training
 
@@ -91,7 +92,7 @@ class Training:
             if self.labelled:
                 student.learn_labels(_not_held_out(self.labelled))
             else:
-                student.calibrate(pseudo.by_rules(self.data.pairs[:_CALIBRATION_PAIRS], word_rarity()))
+                student.calibrate(pseudo.by_rules(self.calibration.pairs, word_rarity()))
             self._save(student, warm_up_pairs)
         student.discard_checkpoints()
         return scores
@@ -126,8 +127,9 @@ class Training:
         held_out = splits.unseen(self.labelled, splits.fitted_on(used))
         results = metrics.evaluate(held_out, highlight(student.highlighter, [one.pair for one in held_out]))["all"]
         scores = {"pairs": results.pairs, "r_precision": results.r_precision.mean, "pcc": results.pcc.mean}
+        seen = [self.data] if self.labelled else [self.data, self.calibration]
         card = {
-            "trained_through": self.data.trained_through,
+            "trained_through": max(filter(None, (data.trained_through for data in seen)), default=None),
             "recipe": asdict(self.recipe),
             "data": {"lake_pairs": len(self.data.rows), "esnli_pairs": warm_up_pairs, "labelled_pairs": len(used)},
             "held_out_scores": scores if results.pairs else None,

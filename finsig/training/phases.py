@@ -7,8 +7,9 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize_scalar
 
+from finsig.errors import FinsigError
 from finsig.highlight.highlighter import logistic
 from finsig.highlight.labels import Example
 from finsig.highlight.piecewise import to_input, to_pieces
@@ -53,6 +54,7 @@ class Student:
 
     def adapt(self, examples: Sequence[Example]) -> None:
         schedule = self._schedule(self._recipe.steps)
+        examples = [one for one in examples if sum(map(len, one.pair)) <= self._recipe.longest_pair]
         self._spent.append(self._learn("in-domain", examples, schedule, soft=self._recipe.soft_labels))
 
     def learn_labels(self, examples: Sequence[Example]) -> None:
@@ -64,17 +66,18 @@ class Student:
             self.partner = fit_features(with_edits(examples, seed), self.partner["rarity"], seed)
 
     def calibrate(self, examples: Sequence[Example]) -> None:
-        """Platt's scaling: the scale and shift of the logits that fit these graded labels best."""
+        """Put 0.5 where as many words pass it as in these graded labels, and fit the slope around it."""
         fitting = self._fitting(examples)
         logits = np.concatenate(self.highlighter.logits([example.pair for example in fitting]))
         labels = np.concatenate([example.labels for example in fitting])
+        middle = float(np.quantile(logits, np.mean(labels < 0.5)))
 
-        def loss(line: np.ndarray) -> float:
-            scaled = line[0] * logits + line[1]
+        def loss(scale: float) -> float:
+            scaled = scale * (logits - middle)
             return float(np.mean(np.logaddexp(0, scaled) - labels * scaled))
 
-        scale, shift = minimize(loss, [1, 0], bounds=[(0.01, None), (None, None)]).x.round(4).tolist()
-        self.scoring = replace(self.scoring, scale=scale, shift=shift)
+        scale = round(float(minimize_scalar(loss, bounds=(0.01, 100)).x), 4)
+        self.scoring = replace(self.scoring, scale=scale, shift=round(-scale * middle, 4))
 
     def discard_checkpoints(self) -> None:
         for name in self._spent:
@@ -91,6 +94,8 @@ class Student:
 
     def _learn(self, phase: str, examples: Sequence[Example], schedule: Schedule, soft: bool = False) -> str:
         examples = self._fitting(examples)
+        if not examples:
+            raise FinsigError(f"every pair for the {phase} phase is too long to train on")
         inputs = [to_input(self.scorer, example.pair, self._recipe.with_diff) for example in examples]
         lessons = [
             Lesson(given, to_pieces(given, one.pair, one.labels)) for given, one in zip(inputs, examples, strict=True)

@@ -15,6 +15,8 @@ class Recipe:
     steps: int
     """On the lake's pairs (section 3.4)."""
     pairs: int
+    longest_pair: int
+    """Of those, a pair with more words is left out: a few long ones can take most of the time."""
     pseudo_labels: Literal["revised", "lexicon", "rules"]
     soft_labels: bool
     with_diff: bool
@@ -31,8 +33,9 @@ RECIPES = {
     "default": Recipe(
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         warm_up_steps=300,
-        steps=200,
-        pairs=4800,
+        steps=120,
+        pairs=3000,
+        longest_pair=120,
         pseudo_labels="rules",
         soft_labels=False,
         with_diff=True,
@@ -45,6 +48,7 @@ RECIPES = {
         warm_up_steps=15_000,
         steps=10_000,
         pairs=30_000,
+        longest_pair=250,
         pseudo_labels="revised",
         soft_labels=True,
         with_diff=False,

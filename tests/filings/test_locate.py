@@ -91,6 +91,11 @@ def test_items_7_and_7a_combined_are_kept_whole():
     assert finding.doubt is None
 
 
+def test_the_next_heading_ends_the_item_though_its_text_runs_on_in_the_same_line():
+    name, text = Filing().sraf_2024()
+    assert find((name, text.replace("Market Risk \r\n Our", "Market Risk We are exposed to rates. Our"))).text == TEXT
+
+
 def test_without_item_7a_the_item_ends_at_item_8():
     paragraphs = [text for text in Filing().paragraphs if "Item 7A" not in text and "floating" not in text]
     assert find(("a.htm", as_html(paragraphs))).text == TEXT

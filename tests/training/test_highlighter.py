@@ -120,6 +120,8 @@ def test_a_copy_works_without_the_lake_and_the_same_run_is_not_trained_twice(fin
     out = finsig("highlight", causes, "--model", tmp_path / "copy", "--lake", tmp_path / "none")[1]
     scores = json.loads(out.splitlines()[0])["scores"]
     assert [score > 0.5 for score in scores] == [at == 8 for at in range(len(scores))]
+    (tmp_path / "copy/model.safetensors").unlink()
+    assert "is incomplete" in finsig("highlight", causes, "--model", tmp_path / "copy")[2]
 
 
 def test_esnli_is_downloaded_once(finsig, quick, training_lake):
