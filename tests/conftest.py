@@ -64,16 +64,19 @@ def small_encoder(tmp_path_factory):
 def _training_lake(tmp_path_factory):
     from finsig import pipeline
     from finsig.settings import load
-    from tests.corpus import filings
+    from tests.corpus import ALIGNMENT, filings
     from tests.factory import save
 
     folder = tmp_path_factory.mktemp("training")
-    pipeline.run(load(lake=folder / "lake", filings=[save(folder / "in", *filings())]))
+    pipeline.run(load(lake=folder / "lake", filings=[save(folder / "in", *filings())], **ALIGNMENT))
     return folder / "lake"
 
 
 @pytest.fixture
 def training_lake(_training_lake, tmp_path, monkeypatch):
     """A lake with enough changed pairs to train on, which commands use unless told otherwise."""
-    monkeypatch.setenv("FINSIG_LAKE", str(tmp_path / "lake"))
+    from tests.corpus import ALIGNMENT
+
+    for name, value in {"lake": tmp_path / "lake", **ALIGNMENT}.items():
+        monkeypatch.setenv(f"FINSIG_{name.upper()}", str(value))
     return shutil.copytree(_training_lake, tmp_path / "lake")

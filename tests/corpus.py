@@ -13,6 +13,8 @@ CIKS = [
     *[cik for cik in range(9100001, 9100100) if is_held_out(cik)][:2],
     *[cik for cik in range(9100001, 9100100) if not is_held_out(cik)][:4],
 ]
+ALIGNMENT = {"max_references": 1, "cosine_threshold": 0.999}
+"""The sentences are so alike that only these settings pair each with its own counterpart alone, as revised."""
 
 
 def sentence(product, region, cause, week):

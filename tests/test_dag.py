@@ -12,7 +12,7 @@ import pytest
 from finsig import pipeline
 from finsig.demo import SAMPLE
 from finsig.settings import load
-from tests.corpus import REGIONS, labelled_lines, write_lines
+from tests.corpus import ALIGNMENT, REGIONS, labelled_lines, write_lines
 from tests.lakes import contents, rows
 
 DAGS = Path(__file__).parents[1] / "dags"
@@ -69,7 +69,7 @@ def test_airflow_fine_tunes_a_transformer_promotes_it_and_highlights_with_it(
     """This team marks the regions, which never change. Only a model that has learnt that can win."""
     labels = write_lines(tmp_path / "labels.jsonl", labelled_lines(marked="region"))
     settings = {"lake": training_lake, "labels": labels, "base_model": small_encoder, "warm_up_steps": 0}
-    settings |= {"train_steps": 3, "learning_rate": 1e-3}
+    settings |= {"train_steps": 3, "learning_rate": 1e-3, **ALIGNMENT}
     environment = airflow_environment | {f"FINSIG_{name.upper()}": str(value) for name, value in settings.items()}
     output(["airflow", "dags", "test", "finsig_training"], environment)
     (version,) = (path.parent.name for path in training_lake.glob("_models/highlighter/*/model.json"))
