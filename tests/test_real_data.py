@@ -29,7 +29,9 @@ def lake(real_data, tmp_path_factory):
 def test_every_annual_report_has_one_row_with_its_identity(real_data, lake):
     with (real_data / "filings.tsv").open() as listing:
         annual = [row for row in csv.DictReader(listing, delimiter="\t") if row["form"] != "10-Q"]
-    expected = {(int(row["cik"]), row["form"], row["period_end"]) for row in annual}
+    # The listing has the first of several filers. The registrant is the one that the file is named for.
+    ciks = (re.search(r"(?:edgar_data_|full/|primary/)(\d+)", row["file"])[1] for row in annual)
+    expected = {(int(cik), row["form"], row["period_end"]) for cik, row in zip(ciks, annual, strict=True)}
     from_filings = "layout != 'json'"
     assert set(rows(lake, "sections", "cik, form, strftime(period_end, '%Y%m%d')", from_filings)) == expected
     assert len(rows(lake, "sections", "cik", "layout = 'json' AND status = 'found'")) == 240

@@ -158,7 +158,8 @@ def test_bad_input_gets_one_line_before_training_starts(finsig, tmp_path, monkey
     assert (code, len(err.splitlines()), cause in err) == (1, 1, True), err
 
 
-def test_thresholds_are_calibrated_to_the_medians(finsig, training_lake, tmp_path):
+def test_thresholds_are_calibrated_to_the_medians(finsig, training_lake, tmp_path, monkeypatch):
+    monkeypatch.delenv("FINSIG_COSINE_THRESHOLD")  # It would override the file.
     (tmp_path / "finsig.toml").write_text(finsig("calibrate")[1])
     calibrated = load(tmp_path / "finsig.toml")
     ((median,),) = rows(training_lake, "pairs", "median(rouge2)")
