@@ -32,14 +32,16 @@ TRAINING_PAIRS = Table(
 
 _REVISED = "SELECT * FROM pairs WHERE relation = 'revised'"
 _CHANGED = "SELECT * FROM changes WHERE change IN ('figures', 'reworded', 'new', 'rolled') AND relation IS NOT NULL"
+_ELIGIBLE = """
+SELECT *, coalesce(filed, make_date(nullif(filing_year, 0), 12, 31)) AS public_by
+FROM sections WHERE NOT suspect AND filing_year BETWEEN $first AND $last
+"""
 # The sample is drawn from the keys alone, so only its own texts are ever held.
 _SAMPLE = """
 WITH sample AS (
-    SELECT p.cik, p.accession, p.item, p.prior_accession, p.segment_id, p.prior_segment_id,
-           coalesce(s.filed, make_date(nullif(s.filing_year, 0), 12, 31)) AS public_by,
+    SELECT p.cik, p.accession, p.item, p.prior_accession, p.segment_id, p.prior_segment_id, s.public_by,
            md5(concat_ws('/', $seed, p.cik, p.accession, p.item, p.segment_id, p.prior_segment_id)) AS lot
-    FROM ({candidates}) p JOIN sections s USING (cik, accession, item)
-    WHERE NOT s.suspect AND s.filing_year BETWEEN $first AND $last
+    FROM ({candidates}) p JOIN eligible s USING (cik, accession, item)
     ORDER BY lot LIMIT $count
 )
 SELECT sample.*, now.text, before.text AS prior_text
@@ -74,12 +76,17 @@ class Dataset:
         check_rows(TRAINING_PAIRS, self.rows, ["sample"] * len(self.rows), {"both sides have words": worded})
 
 
+def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa.Table:
+    """Run a query that takes `$count` and `$seed`, and finds the sections that may be trained on in `eligible`."""
+    first, last = (years[0], years[-1]) if years else (0, 9999)
+    parameters = {"seed": seed, "first": first, "last": last, "count": count}
+    with connect(lake) as connection:
+        return connection.sql(f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", params=parameters).to_arrow_table()
+
+
 def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:
     """So many of the pairs that a query gives, with their texts. The same lake and seed give the same ones."""
-    first, last = (years[0], years[-1]) if years else (0, 9999)
-    with connect(lake) as connection:
-        parameters = {"seed": seed, "first": first, "last": last, "count": count}
-        rows = connection.sql(_SAMPLE.format(candidates=candidates), params=parameters).to_arrow_table()
+    rows = draw(lake, _SAMPLE.format(candidates=candidates), count, seed, years)
     if len(rows) < min(count, FEWEST_PAIRS):
         raise FinsigError(
             f"the lake has {len(rows)} suitable pairs, and at least {FEWEST_PAIRS} are needed: "

@@ -13,11 +13,11 @@ from finsig.compare.encoder import cosines
 from finsig.errors import FinsigError
 from finsig.highlight.highlighter import WordPair
 from finsig.lake.lake import Lake, fingerprint
-from finsig.lake.query import connect
 from finsig.neural import hub
 from finsig.progress import Progress
 from finsig.settings import Settings
 from finsig.text import merging
+from finsig.training.dataset import draw
 from finsig.training.recipes import RECIPES
 from finsig.training.runs import Destination
 from finsig.training.splits import is_held_out
@@ -28,10 +28,10 @@ _TUNING, _TESTING = 0.1, 0.25
 _SECTIONS = 400
 _FEWEST_GAPS = 50
 _SAMPLE = """
-SELECT cik, coalesce(s.filed, make_date(nullif(s.filing_year, 0), 12, 31)) AS public_by,
+SELECT cik, public_by,
        list({'start': g.start, 'end': g."end", 'text': g.text} ORDER BY segment_id) AS sentences
 FROM (
-    SELECT * FROM sections WHERE status = 'found' AND NOT suspect AND filing_year BETWEEN $first AND $last
+    SELECT * FROM eligible WHERE status = 'found'
     ORDER BY md5(concat_ws('/', $seed, cik, accession, item)) LIMIT $count
 ) s JOIN segments g USING (cik, accession, item)
 GROUP BY cik, accession, item, public_by ORDER BY cik, accession, item
@@ -96,10 +96,7 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
 
 
 def _gaps(lake: Lake, settings: Settings) -> list[_Gap]:
-    first, last = (settings.years[0], settings.years[-1]) if settings.years else (0, 9999)
-    with connect(lake) as connection:
-        parameters = {"seed": settings.seed, "first": first, "last": last, "count": _SECTIONS}
-        sections = connection.sql(_SAMPLE, params=parameters).to_arrow_table().to_pylist()
+    sections = draw(lake, _SAMPLE, _SECTIONS, settings.seed, settings.years).to_pylist()
     gaps = []
     for section in sections:
         sentences = section["sentences"]
