@@ -14,10 +14,11 @@ from finsig.vocabulary import MEANINGS
 _INTRODUCTION = """\
 # Tables
 
-<!-- Generated from finsig/lake/tables.py by `make contracts`. -->
+<!-- Generated from finsig/lake/tables/ by `make contracts`. -->
 
 Each table is a folder of parquet files, `LAKE/TABLE/filing_year=2024/part-07.parquet`. Readers that know
-Hive partitioning add `filing_year` as a column; it is 0 where the year is unknown. Offsets count
+Hive partitioning add `filing_year` as a column; it is 0 where the year is unknown. The tables of calls have
+`fiscal_year` in its place. Offsets count
 characters and are end-exclusive. An unknown value is null. `schemas/` has the same as JSON.
 """
 
@@ -60,7 +61,7 @@ def _contract(table: Table) -> dict[str, object]:
     return {
         "table": table.name,
         "one_row_per": table.grain,
-        "partitioned_by": ["filing_year"],
+        "partitioned_by": [table.year],
         "key": table.key,
         "columns": [
             {"name": column.name, "type": _type(column.type), "nullable": not column.required}

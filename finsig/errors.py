@@ -16,6 +16,18 @@ class NoLabels(FinsigError):
 class CheckFailed(FinsigError):
     """Rows broke a rule of their table, and were not published."""
 
+    exit_status = 4
+
+
+class Outage(FinsigError):
+    """A fault that may pass: storage, a service or a cluster was out of reach. The DAGs retry on its status."""
+
+    exit_status = 75
+
+
+class Replaced(Outage):
+    """A file on S3 was replaced between two reads of it."""
+
 
 class Unreadable(Exception):
     """One input is damaged. It gets an `error` row with this message, and the run goes on."""

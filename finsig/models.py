@@ -1,34 +1,52 @@
-"""From a model's name in the settings to its place on disk."""
+"""From a model's name in the settings to its place."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from finsig.errors import FinsigError
-from finsig.highlight.builtin import PARAMETERS
+from finsig.highlight.models import load_highlighter
+from finsig.lake import tables
 from finsig.lake.lake import Lake
 from finsig.lake.models import Registry
+from finsig.lake.schema import Table
+from finsig.places import Place, S3Path
+from finsig.planning.models import load_planner
 from finsig.settings import Settings
+from finsig.text.merging import load_segmenter
 
 
-def find_highlighter(name: Path | str | None, settings: Settings) -> Path:
-    """A path, a version in the lake, `builtin`, or the lake's `current` one, which is also what None means."""
-    if name is None or str(name) == "current":
-        name = _registry("highlighter", settings).current() or "builtin"
-    return PARAMETERS if str(name) == "builtin" else _find("highlighter", str(name), settings)
-
-
-def with_models(settings: Settings) -> Settings:
-    """The settings with each model as a path, so that a promotion cannot change it in mid-run."""
-    segmenter = settings.segmenter and _find("segmenter", str(settings.segmenter), settings)
-    return settings.model_copy(update={"model": find_highlighter(settings.model, settings), "segmenter": segmenter})
-
-
-def _registry(kind: str, settings: Settings) -> Registry:
-    return Registry(Lake.at(settings.lake, settings.buckets), kind)
-
-
-def _find(kind: str, name: str, settings: Settings) -> Path:
-    if "/" not in name and name in (registry := _registry(kind, settings)).versions():
+def find_model(kind: str, name: Place | str | None, settings: Settings) -> Place | None:
+    """A place, a version in the lake, or its `current` one, which is also what None means. None is the built-in one."""
+    if isinstance(name, S3Path):
+        return name
+    name, registry = str(name or "current"), Registry(Lake.at(settings.lake, settings.buckets), kind)
+    if name == "current":
+        name = registry.current() or "builtin"
+    if name == "builtin":
+        return None
+    if name.startswith("s3://"):
+        return S3Path.parse(name, settings.s3_endpoint)
+    if "/" not in name and name in registry.versions():
         return registry.folder(name)
     if not Path(name).exists():
         raise FinsigError(f"there is no model at {name}, and no {kind} of that name in the lake")
     return Path(name).absolute()
+
+
+def with_models(settings: Settings, built: Collection[Table]) -> Settings:
+    """The settings with the place of each model that the tables need, so that no promotion changes it in mid-run.
+
+    All that the settings name is opened here, so a wrong name fails before any work is done.
+    """
+    found: dict[str, Place | None] = {}
+    if settings.segmenter:
+        found["segmenter"] = segmenter = find_model("segmenter", settings.segmenter, settings)
+        if segmenter:
+            load_segmenter(segmenter)
+    if tables.SIGNALS in built:
+        found["model"] = find_model("highlighter", settings.model, settings)
+        load_highlighter(found["model"])
+    if tables.TERM_PLANS in built:
+        found["planner"] = find_model("planner", settings.planner, settings)
+        load_planner(found["planner"])
+    return settings.model_copy(update=found).with_files_read()

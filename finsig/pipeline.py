@@ -1,57 +1,73 @@
-"""The whole pipeline. The command line, the Spark jobs and the DAG all run these steps."""
+"""The whole pipeline. The command line, the Spark jobs and the DAGs all run these steps."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from finsig.engine import catalogue
 from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.ingest import Intake, ingest, survey
-from finsig.engine.plan import Work, plan
+from finsig.engine.plan import Work, plan, subjects_of
 from finsig.errors import CheckFailed, FinsigError
-from finsig.highlight.models import load_highlighter
 from finsig.lake.lake import Lake
 from finsig.models import with_models
 from finsig.neural import hub
 from finsig.progress import Advance, Progress, unreported
 from finsig.settings import Settings
-from finsig.stages import catalogue
-from finsig.stages.changes import CHANGES
-from finsig.stages.filing_changes import FILING_CHANGES
-from finsig.stages.pairs import PAIRS
-from finsig.stages.sections import SECTIONS
-from finsig.stages.segments import SEGMENTS
-from finsig.stages.signals import SIGNALS
+from finsig.stages.calls.calls import CALLS
+from finsig.stages.calls.claims import CLAIMS
+from finsig.stages.calls.paragraphs import PARAGRAPHS
+from finsig.stages.calls.term_plans import TERM_PLANS
+from finsig.stages.filings.changes import CHANGES
+from finsig.stages.filings.filing_changes import FILING_CHANGES
+from finsig.stages.filings.pairs import PAIRS
+from finsig.stages.filings.sections import SECTIONS
+from finsig.stages.filings.segments import SEGMENTS
+from finsig.stages.filings.signals import SIGNALS
 from finsig.stages.stage import Stage
-from finsig.text.merging import load_segmenter
 
 STEPS: dict[str, tuple[Stage, ...]] = {
+    # Filings
     "extract": (SECTIONS,),  # Reads the files into the catalogue first.
     "segment": (SEGMENTS,),
     "align": (PAIRS, CHANGES),
-    "highlight": (SIGNALS,),  # The one step outside Spark: it runs where the GPU is.
+    "highlight": (SIGNALS,),  # Outside Spark: it runs where the GPU is.
     "summarise": (FILING_CHANGES,),
+    # Calls
+    "parse": (CALLS, PARAGRAPHS),  # Reads the files first, too.
+    "find_claims": (CLAIMS,),
+    "plan": (TERM_PLANS,),  # Outside Spark, too.
 }
 STAGES = tuple(stage for stages in STEPS.values() for stage in stages)
 
-_ROUNDS = 3
+_ROUNDS = 5
 """Another run may change the lake under this one, so it plans again until nothing is left."""
 
 
 @dataclass
 class Summary:
-    intake: Intake = field(default_factory=Intake)
-    filings: Counter[str] = field(default_factory=Counter)
+    intakes: dict[str, Intake] = field(default_factory=dict)
+    """By subject."""
+    units: Counter[str] = field(default_factory=Counter)
     rows: Counter[str] = field(default_factory=Counter)
     removed: Counter[str] = field(default_factory=Counter)
     pending: dict[str, list[Work]] = field(default_factory=dict)
     """By table, what is left: after a dry run, or because an earlier table is behind."""
 
 
-def until(table: str | None) -> tuple[Stage, ...]:
+def until(table: str | None, settings: Settings | None = None) -> tuple[Stage, ...]:
+    """The stages up to a table. Those of the other subject come along only if the settings name its sources."""
     names = [stage.table.name for stage in STAGES]
-    if table is not None and table not in names:
+    if table is None:
+        return STAGES
+    if table not in names:
         raise FinsigError(f"there is no table named {table!r}: choose from {', '.join(names)}")
-    return STAGES[: names.index(table) + 1] if table else STAGES
+    last = names.index(table)
+    return tuple(
+        stage
+        for at, stage in enumerate(STAGES)
+        if (at <= last if stage.subject is STAGES[last].subject else settings and stage.subject.places(settings))
+    )
 
 
 def run(
@@ -59,33 +75,32 @@ def run(
 ) -> Summary:
     """Do whatever is missing or stale in the stages' tables, and nothing else."""
     tables = {stage.table for stage in stages}
-    reads_files = SECTIONS.table in tables
-    lake = Lake.at(settings.lake, settings.buckets) if reads_files and settings.filings else Lake.open(settings.lake)
-    settings = with_models(settings)
-    if settings.segmenter:
-        load_segmenter(settings.segmenter)
-    if SIGNALS.table in tables:
-        load_highlighter(settings.model)
-    summary = Summary(survey(lake, settings) if reads_files else Intake())
+    read = [subject for subject in subjects_of(stages) if subject.first_table in tables]
+    has_sources = any(subject.places(settings) for subject in read)
+    lake = Lake.at(settings.lake, settings.buckets) if has_sources else Lake.open(settings.lake)
+    settings = with_models(settings, tables)
+    summary = Summary({subject.name: survey(subject, lake, settings) for subject in read})
     if dry_run:
         summary.pending = plan(lake, stages, settings)
         return summary
 
-    if summary.intake.unread and PAIRS.table in tables:
+    if PAIRS.table in tables and "filings" in summary.intakes and summary.intakes["filings"].unread:
         hub.download(settings.encoder)  # So that a wrong name fails now, not after the extraction.
     lake = lake.create()
-    if summary.intake.unread:
-        with progress("files", len(summary.intake.unread)) as advance:
-            ingest(summary.intake, lake, settings, advance)
-    catalogue.forget(lake, summary.intake.vanished)
+    lake.store.tidy()
+    for intake in summary.intakes.values():
+        if intake.unread:
+            with progress("files", len(intake.unread)) as advance:
+                ingest(intake, lake, settings, advance)
+        catalogue.forget(lake, intake.subject.catalogue, intake.vanished)
     summary.pending = plan(lake, stages, settings)
     for _ in range(_ROUNDS):
         if summary.pending.get(PAIRS.table.name):
             hub.download(settings.encoder)
-        before = summary.filings.total() + summary.removed.total()
+        before = summary.units.total() + summary.removed.total()
         for stage in stages:
             _bring_up_to_date(stage, summary, lake, settings, progress)
-        if summary.filings.total() + summary.removed.total() == before:
+        if summary.units.total() + summary.removed.total() == before:
             break
         summary.pending = plan(lake, stages, settings)
     return summary
@@ -100,9 +115,8 @@ def _bring_up_to_date(stage: Stage, summary: Summary, lake: Lake, settings: Sett
             summary.removed[name] += len(one.obsolete)
     if total := sum(len(one.to_build) for one in work):
         with progress(name, total) as advance:
-            build = _in_worker if stage.table is SIGNALS.table else _on_spark
-            outcomes = build(stage, work, lake, settings, advance)
-        summary.filings[name] += sum(outcome.filings for outcome in outcomes)
+            outcomes = (_in_worker if stage.in_worker else _on_spark)(stage, work, lake, settings, advance)
+        summary.units[name] += sum(outcome.units for outcome in outcomes)
         summary.rows[name] += sum(outcome.rows for outcome in outcomes)
         if failures := [outcome.failure for outcome in outcomes if outcome.failure]:
             raise CheckFailed("\n".join(failures[:5]))
@@ -116,7 +130,7 @@ def _on_spark(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings
 
 
 def _in_worker(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
-    if settings.shard and settings.model and settings.model.is_dir():
+    if settings.shard and settings.shard[1] > 1:
         from finsig.neural.device import claim_gpu
 
         claim_gpu(settings.shard[0] - 1)

@@ -4,16 +4,20 @@ import json
 import os
 import re
 import tomllib
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainValidator, ValidationError
+from pydantic import BeforeValidator, Field, PlainValidator, SecretStr, ValidationError, ValidationInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
+from finsig.claims.terms import Lexicon, built_in, read_lexicon
 from finsig.compare.align import Alignment
-from finsig.errors import FinsigError, Unreadable
+from finsig.errors import FinsigError
 from finsig.filings.items import ITEMS
-from finsig.text.decoding import decode
+from finsig.places import Place, S3Path, on_disk
+from finsig.text.decoding import read_text
+from finsig.vocabulary import RecipeName
 
 _DEFAULT_FILE = Path("finsig.toml")
 _MASTER = r"^(local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[\d+, ?\d+, ?\d+\]|yarn|(spark|k8s)://.+)$"
@@ -25,6 +29,16 @@ def _path(value: object) -> Path:
     if "://" in str(value):
         raise ValueError("give a path on local disk, not an address")
     return Path(value).expanduser()
+
+
+def _place(value: object, earlier: ValidationInfo) -> Place:
+    if isinstance(value, S3Path):
+        return value
+    if re.match(r"s3a?://[\w.-]+(/|$)", str(value), re.I):
+        return S3Path.parse(str(value), earlier.data.get("s3_endpoint"))
+    if "://" in str(value):
+        raise ValueError("give a path on local disk, or s3://BUCKET/FOLDER")
+    return _path(value)
 
 
 def _several(value: object) -> object:
@@ -59,6 +73,12 @@ def _shard(value: object) -> tuple[int, int] | None:
     return int(match[1]), int(match[2])
 
 
+def _label_set(value: object) -> object:
+    if value != "paper" and not (str(value).isdecimal() and 1 <= int(str(value)) <= 500):
+        raise ValueError("give `paper`, or a number of terms from 1 to 500")
+    return value
+
+
 def _items(value: object) -> tuple[str, ...]:
     items = {item.upper() for item in split_commas(value)}
     if not items or not items <= ITEMS.keys():
@@ -67,30 +87,36 @@ def _items(value: object) -> tuple[str, ...]:
 
 
 LocalPath = Annotated[Path, PlainValidator(_path)]
+AnyPlace = Annotated[Place, PlainValidator(_place)]
+Places = Annotated[tuple[AnyPlace, ...], NoDecode, BeforeValidator(_several)]
 Address = Annotated[str, Field(pattern=r"^https?://[\w.:\[\]-]+(/\S*)?$")]
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="FINSIG_", env_ignore_empty=True, extra="forbid", frozen=True)
 
-    lake: LocalPath = Field(Path("lake"), description="The lake's folder.")
-    filings: Annotated[tuple[LocalPath, ...], NoDecode, BeforeValidator(_several)] = Field(
-        (), description="Files, folders and zips to read."
-    )
+    # First, since the addresses below take it up.
+    s3_endpoint: Address | None = Field(None, description="An S3 server other than AWS's.")
+    lake: AnyPlace = Field(Path("lake"), description="The lake's folder, on disk or `s3://`.")
+    filings: Places = Field((), description="Files, folders and zips of filings to read, on disk or `s3://`.")
+    calls: Places = Field((), description="Those of earnings calls.")
     years: Annotated[range | None, PlainValidator(_years)] = Field(
-        None, description="Filing years to work on, such as `2011-2018`. Their priors come along."
+        None, description="Filing years, and fiscal years of calls, such as `2011-2018`. Priors come along."
     )
     items: Annotated[tuple[str, ...], NoDecode, PlainValidator(_items)] = Field(
         ("7",), description="Items to extract: `7`, `1A` or `7,1A`."
     )
-    model: LocalPath | None = Field(
+    model: AnyPlace | None = Field(
         None, description="The highlighter: a path, a version in the lake, or `builtin`. Unset, the promoted one."
     )
-    segmenter: LocalPath | None = Field(
+    segmenter: AnyPlace | None = Field(
         None, description="A model that merges sentences into segments: a path or a version. Unset, none are merged."
     )
+    terms: AnyPlace | None = Field(None, description="A financial lexicon, a term a line. Unset, finsig's own.")
+    planner: AnyPlace | None = Field(None, description="The term planner, given as the highlighter is.")
+    writer: AnyPlace | None = Field(None, description="The model that drafts claims. Unset, the promoted one, if any.")
     shard: Annotated[tuple[int, int] | None, NoDecode, PlainValidator(_shard)] = Field(
-        None, description="`K/N`: highlight only the K-th of N shares of the buckets, counting from 1."
+        None, description="`K/N`: highlight or plan only the K-th of N shares of the buckets, counting from 1."
     )
 
     encoder: str = Field(
@@ -121,9 +147,20 @@ class Settings(BaseSettings):
     edgar_data_url: Address = Field("https://data.sec.gov", description="EDGAR's submissions API.")
     drive_url: Address = Field("https://drive.google.com", description="Where Google Drive lists folders.")
     drive_download_url: Address = Field("https://drive.usercontent.google.com", description="Where it serves files.")
-    s3_endpoint: Address | None = Field(None, description="An S3 server other than AWS's.")
+    alpha_vantage: Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_commas)] = Field(
+        (), description="The tickers whose calls the DAG fetches from Alpha Vantage."
+    )
+    alpha_vantage_key: SecretStr | None = Field(
+        None, description="Your API key. It has no flag, which others could see."
+    )
+    alpha_vantage_rate: float = Field(1, gt=0, description="Requests a second.")
+    alpha_vantage_url: Address = Field("https://www.alphavantage.co", description="The service, or a mirror of it.")
+    call_datasets: Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_commas)] = Field(
+        (), description="The Hugging Face data sets of calls that the DAG fetches."
+    )
+    hub_url: Address = Field("https://huggingface.co", description="Where those are. A private one needs `HF_TOKEN`.")
 
-    recipe: Literal["default", "paper"] = Field("default", description="How to train: `default` or `paper`.")
+    recipe: RecipeName = Field("default", description="How to find claims and how to train: `default` or `paper`.")
     condition: Literal["zero-shot", "pseudo", "warm-up-pseudo", "warm-up-pseudo-soft"] | None = Field(
         None, description="One of the paper's four conditions. Unset, the recipe's own."
     )
@@ -132,6 +169,11 @@ class Settings(BaseSettings):
     train_steps: int | None = Field(None, ge=0, description="Steps on the lake's data, likewise.")
     train_pairs: int | None = Field(None, ge=1, description="How much of that data is sampled, likewise.")
     learning_rate: float | None = Field(None, gt=0, le=1, description="Likewise.")
+    preprocessing: str | None = Field(None, description="One of the paper's 12 ways to write a premise, likewise.")
+    label_set: Annotated[int | Literal["paper"], BeforeValidator(_label_set)] = Field(
+        "paper", description="The terms to plan: the paper's 50, or so many of the lake's most frequent."
+    )
+    split: Literal["company", "random"] = Field("company", description="How claims are held out from training.")
     seed: int = Field(0, ge=0, le=1_000_000, description="Decides every sample and every random choice in training.")
     labels: LocalPath | None = Field(None, description="Labelled pairs in FINAL's format, to train on and to judge by.")
     lexicon: LocalPath | None = Field(None, description="The Loughran-McDonald CSV, for the labelling of table 5.")
@@ -151,6 +193,15 @@ class Settings(BaseSettings):
     def alignment(self) -> Alignment:
         return Alignment(self.encoder, self.rouge_threshold, self.cosine_threshold, self.max_references)
 
+    @cached_property
+    def term_lexicon(self) -> Lexicon:
+        return read_lexicon(on_disk(self.terms)) if self.terms else built_in()
+
+    def with_files_read(self) -> "Settings":
+        """What has been read travels with the settings, so executors need not have the files."""
+        _ = self.term_lexicon
+        return self
+
 
 def load(config: Path | None = None, **flags: Any) -> Settings:
     """The settings in force. A flag that is None was not given."""
@@ -163,7 +214,8 @@ def load(config: Path | None = None, **flags: Any) -> Settings:
         if problem["type"] == "extra_forbidden":
             raise FinsigError(f"there is no setting named {name}") from None
         advice = "give local[N], spark://HOST:PORT, yarn or k8s://…" if name == "master" else problem["msg"]
-        raise FinsigError(f"{name} cannot be {str(value)!r}: {advice.removeprefix('Value error, ')}") from None
+        shown = "that" if name == "alpha_vantage_key" else repr(str(value))
+        raise FinsigError(f"{name} cannot be {shown}: {advice.removeprefix('Value error, ')}") from None
 
 
 def _from_file(config: Path | None) -> dict[str, Any]:
@@ -172,6 +224,6 @@ def _from_file(config: Path | None) -> dict[str, Any]:
         return {}
     path = Path(named or _DEFAULT_FILE)
     try:
-        return {name.lower(): value for name, value in tomllib.loads(decode(path.read_bytes())).items()}
-    except (OSError, Unreadable, tomllib.TOMLDecodeError) as error:
-        raise FinsigError(f"cannot read the settings in {path}: {getattr(error, 'strerror', error)}") from None
+        return {name.lower(): value for name, value in tomllib.loads(read_text(path)).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise FinsigError(f"cannot read the settings in {path}: {error}") from None

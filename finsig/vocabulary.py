@@ -9,7 +9,14 @@ Method = Literal["item_heading", "pointer", "title", "supplied"]
 Pairing = Literal["paired", "no_prior", "gap", "unusable", "amendment"]
 Relation = Literal["insignificant", "revised", "mismatched"]
 Kind = Literal["unchanged", "rolled", "figures", "reworded", "new", "removed"]
+CallLayout = Literal["streetevents", "seeking_alpha", "motley_fool", "dialogue", "table", "alpha_vantage"]
+"""Also the ranking of sources."""
+RecipeName = Literal["default", "paper"]
+Role = Literal["management", "analyst", "operator"]
+Part = Literal["prepared", "qa"]
 
+SKIPPED = "skipped"
+"""The status, in a catalogue alone, of a file that is no annual report. It is there so that it is not read again."""
 SIGNAL_KINDS: tuple[Kind, ...] = ("figures", "reworded", "new", "removed")
 
 MEANINGS = {
@@ -18,6 +25,14 @@ MEANINGS = {
         "document": "A main document alone, in HTML or text.",
         "sraf": "A file of SRAF's cleaned 10-X archive.",
         "json": "The JSON of edgar-crawler.",
+    },
+    "call_layout": {
+        "streetevents": "StreetEvents, as text or XML.",
+        "seeking_alpha": "Seeking Alpha, as text or HTML.",
+        "motley_fool": "The Motley Fool, as text or HTML.",
+        "dialogue": "Text in which each turn opens with `Name:`.",
+        "table": "A row of a parquet, CSV or JSON file.",
+        "alpha_vantage": "A reply of Alpha Vantage.",
     },
     "status": {
         "found": "The text is in `text`.",

@@ -13,7 +13,7 @@ settings.load_profile("seeded")
 
 REAL_DATA = os.environ.get("FINSIG_TEST_DATA")
 # Before any JVM starts: the developer's own settings must not reach a test.
-for name in [name for name in os.environ if name.startswith(("FINSIG_", "AWS_"))]:
+for name in [name for name in os.environ if name.startswith(("FINSIG_", "AWS_", "HF_TOKEN"))]:
     del os.environ[name]
 os.environ |= {
     "FINSIG_CONFIG": os.devnull,

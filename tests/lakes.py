@@ -1,5 +1,7 @@
 """Look at a lake as a user would, without finsig."""
 
+import re
+
 import duckdb
 
 from finsig.lake.tables import TABLES
@@ -26,4 +28,4 @@ def files(lake):
 def rewritten(lake, before):
     """The table folders, with their years, in which a file has changed."""
     changed = {name for name, stamp in files(lake).items() if before.get(name) != stamp}
-    return {name.rpartition("/")[0].replace("filing_year=", "") for name in changed if not name.startswith("_")}
+    return {re.sub(r"\w+=", "", name.rpartition("/")[0]) for name in changed if not name.startswith("_")}

@@ -24,7 +24,9 @@ def lake(tmp_path_factory):
 def test_the_demo_shows_the_planted_news(finsig, lake):
     code, out, _ = finsig("demo", "--lake", lake)
     assert code == 0
-    assert all(news in out for news in ["[$940.5", "were [not] in compliance", "going", "listeria"])
+    assert all(
+        news in out for news in ["[$940.5", "were [not] in compliance", "going", "listeria", "MRWF-2023Q4", "predicted"]
+    )
 
 
 def test_the_demo_keeps_out_of_a_lake_of_real_filings(finsig, tmp_path):
@@ -107,6 +109,8 @@ def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_pat
         (["--filings", "missing"], "no file or folder at"),
         (["--filings", "nothing"], "holds no filing"),
         (["--years", "2020-2010"], "years cannot be"),
+        (["--terms", "missing.txt"], "cannot read missing.txt"),
+        (["--planner", "nothing"], "not a planner"),
         (["--items", "9"], "items cannot be"),
         (["--until", "signal"], "no table named"),
         (["--model", "missing"], "no model at"),
@@ -116,7 +120,7 @@ def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_pat
         (["--lake", "a-file"], "must be a folder"),
         (["--lake", "a-file/lake"], "a-file"),
         (["--lake", "gs://bucket"], "local disk"),
-        (["--config", "missing.toml"], "cannot read the settings"),
+        (["--config", "missing.toml"], "cannot read missing.toml"),
     ],
 )
 def test_a_wrong_path_or_setting_gets_one_line_before_spark_starts(finsig, tmp_path, monkeypatch, arguments, cause):

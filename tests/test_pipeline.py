@@ -13,12 +13,13 @@ from finsig.errors import CheckFailed
 from finsig.highlight.builtin import PARAMETERS
 from finsig.lake.tables import TABLES
 from finsig.settings import load
-from finsig.stages.segments import SEGMENTS
-from finsig.stages.signals import SIGNALS
+from finsig.stages.filings.segments import SEGMENTS
+from finsig.stages.filings.signals import SIGNALS
 from tests.factory import STEADY, Filing, long_mdna, save, yearly
 from tests.lakes import contents, files, rewritten, rows
 
 YEARS = [yearly(2020).sraf(), yearly(2021).submission(), yearly(2022).document(), yearly(2023).crawler()]
+FILING_TABLES = {name: table for name, table in TABLES.items() if table.year == "filing_year"}
 JUNK = [(f"junk-{number}.txt", b"") for number in range(12)]
 
 
@@ -55,7 +56,7 @@ def test_each_year_gives_its_one_change(lake):
 
 
 def test_pandas_reads_every_folder_as_it_is(lake):
-    for name, table in TABLES.items():
+    for name, table in FILING_TABLES.items():
         frame = pd.read_parquet(lake / name)
         assert list(frame.columns) == [*table.schema.names, "filing_year"]
         assert len(frame) == len(rows(lake, name)) > 0
@@ -73,7 +74,7 @@ def test_the_same_files_from_another_place_rewrite_no_table(lake, tmp_path):
         for name, text in YEARS:
             archive.writestr(name, text)
     before = files(lake)
-    assert len(run(lake, tmp_path / "all.zip").intake.entries) == len(YEARS)
+    assert len(run(lake, tmp_path / "all.zip").intakes["filings"].entries) == len(YEARS)
     assert rewritten(lake, before) == set()
 
 
@@ -141,7 +142,7 @@ def test_risk_factors_go_through_the_same_steps_when_asked_for(tmp_path):
     assert (rows(lake, "sections", "DISTINCT item"), rows(lake, "segments")) == ([("7",)], [])
     run(lake, folder, items="7,1a")
     assert rows(lake, "signals", "item, change, text") == [("1A", "new", risk)]
-    assert not run(lake, folder).intake.unread
+    assert not run(lake, folder).intakes["filings"].unread
 
 
 def test_a_jump_in_length_marks_the_section_its_signals_and_its_summary(lake, tmp_path):
@@ -163,7 +164,7 @@ def test_bad_files_get_a_row_or_a_counted_skip_and_the_run_goes_on(lake, tmp_pat
         Filing(form="10-Q").submission(),
     ]
     folder = save(tmp_path / "mixed", *bad, yearly(2024).sraf())
-    intake = run(lake, folder).intake
+    intake = run(lake, folder).intakes["filings"]
     assert intake.skipped() == {"not a filing": 1, ".png suffix": 1, "form 10-Q": 1}
     assert rows(lake, "sections", "filing_year, source_name, reason", where="status = 'error'") == [
         (0, "binary.htm", "the file is binary, not text"),
@@ -173,7 +174,7 @@ def test_bad_files_get_a_row_or_a_counted_skip_and_the_run_goes_on(lake, tmp_pat
         (2024, name.partition("/")[2], "the file is cut off"),
     ]
     assert len(rows(lake, "signals", where="filing_year = 2025")) == 1
-    assert not run(lake, folder).intake.unread
+    assert not run(lake, folder).intakes["filings"].unread
 
 
 @pytest.mark.parametrize("limit", ["max_megabytes", "max_seconds"])
@@ -192,7 +193,10 @@ def test_a_high_failure_rate_stops_the_run_and_leaves_the_lake_as_it_was(lake, t
     assert files(lake) == before
     run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_failure_rate=0.95)
     assert len(rows(lake, "sections", where="status = 'error'")) == 12
-    assert len(run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_seconds=300).intake.unread) == 12
+    assert (
+        len(run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_seconds=300).intakes["filings"].unread)
+        == 12
+    )
 
 
 def test_a_file_that_is_out_of_reach_for_a_while_keeps_its_rows(tmp_path):
@@ -202,7 +206,7 @@ def test_a_file_that_is_out_of_reach_for_a_while_keeps_its_rows(tmp_path):
     run(lake, tmp_path / "links", stages=pipeline.until("sections"))
     before = files(lake)
     share.rename(tmp_path / "unmounted")
-    (failure,) = run(lake, tmp_path / "links", stages=pipeline.until("sections")).intake.failed()
+    (failure,) = run(lake, tmp_path / "links", stages=pipeline.until("sections")).intakes["filings"].failed()
     assert ("gone" in failure.reason, files(lake)) == (True, before)
 
 

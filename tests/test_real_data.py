@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from finsig import compare_texts, pipeline, read_filing
+from finsig.calls.reading import read_calls
 from finsig.settings import load
 from tests.lakes import files, rows
 
@@ -84,3 +85,36 @@ def test_the_evaluator_agrees_with_the_independent_scorer(real_data, finsig):
     out = finsig("evaluate", "highlighter", "--labels", labels, "--model", scores)[1]
     assert re.findall(r"^(\w+) +(\d+) +(\S+) \[.*?\] +(\S+)", out, re.M) == expected
     assert len(expected) == 3
+
+
+def test_the_real_calls_get_their_identity_and_speakers_and_no_character_is_garbled(real_data):
+    paths = sorted((real_data / "calls/seekingalpha").iterdir())
+    whole = 0
+    for path in paths:
+        (call,) = read_calls(path.name, path.read_bytes())
+        named = re.search(r"\(([A-Z.]+)\)[^()]* Q(\d),? (\d{4})", path.name)
+        assert (
+            call.reason
+            or not named
+            or (call.facts.ticker, call.facts.period) == (named[1], (int(named[3]), int(named[2])))
+        )
+        assert {sign for one in call.paragraphs for sign in one.text} <= set(path.read_text("cp1252"))
+        whole += bool(call.paragraphs and call.facts.held_on and all(one.speaker for one in call.paragraphs))
+    assert whole >= 0.99 * len(paths) > 1800
+
+
+def test_every_real_layout_is_read_or_refused(real_data, tmp_path):
+    pipeline.run(load(lake=tmp_path, calls=[real_data / "call-formats"]))
+    # These are the text of PDFs from FactSet, S&P and the companies themselves.
+    refused = [name.partition("_")[0] for (name,) in rows(tmp_path, "calls", "source_name", "status = 'error'")]
+    assert refused == ["GOOGL", "MAR", "NFLX", "PYPL", "QCOM", "SBUX"]
+    found = rows(tmp_path, "calls", "call_id", "status = 'found'")
+    assert rows(tmp_path, "paragraphs", "DISTINCT call_id", "role = 'analyst' AND part = 'qa'") == found
+    assert rows(tmp_path, "term_plans", "DISTINCT call_id") == found
+    assert rows(tmp_path, "calls", "held_on::VARCHAR", "call_id = 'BIDU-2018Q4'") == [("2019-02-21",)]
+
+
+def test_claim_detection_beats_the_seed_words_on_the_held_out_half(real_data, finsig):
+    out = finsig("evaluate", "claims", "--labels", real_data / "claims/FinNum-3_ConCall_dev.json")[1]
+    ours, seed_words = map(float, re.findall(r"^held out .* (\S+)$", out, re.M))
+    assert ours >= seed_words + 0.1 > 0.6

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import typer
 
-from finsig.cli import fetching, modelling, reading, running
+from finsig.cli import fetching, modelling, planning, reading, running
 from finsig.errors import FinsigError
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.demo, running.run, running.step),
-    *(reading.highlight, reading.status, reading.query),
+    *(reading.highlight, planning.plan, reading.status, reading.query),
     *(modelling.models, modelling.calibrate),
 ):
     app.command()(command)

@@ -7,15 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from finsig.cli import options
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
 
 if TYPE_CHECKING:
+    from finsig.calls.facts import Period
     from finsig.fetch.edgar_listings import Dates
     from finsig.fetch.outcome import Fetched
     from finsig.settings import Settings
 
 app = Typer(
-    help="Download filings into the lake, for `finsig run` to read.", no_args_is_help=True, rich_markup_mode=None
+    help="Download filings and calls into the lake, for `finsig run` to read.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
 )
 
 
@@ -61,8 +64,57 @@ def sraf(
     _finish(_from_sraf(settings.load(config, lake=lake, years=years, sraf=sources)))
 
 
-def fetch_step(chosen: "Settings") -> None:
-    """Fetch what the settings name. A few files that cannot be had do not hold up the others' signals."""
+@app.command()
+def calls(
+    ticker: Annotated[
+        list[str] | None, Option(metavar="AAPL", help="Fetch from Alpha Vantage. May list several.")
+    ] = None,
+    years: Annotated[
+        str | None, Option(metavar="2023-2025", help="Its fiscal years. Default: recent quarters.")
+    ] = None,
+    quarter: Annotated[list[str] | None, Option(metavar="2024Q1", help="In place of years. May be repeated.")] = None,
+    dataset: Annotated[list[str] | None, Option(metavar="OWNER/NAME", help="A Hugging Face data set.")] = None,
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """Fetch transcripts of earnings calls. Alpha Vantage's key is the setting FINSIG_ALPHA_VANTAGE_KEY."""
+    from finsig import settings
+    from finsig.calls.facts import find_period
+
+    named = bool(ticker or dataset)
+    chosen = settings.load(
+        config,
+        lake=lake,
+        years=years,
+        **({"alpha_vantage": ticker or [], "call_datasets": dataset or []} if named else {}),
+    )
+    if not (chosen.alpha_vantage or chosen.call_datasets):
+        raise FinsigError("say what to fetch: --ticker or --dataset")
+    quarters = [find_period(one) for one in settings.split_commas(quarter or [])]
+    if not all(quarters) or (quarters and years):
+        raise FinsigError("give either --years, or --quarter as in 2024Q1")
+    _finish(_calls(chosen, list(filter(None, quarters))))
+
+
+def _calls(chosen: "Settings", quarters: "Sequence[Period]" = ()) -> "Fetched":
+    from finsig.cli import terminal
+    from finsig.fetch import alpha_vantage
+    from finsig.fetch.datasets import fetch_dataset
+    from finsig.fetch.outcome import Fetched
+    from finsig.lake.lake import Lake
+
+    if chosen.alpha_vantage:
+        alpha_vantage.require_key(chosen)
+    lake, fetched = Lake.at(chosen.lake, chosen.buckets).create(), Fetched()
+    for name in chosen.call_datasets:
+        fetched.add(fetch_dataset(lake, chosen, name, terminal.progress))
+    if chosen.alpha_vantage:
+        asked = quarters or alpha_vantage.periods(chosen.years)
+        fetched.add(alpha_vantage.fetch_alpha_vantage(lake, chosen, chosen.alpha_vantage, asked, terminal.progress))
+    return fetched
+
+
+def _filings(chosen: "Settings") -> "Fetched":
     from finsig.fetch.edgar import today
     from finsig.fetch.outcome import Fetched
 
@@ -71,6 +123,15 @@ def fetch_step(chosen: "Settings") -> None:
         companies = [] if "ALL" in map(str.upper, chosen.edgar) else chosen.edgar
         since = None if chosen.years else today() - timedelta(days=chosen.edgar_days)
         fetched.add(_from_edgar(chosen, companies, _dates(chosen.years, since, None)))
+    return fetched
+
+
+STEPS = {"fetch": _filings, "fetch_calls": _calls}
+
+
+def step(name: str, chosen: "Settings") -> None:
+    """Fetch what the settings name. A few files that cannot be had do not hold up the others."""
+    fetched = STEPS[name](chosen)
     _finish(fetched, tolerated=chosen.tolerated_failures if fetched.new + fetched.held else 0)
 
 
@@ -116,4 +177,4 @@ def _finish(fetched: "Fetched", tolerated: int = 0) -> None:
 
     terminal.show_fetched(fetched)
     if len(fetched.failures) > tolerated:
-        raise FinsigError(f"{len(fetched.failures):,} downloads failed: fetch again to retry only those")
+        raise Outage(f"{len(fetched.failures):,} downloads failed: fetch again to retry only those")

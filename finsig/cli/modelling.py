@@ -13,13 +13,8 @@ evaluate = Typer(help="Score a model on labelled data.", no_args_is_help=True, r
 promote = Typer(help="Make a model the one that runs use.", no_args_is_help=True, rich_markup_mode=None)
 
 Labels = Annotated[str | None, Option(metavar="FILE", help="Labelled pairs, in FINAL's format.")]
-Recipe = Annotated[str | None, Option(metavar="default|paper")]
 Encoder = Annotated[str | None, Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")]
-Steps = Annotated[str | None, Option(metavar="N", help="Steps on the lake's data.")]
 Pairs = Annotated[str | None, Option(metavar="N", help="How much of the lake's data to sample.")]
-Rate = Annotated[str | None, Option(metavar="X")]
-Seed = Annotated[str | None, Option(metavar="N")]
-Out = Annotated[Path | None, Option(help="A new folder to copy the model to.")]
 
 
 @train.command("highlighter")
@@ -29,23 +24,23 @@ def train_highlighter(
     esnli: Annotated[
         list[str] | None, Option(metavar="FILE", help="e-SNLI, as CSV or JSON Lines. Default: download.")
     ] = None,
-    recipe: Recipe = None,
+    recipe: options.Recipe = None,
     condition: Annotated[
         str | None, Option(help="The paper's: zero-shot, pseudo, warm-up-pseudo or warm-up-pseudo-soft.")
     ] = None,
     lexicon: Annotated[str | None, Option(metavar="FILE", help="Label by the Loughran-McDonald CSV too.")] = None,
     encoder: Encoder = None,
     warm_up_steps: Annotated[str | None, Option(metavar="N", help="Steps on e-SNLI. With 0, it is not needed.")] = None,
-    steps: Steps = None,
+    steps: options.Steps = None,
     pairs: Pairs = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
+    learning_rate: options.Rate = None,
+    seed: options.Seed = None,
     years: options.Years = None,
     folds: Annotated[int, Option(help="Also cross-validate on the labels, by company.")] = 0,
     predictions: Annotated[Path | None, Option(help="Where to write the cross-validated scores.")] = None,
     name: Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")] = None,
     until: Annotated[str | None, Option(metavar="dataset|check", help="Stop after this part.")] = None,
-    out: Out = None,
+    out: options.Out = None,
     config: options.Config = None,
 ) -> None:
     """Train a highlighter. If it is killed, the same command resumes it."""
@@ -93,20 +88,21 @@ def train_highlighter(
 @train.command("segmenter")
 def train_segmenter(
     lake: options.Lake = None,
-    recipe: Recipe = None,
+    recipe: options.Recipe = None,
     encoder: Encoder = None,
-    steps: Steps = None,
+    steps: options.Steps = None,
     pairs: Pairs = None,
-    learning_rate: Rate = None,
-    seed: Seed = None,
+    learning_rate: options.Rate = None,
+    seed: options.Seed = None,
     years: options.Years = None,
-    out: Out = None,
+    out: options.Out = None,
     config: options.Config = None,
 ) -> None:
     """Train the model that merges sentences into segments, on the filings' own paragraph breaks."""
     from finsig import settings
     from finsig.cli import scores, terminal
     from finsig.lake.models import read_card
+    from finsig.places import on_disk
     from finsig.training.segmenter import train_segmenter
 
     chosen = settings.load(
@@ -121,7 +117,7 @@ def train_segmenter(
         years=years,
     )
     folder = train_segmenter(chosen, out, terminal.progress)
-    scores.show_boundaries(read_card(folder, "segmenter"))
+    scores.show_boundaries(read_card(on_disk(folder), "segmenter"))
     print(f"The model is in {folder}\nThe setting `segmenter` puts it to use.")
 
 
@@ -170,11 +166,13 @@ def promote_highlighter(
     from finsig import settings
     from finsig.cli import scores
     from finsig.highlight.labels import read_labels
+    from finsig.lake.lake import Lake
+    from finsig.lake.models import Registry
     from finsig.training import judging
 
     chosen = settings.load(config, lake=lake, labels=labels)
     if force:
-        judging.promote(version, chosen)
+        Registry(Lake.open(chosen.lake), "highlighter").promote(version)
     elif chosen.labels is None:
         raise NoLabels("give --labels to compare it with the current highlighter, or --force to promote it anyway")
     else:

@@ -20,10 +20,10 @@ def highlight(
     from finsig.highlight import highlighter
     from finsig.highlight.models import load_highlighter
     from finsig.highlight.pair_files import read_records
-    from finsig.models import find_highlighter
+    from finsig.models import find_model
 
     given = settings.load(config, model=model, lake=lake)
-    chosen = load_highlighter(find_highlighter(given.model, given))
+    chosen = load_highlighter(find_model("highlighter", given.model, given))
     records = list(read_records(pairs))
     for record, scores in zip(records, highlighter.highlight(chosen, [one.pair for one in records]), strict=True):
         print(json.dumps({"id": record.id, "scores": scores}))

@@ -1,14 +1,15 @@
 """What the commands print about models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from finsig.cli.terminal import print_table
 from finsig.lake.lake import Lake
-from finsig.lake.models import Registry, read_card
+from finsig.lake.models import Registry
 
 if TYPE_CHECKING:
     from finsig.highlight.metrics import Estimate, Result
+    from finsig.training.claim_judging import Result as ClaimResult
     from finsig.training.judging import Evaluation
 
 
@@ -44,12 +45,24 @@ def show_boundaries(card: Mapping[str, Any]) -> None:
     print_table(["method", *next(iter(scores.values()))], [(method, *own.values()) for method, own in scores.items()])
 
 
+def show_claim_results(results: Sequence["ClaimResult"]) -> None:
+    rows = [
+        (result.given, result.method, name, split.claims, *(f"{score:.4f}" for score in split.scores.values()))
+        for name in ("all", "term in premise", "term not in premise")
+        for result in results
+        if (split := result.splits.get(name))
+    ]
+    print_table(["given", "method", "held-out claims", "", *results[0].overall], rows)
+
+
 def show_models(lake: Lake) -> None:
-    rows = [("highlighter", "builtin", "" if Registry(lake, "highlighter").current() else "current", "", "", "")]
-    for kind in ("highlighter", "segmenter"):
+    rows = []
+    for kind in ("highlighter", "segmenter", "planner", "writer"):
         registry = Registry(lake, kind)
+        if kind in ("highlighter", "planner"):
+            rows.append((kind, "builtin", "" if registry.current() else "current", "", "", ""))
         for version in registry.versions():
-            card = read_card(registry.folder(version), kind)
+            card = registry.card(version)
             state = "current" if version == registry.current() else ""
             rows.append((kind, version, state, card["recipe"]["encoder"], card["trained_through"], card["trained_at"]))
     print_table(["kind", "version", "", "encoder", "trained through", "trained at"], rows)

@@ -35,7 +35,7 @@ def _console() -> Console:
     return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000)
 
 
-def _plain(value: object) -> str:
+def plain(value: object) -> str:
     """A value as text that cannot steer the terminal."""
     return _CONTROL.sub(" ", "" if value is None else str(value))
 
@@ -44,7 +44,7 @@ def _plain(value: object) -> str:
 def progress(label: str, total: int) -> Iterator[Advance]:
     columns = TextColumn("{task.description:<15}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(_plain(label), total=total)
+        task = bar.add_task(plain(label), total=total)
         yield lambda done: bar.advance(task, done)
 
 
@@ -53,9 +53,9 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     listed = list(rows)
     for index, name in enumerate(header):
         numeric = any(isinstance(row[index], int | float) for row in listed)
-        table.add_column(Text(_plain(name)), justify="right" if numeric else "left", overflow="fold")
+        table.add_column(Text(plain(name)), justify="right" if numeric else "left", overflow="fold")
     for row in listed:
-        table.add_row(*(Text(_plain(value)) for value in row))
+        table.add_row(*(Text(plain(value)) for value in row))
     console = _console()
     with console.capture() as printed:
         console.print(table)
@@ -63,67 +63,68 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 
 def _counted(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {_plain(name)}" for name, count in Counter(counts).most_common())
+    return ", ".join(f"{count:,} {plain(name)}" for name, count in Counter(counts).most_common())
 
 
 def _show_intake(intake: "Intake") -> None:
     skipped, failed = intake.skipped(), intake.failed()
     for item, statuses in sorted(intake.statuses().items()):
-        print(f"Item {item} in {statuses.total():,} files: {_counted(statuses)}")
+        what = f"{statuses.total():,} transcripts" if item == "call" else f"Item {item} in {statuses.total():,} files"
+        print(f"{what}: {_counted(statuses)}")
     if skipped:
-        print(
-            f"Skipped {skipped.total():,}: " + ", ".join(f"{_plain(why)} ({n:,})" for why, n in skipped.most_common())
-        )
+        print(f"Skipped {skipped.total():,}: " + ", ".join(f"{plain(why)} ({n:,})" for why, n in skipped.most_common()))
     if failed:
         print(f"Failed {len(failed):,}:")
         for entry in failed[:_FAILURES_SHOWN]:
-            print(_plain(f"  {entry.source_name}: {entry.reason}"))
+            print(plain(f"  {entry.source_name}: {entry.reason}"))
         if len(failed) > _FAILURES_SHOWN:
-            print("  The others are in `sections`, with the status error or not_found.")
+            print(f"  The others are in `{intake.subject.first_table.name}`, each with its status and reason.")
 
 
 def show_summary(summary: "Summary") -> None:
-    _show_intake(summary.intake)
+    for intake in summary.intakes.values():
+        _show_intake(intake)
     waiting = {name: sum(len(one.to_build) for one in work) for name, work in summary.pending.items()}
-    rows = [(name, summary.filings[name], summary.rows[name], summary.removed[name]) for name in waiting]
-    if any(any(row[1:]) for row in rows):
+    rows = [(name, summary.units[name], summary.rows[name], summary.removed[name]) for name in waiting]
+    if done := [row for row in rows if any(row[1:])]:
         print()
-        print_table(["table", "filings built", "rows written", "filings removed"], rows)
+        print_table(["table", "filings or calls built", "rows written", "removed"], done)
     elif not any(waiting.values()):
         print("The lake is up to date.")
     for name, count in waiting.items():
         if count:
-            print(f"{count:,} filings of {name} wait for an earlier table: `finsig run` builds them.")
+            print(f"{count:,} filings or calls of {name} wait for an earlier table: `finsig run` builds them.")
 
 
 def show_plan(summary: "Summary") -> None:
-    _show_intake(summary.intake)
-    if summary.intake.unread:
-        print(f"Would read {len(summary.intake.unread):,} new or changed files, and build what follows from them.")
+    for intake in summary.intakes.values():
+        _show_intake(intake)
+    if unread := sum(len(intake.unread) for intake in summary.intakes.values()):
+        print(f"Would read {unread:,} new or changed files, and build what follows from them.")
     rows = [
         (name, *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")))
         for name, work in summary.pending.items()
         if work
     ]
     if rows:
-        print_table(["table", "filings missing", "stale", "to remove"], rows)
-    elif not summary.intake.unread:
+        print_table(["table", "missing", "stale", "to remove"], rows)
+    elif not unread:
         print("The lake is up to date.")
 
 
 def show_fetched(fetched: "Fetched") -> None:
     print(f"Fetched {fetched.new:,}, already in the lake {fetched.held:,}, failed {len(fetched.failures):,}.")
     for failure in fetched.failures[:_FAILURES_SHOWN]:
-        print(f"  {_plain(failure)}")
+        print(f"  {plain(failure)}")
 
 
 def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:
     rows = [
-        (name, year, one.filings, one.rows, one.behind, _counted(one.extraction))
+        (name, year, one.units, one.rows, one.behind, _counted(one.extraction))
         for name, years in tables.items()
         for year, one in sorted(years.items())
     ]
-    print_table(["table", "filing year", "filings", "rows", "behind", "extraction"], rows)
+    print_table(["table", "year", "filings or calls", "rows", "behind", "extraction"], rows)
 
 
 def show_rows(rows: "pa.Table") -> None:
@@ -133,19 +134,28 @@ def show_rows(rows: "pa.Table") -> None:
 def show_signals(signals: Iterable["Row"]) -> None:
     console = _console()
     for signal in signals:
-        title = _plain(f"{signal['company']}, {signal['period_end']}: {signal['change']}")
-        console.print(Text.assemble("\n", (title, "bold"), (_plain(f"  ({signal['heading']})"), "dim")))
+        title = plain(f"{signal['company']}, {signal['period_end']}: {signal['change']}")
+        console.print(Text.assemble("\n", (title, "bold"), (plain(f"  ({signal['heading']})"), "dim")))
         if signal["change"] != "new":
             console.print(Text("  was  ", "dim") + _marked(signal["prior_text"], signal["prior_words"], "red"))
         if signal["change"] != "removed":
             console.print(Text("  now  ", "dim") + _marked(signal["text"], signal["words"], "green"))
 
 
+def show_claims(claims: Iterable["Row"]) -> None:
+    console = _console()
+    for claim in claims:
+        console.print(Text.assemble("\n", (plain(f"{claim['call_id']}, {claim['speaker']}: claim"), "bold")))
+        console.print(Text("  said       ", "dim") + Text(plain(claim["claim"])))
+        for label, column in (("stated   ", "terms"), ("predicted", "predicted_terms")):
+            console.print(Text(f"  {label}  ", "dim") + Text(plain(", ".join(claim[column]))))
+
+
 def _marked(text: str, words: Sequence["Row"], colour: str) -> Text:
     """The text with its high-scoring words in colour or, where there is none, in brackets."""
     line = Text()
     for marked, run in groupby(words, lambda word: word["score"] >= _MARKED):
-        phrase = _plain(" ".join(text[word["start"] : word["end"]] for word in run))
+        phrase = plain(" ".join(text[word["start"] : word["end"]] for word in run))
         if marked and not sys.stdout.isatty():
             phrase = f"[{phrase}]"
         line.append(phrase, f"bold underline {colour}" if marked else None).append(" ")

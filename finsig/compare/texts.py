@@ -9,9 +9,9 @@ from finsig.compare.align import references
 from finsig.compare.change import classify
 from finsig.compare.dates import Periods
 from finsig.compare.signals import Signal, highlight_and_rank
-from finsig.filings.markup import to_lines
 from finsig.filings.reflow import reflow
 from finsig.highlight.models import load_highlighter
+from finsig.text.markup import to_lines
 from finsig.text.sentences import segment
 from finsig.vocabulary import SIGNAL_KINDS
 

@@ -9,23 +9,21 @@ import pyarrow as pa
 
 from finsig.engine.plan import Work
 from finsig.errors import CheckFailed
-from finsig.filings.history import Section
 from finsig.lake.lake import Lake, Ledger, Partition
 from finsig.lake.schema import Row
 from finsig.settings import Settings
-from finsig.stages import catalogue
-from finsig.stages.stage import Inputs, NotReady, Stage
+from finsig.stages.stage import Inputs, NotReady, Stage, Unit
 
 Batch = Mapping[Partition, Sequence[str]]
-"""The keys of the filings to build, by partition."""
+"""The keys of the units to build, by partition."""
 
 # One validation takes about a second however few its rows, so small partitions share one.
-_FEWEST_FILINGS, _MOST_FILINGS = 12, 60
+_FEWEST_UNITS, _MOST_UNITS = 12, 60
 
 
 @dataclass(frozen=True)
 class Outcome:
-    filings: int = 0
+    units: int = 0
     rows: int = 0
     failure: str | None = None
 
@@ -43,7 +41,7 @@ class _Staged:
 def batches(work: Sequence[Work], slots: int) -> Iterator[Batch]:
     """Whole partitions, in enough batches to keep `slots` tasks busy to the end."""
     total = sum(len(one.to_build) for one in work)
-    size = min(max(total // (4 * slots), _FEWEST_FILINGS), _MOST_FILINGS)
+    size = min(max(total // (4 * slots), _FEWEST_UNITS), _MOST_UNITS)
     batch: dict[Partition, Sequence[str]] = {}
     for one in work:
         if one.to_build:
@@ -71,43 +69,37 @@ def run_batch(stage: Stage, batch: Batch, lake: Lake, settings: Settings) -> Out
 
 def _build(stage: Stage, batch: Batch, lake: Lake, settings: Settings) -> _Staged:
     staged, inputs = _Staged(), Inputs(lake, settings)
-    sections_of = lru_cache(maxsize=1)(partial(catalogue.sections, lake))
+    units_of = lru_cache(maxsize=1)(partial(stage.subject.units, lake))
     for partition, keys in batch.items():
         wanted = set(keys)
-        for section in sections_of(partition.bucket):
-            if section.key in wanted and section.filing_year == partition.filing_year:
-                inputs.next_filing()
+        for unit in units_of(partition.bucket):
+            if unit.key in wanted and unit.year == partition.year:
+                inputs.next_unit()
                 try:
-                    _add(staged, stage, section, partition, inputs)
+                    _add(staged, stage, unit, partition, inputs)
                 except NotReady:
                     continue
     return staged
 
 
-def _add(staged: _Staged, stage: Stage, section: Section, partition: Partition, inputs: Inputs) -> None:
-    mark = stage.fingerprint(section, inputs.settings)
+def _add(staged: _Staged, stage: Stage, unit: Unit, partition: Partition, inputs: Inputs) -> None:
+    mark = stage.fingerprint(unit, inputs.settings)
     if mark is None:
         raise NotReady
-    identity = {
-        "cik": section.identity.cik,
-        "accession": section.identity.accession,
-        "item": section.copy.item,
-        "prior_accession": section.prior and section.prior.identity.accession,
-        "fingerprint": mark,
-    }
-    least, most = stage.row_count(section, inputs)
-    rows = [{**row, **identity} for row in stage.build(section, inputs)]
+    identity = {**unit.columns, "fingerprint": mark}
+    least, most = stage.row_count(unit, inputs)
+    rows = [{**row, **identity} for row in stage.build(unit, inputs)]
     for name, rule in stage.rules.items():
-        staged.verdicts[name] += [rule(row, section, inputs) for row in rows]
+        staged.verdicts[name] += [rule(row, unit, inputs) for row in rows]
     staged.rows[partition].append(stage.table.from_rows(rows))
-    staged.ledgers[partition][section.key] = mark
+    staged.ledgers[partition][unit.key] = mark
     count = {"rows": len(rows), "least": least, "most": most}
-    staged.counts.append({"partition": str(partition), "key": section.key, **count})
+    staged.counts.append({"partition": partition.path(stage.table), "key": unit.key, **count})
 
 
 def _check(stage: Stage, staged: _Staged, rows: Mapping[Partition, pa.Table]) -> None:
     from finsig.lake import checks  # Great Expectations takes seconds to import.
 
     checks.check_counts(stage.table, staged.counts)
-    partitions = [name for partition, table in rows.items() for name in [str(partition)] * len(table)]
+    partitions = [name for partition, table in rows.items() for name in [partition.path(stage.table)] * len(table)]
     checks.check_rows(stage.table, pa.concat_tables(rows.values()), partitions, staged.verdicts)

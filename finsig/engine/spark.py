@@ -12,20 +12,18 @@ from pyspark import Accumulator
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from finsig.engine import catalogue
 from finsig.engine.batch import Outcome, batches, run_batch
+from finsig.engine.catalogue import Entry
 from finsig.engine.plan import Work
-from finsig.filings.sources import Reader, Source
 from finsig.lake.lake import Lake, Partition
-from finsig.lake.tables import CATALOGUE
 from finsig.progress import Advance
 from finsig.settings import Settings
-from finsig.stages import catalogue
-from finsig.stages.catalogue import Entry
-from finsig.stages.stage import Stage
+from finsig.sources import Reader, Source
+from finsig.stages.stage import Stage, Subject
 
-_PLACE = [pa.field("filing_year", pa.int32()), pa.field("bucket", pa.int32())]
-_EXTRACTED = pa.schema([*CATALOGUE.schema, *_PLACE])
-_FILINGS = pa.schema([("task", pa.int32()), *_PLACE, ("key", pa.string())])
+_PLACE = [pa.field("year", pa.int32()), pa.field("bucket", pa.int32())]
+_UNITS = pa.schema([("task", pa.int32()), *_PLACE, ("key", pa.string())])
 _SOURCES = pa.schema(
     [
         ("task", pa.int32()),
@@ -35,7 +33,7 @@ _SOURCES = pa.schema(
         ("items", pa.list_(pa.string())),
     ]
 )
-_OUTCOMES = pa.schema([("filings", pa.int64()), ("rows", pa.int64()), ("failure", pa.string())])
+_OUTCOMES = pa.schema([("units", pa.int64()), ("rows", pa.int64()), ("failure", pa.string())])
 
 
 def build(
@@ -43,7 +41,7 @@ def build(
 ) -> list[Outcome]:
     """Build, check and publish a stage's work, a batch of partitions to a task."""
     tasks = list(batches(work, spark.sparkContext.defaultParallelism))
-    filings = [
+    units = [
         {"task": task, **partition._asdict(), "key": key}
         for task, batch in enumerate(tasks)
         for partition, keys in batch.items()
@@ -54,18 +52,19 @@ def build(
     def run_task(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         batch = defaultdict(list)
         for row in (row for record in records for row in record.to_pylist()):
-            batch[Partition(row["filing_year"], row["bucket"])].append(row["key"])
+            batch[Partition(row["year"], row["bucket"])].append(row["key"])
         outcome = run_batch(stage, batch, lake, settings)
         done.add(sum(map(len, batch.values())))
         yield pa.RecordBatch.from_pylist([asdict(outcome)], _OUTCOMES)
 
-    job = _by_task(spark, filings, _FILINGS, len(tasks)).mapInArrow(run_task, from_arrow_schema(_OUTCOMES))
+    job = _by_task(spark, units, _UNITS, len(tasks)).mapInArrow(run_task, from_arrow_schema(_OUTCOMES))
     with _reporting(done, advance):
         return [Outcome(**row.asDict()) for row in job.collect()]
 
 
 def extract(
     spark: SparkSession,
+    subject: Subject,
     sources: Sequence[tuple[Source, Sequence[str]]],
     lake: Lake,
     settings: Settings,
@@ -80,19 +79,21 @@ def extract(
     ]
     done = spark.sparkContext.accumulator(0)
 
+    schema = pa.schema([*subject.catalogue.schema, *_PLACE])
+
     def read(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        with Reader(settings.max_megabytes) as reader:
+        with Reader(settings.max_megabytes, settings.s3_endpoint) as reader:
             for row in (row for record in records for row in record.to_pylist()):
                 source = Source(os.fsdecode(row["path"]), row["member"], row["stamp"])
-                found = catalogue.read(source, row["items"], reader, lake, settings)
+                for found in catalogue.read(subject, source, row["items"], reader, lake, settings):
+                    yield pa.RecordBatch.from_pylist(found, schema)
                 done.add(1)
-                yield pa.RecordBatch.from_pylist(found, _EXTRACTED)
 
     def publish(key: tuple[pa.Scalar, ...], group: pa.Table) -> pa.Table:
-        catalogue.publish(lake, Partition(*(part.as_py() for part in key)), group)
+        catalogue.publish(lake, subject.catalogue, Partition(*(part.as_py() for part in key)), group)
         return pa.table({"rows": [len(group)]})
 
-    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(_EXTRACTED)).persist()
+    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(schema)).persist()
     try:
         with _reporting(done, advance):
             outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()

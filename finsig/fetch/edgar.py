@@ -14,7 +14,7 @@ from finsig.fetch.edgar_listings import Dates, Listed
 from finsig.fetch.outcome import Fetched, Unavailable
 from finsig.filings.identity import ACCESSION, NEW_YORK
 from finsig.lake.lake import RAW, Lake
-from finsig.lake.tables import CATALOGUE
+from finsig.lake.tables import FILING_CATALOGUE
 from finsig.progress import Progress
 from finsig.settings import Settings
 
@@ -66,7 +66,8 @@ def _listings(
 
 def _found_in_lake(lake: Lake) -> set[tuple[int, str]]:
     """The filings whose text some source has already given."""
-    tables = (lake.read(CATALOGUE, one, ["cik", "accession", "status"]).rows for one in lake.partitions(CATALOGUE))
+    columns = ["cik", "accession", "status"]
+    tables = (lake.read(FILING_CATALOGUE, one, columns).rows for one in lake.partitions(FILING_CATALOGUE))
     return {(row["cik"], row["accession"]) for rows in tables for row in rows.to_pylist() if row["status"] == "found"}
 
 

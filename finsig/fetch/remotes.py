@@ -1,24 +1,24 @@
-"""Zips that lie in a folder, on S3, on a web server or on Google Drive, each readable from any offset."""
+"""Files that lie in a folder, on S3, on a web server or on Google Drive, each readable from any offset."""
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.message import Message
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any
 from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 import httpx
 
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
 from finsig.fetch.outcome import Interrupted, Unavailable
 from finsig.lake.lake import fingerprint
+from finsig.places import S3Path
 from finsig.settings import Settings
 
-_CHUNK = 1 << 20
+_CHUNK, _S3_CHUNK = 1 << 20, 1 << 25
 _DRIVE_HOSTS = ("drive.google.com", "drive.usercontent.google.com", "docs.google.com")
 _DRIVE_PATH = re.compile(r"/(file/(?:u/\d+/)?d|folders)/([\w-]+)")
 _SIGNATURE = re.compile(r"^x-(?:amz|goog)-|sig|token|expir", re.I)
@@ -49,11 +49,11 @@ class Remote:
 def list_zips(source: str, settings: Settings) -> list[Remote]:
     url = urlsplit(source)
     if url.scheme == "s3":
-        zips = list(_on_s3(url.netloc, url.path.lstrip("/"), settings))
+        zips = list(_on_s3(S3Path.parse(source, settings.s3_endpoint)))
     elif url.hostname in _DRIVE_HOSTS:
         zips = list(_on_drive(source, settings, set()))
     elif url.scheme in ("http", "https"):
-        zips = [_on_web(source, unquote(PurePosixPath(url.path).name) if url.path.endswith(".zip") else None)]
+        zips = [on_web(source, unquote(PurePosixPath(url.path).name) if url.path.endswith(".zip") else None)]
     elif "://" in source:
         raise FinsigError(f"cannot fetch from {url.scheme}://: give a folder, s3://, https:// or a Google Drive link")
     else:
@@ -80,32 +80,23 @@ def _on_disk(source: Path) -> Iterator[Remote]:
             yield Remote(str(path.resolve()), path.name, version, partial(open_at, path, version))
 
 
-def _on_s3(bucket: str, prefix: str, settings: Settings) -> Iterator[Remote]:
-    import boto3
-    from botocore.exceptions import BotoCoreError, ClientError
+def _on_s3(place: S3Path) -> Iterator[Remote]:
+    from finsig import s3
 
     @contextmanager
-    def open_at(item: dict[str, Any], offset: int, earlier: str) -> Iterator[Stream]:
-        offset = offset if earlier == item["ETag"] and offset < item["Size"] else 0
+    def open_at(file: S3Path, listed: s3.Listed, offset: int, earlier: str) -> Iterator[Stream]:
         try:
-            reply = client.get_object(Bucket=bucket, Key=item["Key"], Range=f"bytes={offset}-", IfMatch=item["ETag"])
-            name = PurePosixPath(item["Key"]).name
-            yield Stream(name, offset, item["Size"], item["ETag"], reply["Body"].iter_chunks(_CHUNK))
-        except ClientError as error:
-            raise Unavailable(str(error)) from error
-        except BotoCoreError as error:
-            raise Interrupted(str(error)) from error
+            with s3.open_object(file, listed.etag)[0] as opened:
+                offset = opened.seek(offset if earlier == listed.etag and offset < listed.size else 0)
+                chunks = iter(partial(opened.read, _S3_CHUNK), b"")
+                yield Stream(PurePosixPath(file.key).name, offset, listed.size, listed.etag, chunks)
+        except FinsigError as error:
+            raise (Interrupted if isinstance(error, Outage) else Unavailable)(str(error)) from error
 
-    folder = prefix if prefix.lower().endswith((".zip", "/")) or not prefix else f"{prefix}/"
-    try:
-        client = boto3.client("s3", endpoint_url=settings.s3_endpoint)
-        pages = list(client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=folder))
-    except (BotoCoreError, ClientError) as error:
-        raise FinsigError(f"cannot list s3://{bucket}/{prefix}: {' '.join(str(error).split())}") from None
-    for item in (item for page in pages for item in page.get("Contents", [])):
-        if item["Key"].lower().endswith(".zip"):
-            name = PurePosixPath(item["Key"]).name
-            yield Remote(f"s3://{bucket}/{item['Key']}", name, item["ETag"], partial(open_at, item))
+    for listed in s3.objects(place):
+        if listed.key.lower().endswith(".zip"):
+            file = replace(place, key=listed.key)
+            yield Remote(str(file), PurePosixPath(file.key).name, listed.etag, partial(open_at, file, listed))
 
 
 def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = None) -> Iterator[Remote]:
@@ -134,22 +125,24 @@ def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = 
             yield from _on_drive(target, settings, seen, title)
 
 
-def _on_web(url: str, name: str | None) -> Remote:
+def on_web(url: str, name: str | None, headers: Mapping[str, str] | None = None) -> Remote:
     """A query may name the file, but its signature changes from day to day, and any of it may be secret."""
     query = [(key, value) for key, value in parse_qsl(urlsplit(url).query) if not _SIGNATURE.search(key)]
     address = _without_secrets(url) + (f" #{fingerprint(query)}" if query else "")
-    return Remote(address, name, None, partial(_open_on_web, url))
+    return Remote(address, name, None, partial(_open_on_web, url, more_headers=headers))
 
 
 @contextmanager
-def _open_on_web(url: str, offset: int, earlier: str) -> Iterator[Stream]:
-    headers = {"Accept-Encoding": "identity"}
+def _open_on_web(
+    url: str, offset: int, earlier: str, more_headers: Mapping[str, str] | None = None
+) -> Iterator[Stream]:
+    headers = {"Accept-Encoding": "identity", **(more_headers or {})}
     if offset:
         headers |= {"Range": f"bytes={offset}-"} | ({"If-Range": earlier} if earlier else {})
     try:
         with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
             if reply.status_code == 416:  # The part on disk is as long as the file, or longer: start again.
-                with _open_on_web(url, 0, "") as stream:
+                with _open_on_web(url, 0, "", more_headers) as stream:
                     yield stream
             else:
                 yield _stream(reply, offset)
@@ -161,7 +154,9 @@ def _stream(reply: httpx.Response, offset: int) -> Stream:
     if reply.status_code not in (200, 206):
         raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
     if reply.headers.get("Content-Type", "").startswith("text/html"):
-        raise Unavailable("the reply is a web page, not a zip: the file may not be shared, or its quota may be spent")
+        raise Unavailable(
+            "the reply is a web page, not the file: the file may not be shared, or its quota may be spent"
+        )
     if reply.status_code == 200:
         offset = 0
     elif not reply.headers.get("Content-Range", "").startswith(f"bytes {offset}-"):

@@ -6,14 +6,14 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
+from finsig.fetch.download import download
+from finsig.fetch.outcome import Fetched, Unavailable
 from finsig.fetch.remotes import Remote, list_zips
 from finsig.lake.lake import RAW, Lake, fingerprint
 from finsig.progress import Progress
 from finsig.settings import Settings
 
 _YEARS_IN_NAME = re.compile(r"_((?:19|20)\d\d)(?:-(\d{4}))?\.zip$", re.I)
-_MB = 1_000_000
 
 
 def fetch_sraf(lake: Lake, settings: Settings, sources: Sequence[str], progress: Progress) -> Fetched:
@@ -35,39 +35,18 @@ def _holds_years(name: str | None, years: range | None) -> bool:
 
 
 def _fetch(remote: Remote, lake: Lake, settings: Settings, progress: Progress) -> Fetched:
-    download = fingerprint(remote.address)
     receipt = f"_finsig/receipts/{fingerprint(remote.address, remote.version)}"
-    with lake.store.partial(download) as part:
+    with lake.store.partial(fingerprint(remote.address)) as part:
         with lake.store.open(receipt) as (file, version):
             if file and lake.store.exists(file.read().decode()):
                 return Fetched(held=1)
-        name = retrying(settings.retry_pause)(_download, remote, part, progress)
+        name = download(remote, part, settings, progress)
         # Named for its content, the same zip from two places is kept once, and no zip overwrites another.
         stem = re.sub(r"[^\w-]", "_", PurePosixPath(name).stem, flags=re.ASCII)[:100]
         key = f"{RAW}/sraf/{stem}.{_verify(part)}.zip"
         lake.store.adopt(key, part)
-        part.with_suffix(".version").unlink()
         lake.store.replace(receipt, key.encode(), version)
     return Fetched(new=1)
-
-
-def _download(remote: Remote, part: Path, progress: Progress) -> str:
-    """Complete the part on disk, and give the file's name."""
-    version = part.with_suffix(".version")
-    earlier = version.read_text() if version.exists() else ""
-    with part.open("ab") as file, remote.open(file.tell(), earlier) as stream:
-        file.truncate(stream.offset)
-        version.write_text(stream.version)
-        size = stream.offset
-        with progress(f"{stream.name} (MB)", (stream.size or 0) // _MB) as advance:
-            advance(size // _MB)
-            for chunk in stream.chunks:
-                file.write(chunk)
-                advance((size + len(chunk)) // _MB - size // _MB)
-                size += len(chunk)
-    if stream.size is not None and size != stream.size:
-        raise Interrupted(f"the download stopped at {size:,} of {stream.size:,} bytes")
-    return stream.name
 
 
 def _verify(part: Path) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from finsig.filings.markup import to_lines
 from finsig.filings.sraf import from_stripped_html
+from finsig.text.markup import to_lines
 from finsig.vocabulary import Layout
 
 _HEADER = re.compile(r"<(?:SEC|IMS)-HEADER>|^ACCESSION NUMBER:", re.I | re.M)

@@ -12,8 +12,8 @@ from finsig.filings.containers import unpack
 from finsig.filings.identity import Identity
 from finsig.filings.items import ITEMS
 from finsig.filings.locate import Finding, locate, trim
-from finsig.filings.markup import from_plain
 from finsig.text.decoding import decode
+from finsig.text.markup import from_plain
 from finsig.vocabulary import Layout
 
 # Some producers of edgar-crawler's layout append the notes that an item cites, under this ruled title.

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
-from finsig.filings.markup import PAGE_BREAK
+from finsig.text.markup import PAGE_BREAK
 from finsig.text.shapes import starts_lower
 
 _PAGE_MARK = re.compile(

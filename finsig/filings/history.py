@@ -52,6 +52,23 @@ class Section:
         return f"{self.identity.cik}/{self.identity.accession}/{self.copy.item}"
 
     @property
+    def year(self) -> int:
+        return self.filing_year
+
+    @property
+    def owner(self) -> int | None:
+        return self.identity.cik
+
+    @property
+    def columns(self) -> dict[str, object]:
+        who, prior = self.identity, self.prior and self.prior.identity.accession
+        return {"cik": who.cik, "accession": who.accession, "item": self.copy.item, "prior_accession": prior}
+
+    @property
+    def priors(self) -> "list[Section]":
+        return [self.prior] if self.prior else []
+
+    @property
     def found(self) -> bool:
         return self.copy.status == "found"
 

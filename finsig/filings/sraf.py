@@ -7,7 +7,7 @@ tag inside it, as small capitals do, is in pieces.
 
 import re
 
-from finsig.filings.markup import from_plain
+from finsig.text.markup import from_plain
 from finsig.text.shapes import ends_sentence, is_unfinished, starts_lower
 
 _TITLE_WORDS = """ITEM MANAGEMENT DISCUSSION AND ANALYSIS FINANCIAL CONDITION RESULTS OPERATIONS REVIEW RISK FACTORS

@@ -8,11 +8,12 @@ from finsig.errors import FinsigError
 from finsig.highlight.builtin import PARAMETERS, FeatureHighlighter
 from finsig.highlight.highlighter import Highlighter, WordPair
 from finsig.highlight.trained import StoredHighlighter
+from finsig.places import Place, on_disk
 
 
-def load_highlighter(path: Path | None) -> Highlighter:
+def load_highlighter(place: Place | None) -> Highlighter:
     """A trained model's folder, a file of fitted parameters, or the built-in one. It is loaded once."""
-    path = path or PARAMETERS
+    path = on_disk(place or PARAMETERS)
     if not path.exists():
         raise FinsigError(f"there is no model at {path}")
     return _load(path.absolute(), path.stat().st_mtime_ns)

@@ -32,9 +32,9 @@ def check_rows(table: Table, rows: pa.Table, partitions: Sequence[str], verdicts
 
 
 def check_counts(table: Table, counts: Sequence[Mapping[str, Any]]) -> None:
-    """Hold each filing's `rows` between the `least` and `most` that the step before allows.
+    """Hold each unit's `rows` between the `least` and `most` that the step before allows.
 
-    Checks of rows pass where there are none. This one has a line for every filing, whatever it gave.
+    Checks of rows pass where there are none. This one has a line for every filing or call, whatever it gave.
     """
     frame = pd.DataFrame(counts)
     frame["key"] += " (" + frame["rows"].astype(str) + " rows, not " + frame["least"].astype(str)
@@ -98,7 +98,7 @@ def _validate(name: str, frame: pd.DataFrame, expectations: Sequence[gxe.Expecta
             if "unexpected_count" not in result.result:
                 raise RuntimeError(f"the check {rule!r} of {name} could not run: {result.exception_info}")
             rows = frame.loc[result.result["partial_unexpected_index_list"][:_EXAMPLES]]
-            examples = "; ".join(f"{name}/{row.partition}: {row.key}" for row in rows.itertuples())
+            examples = "; ".join(f"{row.partition}: {row.key}" for row in rows.itertuples())
             count = result.result["unexpected_count"]
             lines.append(f"{name}: {count} of {len(frame)} rows break the rule “{rule}”, such as {examples}")
     if lines:

@@ -1,7 +1,7 @@
-"""The lake: one parquet file per table, filing year and bucket of companies.
+"""The lake: one parquet file per table, year and bucket of companies.
 
-Each file's footer holds its ledger: for every filing built into it, the fingerprint of what it was built
-from. So the ledger is replaced together with the rows, and also lists a filing that gave no row.
+Each file's footer holds its ledger: for every filing or call built into it, the fingerprint of what it was built
+from. So the ledger is replaced together with the rows, and also lists one that gave no row.
 """
 
 import hashlib
@@ -9,6 +9,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,17 +18,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Replaced
 from finsig.lake.schema import Table
-from finsig.lake.store import Store, Version
+from finsig.lake.store import Store, Version, store_at
 from finsig.lake.tables import TABLES
+from finsig.places import Place
 
 FORMAT_VERSION = 1
 RAW = "_raw"
 """The folder of fetched files."""
 _DESCRIPTOR = "_finsig/lake.json"
 _LEDGER = b"finsig.ledger"
-_PARTITION = re.compile(r"filing_year=(\d+)/part-(\d+)\.parquet$")
+_PARTITION = re.compile(r"_year=(\d+)/part-(\d+)\.parquet$")
 
 Ledger = dict[str, str]
 
@@ -37,11 +39,11 @@ def fingerprint(*parts: object) -> str:
 
 
 class Partition(NamedTuple):
-    filing_year: int
+    year: int
     bucket: int
 
-    def __str__(self) -> str:
-        return f"filing_year={self.filing_year}/part-{self.bucket:02}.parquet"
+    def path(self, table: Table) -> str:
+        return f"{table.name}/{table.year}={self.year}/part-{self.bucket:02}.parquet"
 
 
 @dataclass(frozen=True)
@@ -58,27 +60,27 @@ class Lake:
     buckets: int
 
     @classmethod
-    def open(cls, root: Path) -> "Lake":
-        store = Store(root.absolute())
-        with store.open(_DESCRIPTOR) as (file, _):
-            if file is None:
-                raise FinsigError(f"there is no lake at {root}: `finsig fetch` or `finsig run --filings` makes one")
-            descriptor = json.load(file)
+    def open(cls, root: Place) -> "Lake":
+        store = store_at(root)
+        if (content := store.read(_DESCRIPTOR)) is None:
+            raise FinsigError(f"there is no lake at {root}: `finsig fetch` or `finsig run --filings` makes one")
+        descriptor = json.loads(content)
         if descriptor["format_version"] > FORMAT_VERSION:
             raise FinsigError(f"the lake at {root} has format {descriptor['format_version']}: upgrade finsig")
         return cls(store, descriptor["buckets"])
 
     @classmethod
-    def at(cls, root: Path, buckets: int) -> "Lake":
+    def at(cls, root: Place, buckets: int) -> "Lake":
         """The lake at `root`, or the empty one that `create` would make there."""
-        if root.exists() and not root.is_dir():
+        if isinstance(root, Path) and root.exists() and not root.is_dir():
             raise FinsigError(f"the lake must be a folder, and {root} is a file")
-        taken = [name for name in TABLES if (root / name).exists()]
-        if (root / _DESCRIPTOR).exists():
+        store = store_at(root)
+        taken = [] if store.exists(_DESCRIPTOR) else [name for name in TABLES if store.exists(name)]
+        if store.exists(_DESCRIPTOR):  # Asked again, since another run may just have made it and its first table.
             return cls.open(root)
         if taken:
             raise FinsigError(f"{root} holds {taken[0]!r}, but is no lake: {_DESCRIPTOR} is missing")
-        return cls(Store(root.absolute()), buckets)
+        return cls(store, buckets)
 
     @property
     def exists(self) -> bool:
@@ -91,8 +93,8 @@ class Lake:
             self.store.replace(_DESCRIPTOR, json.dumps(descriptor).encode(), expected=None)
         return Lake.open(self.store.root)
 
-    def bucket(self, cik: int | None) -> int:
-        return zlib.crc32(str(cik).encode()) % self.buckets
+    def bucket(self, company: object) -> int:
+        return zlib.crc32(str(company).encode()) % self.buckets
 
     def partitions(self, table: Table, bucket: int | None = None) -> list[Partition]:
         name = "*" if bucket is None else f"{bucket:02}"
@@ -101,7 +103,12 @@ class Lake:
 
     def read(self, table: Table, partition: Partition, columns: Sequence[str] | None = None) -> Snapshot:
         """A partition as it is now. With no columns, only its ledger and row count are read."""
-        with self.store.open(f"{table.name}/{partition}") as (file, version):
+        while True:
+            with suppress(Replaced):
+                return self._read(table, partition, columns)
+
+    def _read(self, table: Table, partition: Partition, columns: Sequence[str] | None) -> Snapshot:
+        with self.store.open(partition.path(table)) as (file, version):
             if file is None:
                 return Snapshot(table.schema.empty_table(), 0, {}, None)
             try:
@@ -110,7 +117,7 @@ class Lake:
                 ledger = json.loads(parquet.metadata.metadata[_LEDGER])
                 return Snapshot(rows, parquet.metadata.num_rows, ledger, version)
             except (pa.ArrowInvalid, KeyError, TypeError) as error:
-                path = self.store.root / table.name / str(partition)
+                path = self.store.root / partition.path(table)
                 raise FinsigError(f"{path} is damaged or not finsig's: remove it, and run again") from error
 
     def publish(
@@ -121,7 +128,7 @@ class Lake:
         built: Mapping[str, str],
         dropped: Collection[str] = (),
     ) -> None:
-        """Put in the rows of the `built` filings, take out the `dropped` ones, and keep all others.
+        """Put in the rows of the `built` units, take out the `dropped` ones, and keep all others.
 
         A writer that another has overtaken merges again, so neither loses the other's rows.
         """
@@ -134,7 +141,7 @@ class Lake:
             stays = pc.is_in(current.rows["fingerprint"], pa.array(kept.values(), pa.string()))
             merged = pa.concat_tables([current.rows.filter(stays).cast(table.schema), rows])
             data = _to_parquet(merged.sort_by([(name, "ascending") for name in table.key]), ledger)
-            if self.store.replace(f"{table.name}/{partition}", memoryview(data), current.version):
+            if self.store.replace(partition.path(table), memoryview(data), current.version):
                 return
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
+from finsig.places import Place
 
 CARD = "model.json"
 FORMAT_VERSION = 1
@@ -30,13 +31,16 @@ class Registry:
     """The versions of one kind of model in a lake. A version never changes once its card is there."""
 
     def __init__(self, lake: Lake, kind: str) -> None:
-        self._store, self._prefix = lake.store, f"_models/{kind}"
+        self._store, self._kind, self._prefix = lake.store, kind, f"_models/{kind}"
         self._pointer = f"{self._prefix}/current.json"
 
     def versions(self) -> list[str]:
         return [key.split("/")[-2] for key in self._store.keys(f"{self._prefix}/*/{CARD}")]
 
-    def folder(self, version: str) -> Path:
+    def card(self, version: str) -> dict[str, Any]:
+        return json.loads(self._store.read(f"{self._prefix}/{version}/{CARD}") or b"{}")
+
+    def folder(self, version: str) -> Place:
         if not _VERSION.fullmatch(version) or version in ("builtin", "current", "current.json"):
             raise FinsigError(f"a model cannot be named {version!r}: use letters, digits and . _ + -")
         return self._store.root / self._prefix / version
@@ -48,8 +52,11 @@ class Registry:
 
     def current(self) -> str | None:
         """The promoted version. None while the built-in model serves."""
-        with self._store.open(self._pointer) as (file, _):
-            return json.load(file)["version"] if file else None
+        pointer = self._store.read(self._pointer)
+        return json.loads(pointer)["version"] if pointer else None
 
-    def promote(self, version: str | None) -> None:
-        self._store.write(self._pointer, json.dumps({"version": version}).encode())
+    def promote(self, version: str) -> None:
+        """Make a version, or `builtin`, the one that runs use. That makes its table stale, and none before it."""
+        if version != "builtin" and version not in self.versions():
+            raise FinsigError(f"the lake has no {self._kind} named {version}: `finsig models` lists them")
+        self._store.write(self._pointer, json.dumps({"version": None if version == "builtin" else version}).encode())

@@ -19,7 +19,7 @@ def connect(lake: Lake) -> duckdb.DuckDBPyConnection:
             files = f"{glob.escape(str(lake.store.root / name))}/*/*.parquet"
             connection.read_parquet(files, hive_partitioning=True).create_view(name)
         else:
-            connection.register(name, table.schema.append(pa.field("filing_year", pa.int64())).empty_table())
+            connection.register(name, table.schema.append(pa.field(table.year, pa.int64())).empty_table())
     return connection
 
 

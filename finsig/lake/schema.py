@@ -31,6 +31,8 @@ class Table:
     """One row per what."""
     key: tuple[str, ...]
     columns: tuple[Column, ...]
+    year: str = "filing_year"
+    """What its folders are named for."""
 
     @property
     def schema(self) -> pa.Schema:

@@ -1,11 +1,15 @@
 """Where models run, in what precision, and what happens when a batch does not fit."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 import torch
 
 T = TypeVar("T")
+R = TypeVar("R")
+
+_CPU_TOKENS, _GPU_TOKENS = 1024, 65_536
+"""Pieces in a batch when predicting. A CPU gains nothing from more, and loses to padding."""
 
 
 def current() -> torch.device:
@@ -28,6 +32,12 @@ def mixed_precision() -> torch.autocast:
     return torch.autocast(current().type, half_precision(), enabled=half_precision() is not None)
 
 
+def training_precision() -> torch.autocast:
+    """Also bfloat16 on a CPU that has instructions for it, which halves the time of a large model's step."""
+    has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
+    return mixed_precision() if torch.cuda.is_available() else torch.autocast("cpu", torch.bfloat16, has_bfloat16)
+
+
 class Halving:
     """Runs a batch in parts, twice as many after each time that memory runs out."""
 
@@ -45,3 +55,21 @@ class Halving:
                     raise
             self._parts *= 2
             torch.cuda.empty_cache()
+
+
+def by_length(inputs: Sequence[T], predict: Callable[[list[T]], Iterable[R]], length: Callable[[T], int]) -> list[R]:
+    """A prediction for each input. Inputs of like length share a batch."""
+    results: dict[int, R] = {}
+
+    def work(parts: list[Sequence[int]]) -> None:
+        for part in parts:
+            results.update(zip(part, predict([inputs[at] for at in part]), strict=True))
+
+    halving, budget = Halving(), _GPU_TOKENS if torch.cuda.is_available() else _CPU_TOKENS
+    waiting = sorted(range(len(inputs)), key=lambda at: length(inputs[at]))
+    with torch.inference_mode():
+        while waiting:
+            size = max(1, budget // length(inputs[waiting[-1]]))
+            halving.run(waiting[-size:], work)
+            del waiting[-size:]
+    return [results[at] for at in range(len(inputs))]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from finsig.errors import FinsigError
 
+_CONVERTER = "SFconvertbot"
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
 
 
@@ -26,10 +27,21 @@ def _from_hub(name: str) -> str:
         cached = [try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")]
         if all(isinstance(path, str) for path in cached):
             return str(Path(str(cached[0])).parent)
-        return snapshot_download(name, allow_patterns=_MODEL_FILES)
+        folder = snapshot_download(name, allow_patterns=_MODEL_FILES)
+        if not any(Path(folder).rglob("*.safetensors")) and (converted := _converted_revision(name)):
+            return snapshot_download(name, revision=converted, allow_patterns=_MODEL_FILES)
+        return folder
     except Exception as error:  # The hub's client raises errors of many unrelated classes.
         cause = str(error).strip().splitlines()[0]
         raise FinsigError(f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}") from error
+
+
+def _converted_revision(name: str) -> str | None:
+    """Where an older model has only a pickle, the hub's own bot has usually proposed the weights as safetensors."""
+    from huggingface_hub import get_repo_discussions
+
+    proposals = get_repo_discussions(name, author=_CONVERTER, discussion_type="pull_request")
+    return next((one.git_reference for one in proposals if one.author == _CONVERTER), None)
 
 
 def quiet() -> None:

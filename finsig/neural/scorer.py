@@ -18,8 +18,6 @@ from finsig.neural.pieces import PairTokenizer, Pieces, padded
 
 WEIGHTS = "model.safetensors"
 _MARKS = 3
-_CPU_TOKENS, _GPU_TOKENS = 1024, 65_536
-"""Pieces in a batch when predicting. A CPU gains nothing from more, and loses to padding."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,6 @@ class PieceScorer(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.config.hidden_size, 1))
         takes_types = "token_type_ids" in inspect.signature(encoder.forward).parameters
         self._has_types = takes_types and getattr(encoder.config, "type_vocab_size", 0) > 1
-        self._halving = device.Halving()
         self.to(device.current())
 
     @classmethod
@@ -83,19 +80,7 @@ class PieceScorer(nn.Module):
         return torch.from_numpy(padded(rows, padding)).to(self.marks.weight.device)
 
     def predict(self, inputs: Sequence[Input]) -> list[np.ndarray]:
-        """The logits of each input's pieces. Inputs of like length share a batch."""
-        logits: dict[int, np.ndarray] = {}
-
-        def work(parts: list[Sequence[int]]) -> None:
-            for part in parts:
-                logits.update(zip(part, self([inputs[index] for index in part]).cpu().numpy(), strict=True))
-
-        budget = _GPU_TOKENS if self.marks.weight.is_cuda else _CPU_TOKENS
-        waiting = sorted(range(len(inputs)), key=lambda index: len(inputs[index].pieces))
+        """The logits of each input's pieces."""
         self.eval()
-        with torch.inference_mode():
-            while waiting:
-                size = max(1, budget // len(inputs[waiting[-1]].pieces))
-                self._halving.run(waiting[-size:], work)
-                del waiting[-size:]
-        return [logits[index][: len(one.pieces)] for index, one in enumerate(inputs)]
+        logits = device.by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.pieces))
+        return [own[: len(one.pieces)] for own, one in zip(logits, inputs, strict=True)]

@@ -1,44 +1,96 @@
-"""What a stage is: how one filing's rows of a table are built, from what, and how they are checked."""
+"""What a stage is: how the rows of one filing or call are built, from what, and how they are checked."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any, Generic, Protocol, TypeVar
 
 import pyarrow.compute as pc
 
-from finsig.filings.history import Section
 from finsig.lake.lake import Lake, Partition, fingerprint
 from finsig.lake.schema import Row, Table
-from finsig.lake.tables import CATALOGUE
 from finsig.settings import Settings
+from finsig.sources import Reader, Source
 
 
 class NotReady(Exception):
-    """An earlier table is behind, or another run has just changed it. The filing waits for the next round."""
+    """An earlier table is behind, or another run has just changed it. The unit waits for the next round."""
+
+
+class Unit(Protocol):
+    """What is built, checked and replaced as one: a filing's section, or a call."""
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def year(self) -> int: ...
+
+    @property
+    def owner(self) -> object:
+        """The company, which decides the bucket."""
+
+    @property
+    def columns(self) -> Row:
+        """What each of its rows holds to say whose it is."""
+
+    @property
+    def priors(self) -> Sequence["Unit"]:
+        """The company's earlier units that it is built from."""
+
+
+U = TypeVar("U", bound=Unit)
 
 
 @dataclass(frozen=True)
-class Stage:
+class Subject(Generic[U]):
+    """Filings or calls: how their files get into a catalogue, and the units that it amounts to."""
+
+    name: str
+    catalogue: Table
+    first_table: Table
+    version: int
+    """Raise it when the same file gives other rows."""
+    raw: tuple[str, ...]
+    """The folders of the lake that files are fetched into."""
+    places: Callable[[Settings], Sequence[Any]]
+    items: Callable[[Settings], Sequence[str]]
+    skip_reason: Callable[[Source, range | None], str | None]
+    read: Callable[[Source, Sequence[str], Reader], Iterable[Sequence[Row]]]
+    """For each document in a file, its rows of the catalogue, with their `year` and `owner`."""
+    unread: Callable[[Source, Sequence[str], str], Sequence[Row]]
+    """The same for a file that could not be read, given the reason."""
+    has_failed: Callable[[str, str], bool]
+    """Whether an item's status counts towards the failure rate."""
+    units: Callable[[Lake, int], Sequence[U]]
+    """Those of one bucket."""
+
+
+@dataclass(frozen=True)
+class Stage(Generic[U]):
+    subject: Subject[U]
     table: Table
     version: int
     """Raise it when the same inputs give other rows. That makes this table stale, and those after it."""
-    depends_on: Callable[[Section, Settings], object]
-    """Everything that a filing's rows depend on, or None if it has no place in the table."""
-    build: Callable[[Section, "Inputs"], Iterable[Row]]
-    row_count: Callable[[Section, "Inputs"], tuple[int, int]]
+    depends_on: Callable[[U, Settings], object]
+    """Everything that a unit's rows depend on, or None if it has no place in the table."""
+    build: Callable[[U, "Inputs"], Iterable[Row]]
+    row_count: Callable[[U, "Inputs"], tuple[int, int]]
     """The least and the most rows that the step before allows."""
-    rules: Mapping[str, Callable[[Row, Section, "Inputs"], bool]] = field(default_factory=dict)
+    rules: Mapping[str, Callable[[Row, U, "Inputs"], bool]] = field(default_factory=dict)
     """What must hold for each row, beyond the table's declaration."""
     serves_priors: bool = False
-    """Whether comparing a filing needs its prior's rows of this table."""
+    """Whether a later stage needs a prior's rows of this table."""
+    in_worker: bool = False
+    """It runs outside Spark, where the GPU is."""
 
-    def fingerprint(self, section: Section, settings: Settings) -> str | None:
-        parts = self.depends_on(section, settings)
-        return None if parts is None else fingerprint(self.table.name, self.version, section.key, parts)
+    def fingerprint(self, unit: U, settings: Settings) -> str | None:
+        parts = self.depends_on(unit, settings)
+        return None if parts is None else fingerprint(self.table.name, self.version, unit.key, parts)
 
 
 class Inputs:
-    """Reads what earlier stages have published, and only if it is what the filing should have now."""
+    """Reads what earlier stages have published, and only if it is what the unit should have now."""
 
     def __init__(self, lake: Lake, settings: Settings) -> None:
         self.settings = settings
@@ -46,28 +98,23 @@ class Inputs:
         self._partition = lru_cache(maxsize=6)(lake.read)
         self._rows: dict[tuple[str, str], list[Row]] = {}
 
-    def rows(self, stage: Stage, section: Section) -> list[Row]:
-        key = stage.table.name, section.key
+    def rows(self, stage: Stage[U], unit: U) -> list[Row]:
+        key = stage.table.name, unit.key
         if key not in self._rows:
-            snapshot = self._partition(stage.table, self._place(section, section.filing_year))
-            mark = stage.fingerprint(section, self.settings)
-            if snapshot.ledger.get(section.key) != mark:
+            snapshot = self._partition(stage.table, Partition(unit.year, self._lake.bucket(unit.owner)))
+            mark = stage.fingerprint(unit, self.settings)
+            if snapshot.ledger.get(unit.key) != mark:
                 raise NotReady
             self._rows[key] = snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
         return self._rows[key]
 
-    def catalogued_text(self, section: Section) -> str | None:
-        copy = section.copy
-        if copy.digest is None:
-            return None
-        rows = self._partition(CATALOGUE, self._place(section, copy.filing_year)).rows
-        texts = rows.filter(pc.field("digest") == copy.digest)["text"]
-        if not texts:
+    def catalogued(self, catalogue: Table, column: str, unit: Unit, year: int, digest: str) -> Any:
+        """The content that a file gave."""
+        rows = self._partition(catalogue, Partition(year, self._lake.bucket(unit.owner))).rows
+        at = pc.index(rows["digest"], digest).as_py()
+        if at < 0:
             raise NotReady
-        return texts[0].as_py()
+        return rows[column][at].as_py()
 
-    def next_filing(self) -> None:
+    def next_unit(self) -> None:
         self._rows.clear()
-
-    def _place(self, section: Section, year: int) -> Partition:
-        return Partition(year, self._lake.bucket(section.identity.cik))

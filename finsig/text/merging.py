@@ -14,6 +14,7 @@ import numpy as np
 
 from finsig.highlight.highlighter import WordPair
 from finsig.lake.models import read_card
+from finsig.places import Place, on_disk
 from finsig.text.sentences import Segment
 
 if TYPE_CHECKING:
@@ -79,5 +80,5 @@ class Segmenter:
 
 
 @cache
-def load_segmenter(folder: Path) -> Segmenter:
-    return Segmenter(folder)
+def load_segmenter(folder: Place) -> Segmenter:
+    return Segmenter(on_disk(folder))

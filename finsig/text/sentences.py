@@ -56,7 +56,7 @@ def segment(text: str) -> list[Segment]:
         if in_list and len(text[start : paragraph.end()].split()) < _SHORT_ITEM:
             segments[-1] = replace(segments[-1], end=paragraph.end())
         else:
-            spans = list(_sentences(text, start, paragraph.end()))
+            spans = list(sentences(text, start, paragraph.end()))
             if run_in := _run_in_heading(text, spans):
                 heading, spans = run_in
             kept = [Segment(*span, heading) for span in spans if _is_sentence(text[slice(*span)])]
@@ -77,7 +77,8 @@ def _pipeline() -> "Language":
     return nlp
 
 
-def _sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The spans of the sentences in one paragraph, whose words have single spaces between them."""
     # spaCy's tokenizer takes quadratic time over a run of characters without a space.
     paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), text[start:end])
     starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}

@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 
 from finsig.errors import FinsigError
 from finsig.highlight.highlighter import WordPair
-from finsig.lake import tables
 from finsig.lake.lake import Lake
 from finsig.lake.query import connect
 from finsig.lake.schema import Column, Table
+from finsig.lake.tables import filings
 from finsig.training.recipes import Recipe
 
 FEWEST_PAIRS = 50
@@ -23,10 +23,10 @@ TRAINING_PAIRS = Table(
     "segment and reference",
     ("cik", "accession", "item", "segment_id", "prior_segment_id"),
     (
-        *(tables.CIK, tables.ACCESSION, tables.ITEM, tables.SEGMENT_ID, tables.PRIOR_SEGMENT_ID),
-        Column("public_by", tables.DATE, "The filing date or, if it is unknown, the last day of its year."),
-        Column("text", tables.TEXT, "This year's segment.", required=True),
-        Column("prior_text", tables.TEXT, "Its reference.", required=True),
+        *(filings.CIK, filings.ACCESSION, filings.ITEM, filings.SEGMENT_ID, filings.PRIOR_SEGMENT_ID),
+        Column("public_by", pa.date32(), "The filing date or, if it is unknown, the last day of its year."),
+        Column("text", pa.string(), "This year's segment.", required=True),
+        Column("prior_text", pa.string(), "Its reference.", required=True),
     ),
 )
 
@@ -73,7 +73,7 @@ class Dataset:
         from finsig.lake.checks import check_rows
 
         worded = [bool(pair.reference and pair.target) for pair in self.pairs]
-        check_rows(TRAINING_PAIRS, self.rows, ["sample"] * len(self.rows), {"both sides have words": worded})
+        check_rows(TRAINING_PAIRS, self.rows, ["the sample"] * len(self.rows), {"both sides have words": worded})
 
 
 def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa.Table:

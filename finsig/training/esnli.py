@@ -8,6 +8,7 @@ import httpx
 from finsig.errors import FinsigError
 from finsig.highlight.labels import Labelled, read_labels
 from finsig.lake.lake import Lake
+from finsig.places import on_disk
 from finsig.settings import Settings
 
 _FILES = {"train": ("esnli_train_1.csv", "esnli_train_2.csv"), "test": ("esnli_test.csv",)}
@@ -35,4 +36,4 @@ def download(split: str, lake: Lake, settings: Settings) -> Sequence[Path]:
                     f"cannot download {url} ({cause}): give a copy with --esnli, or --warm-up-steps 0"
                 ) from None
             lake.store.write(key, content)
-    return [lake.store.root / key for key in keys]
+    return [on_disk(lake.store.root / key) for key in keys]

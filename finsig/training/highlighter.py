@@ -15,7 +15,6 @@ from finsig.highlight.highlighter import WordPair, highlight
 from finsig.highlight.labels import Example, Labelled, read_labels
 from finsig.highlight.trained import PARTNER
 from finsig.lake.lake import Lake, fingerprint
-from finsig.lake.models import read_card
 from finsig.neural import hub
 from finsig.progress import Progress
 from finsig.settings import Settings
@@ -140,7 +139,7 @@ class Training:
 
     def _require_same_as_namesake(self) -> None:
         if self.is_done:
-            card = read_card(self.destination.registry.folder(self.version), "highlighter")
+            card = self.destination.registry.card(self.version)
             if (card["recipe"], card["fitted_on"]) != (
                 asdict(self.recipe),
                 splits.fitted_on(_not_held_out(self.labelled)),

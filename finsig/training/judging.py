@@ -7,13 +7,15 @@ from pathlib import Path
 
 from finsig.errors import FinsigError
 from finsig.highlight import metrics
+from finsig.highlight.builtin import PARAMETERS
 from finsig.highlight.highlighter import WordPair, highlight
 from finsig.highlight.labels import Labelled
 from finsig.highlight.models import load_highlighter
 from finsig.highlight.pair_files import read_objects
 from finsig.lake.lake import Lake
 from finsig.lake.models import Registry
-from finsig.models import find_highlighter
+from finsig.models import find_model
+from finsig.places import Place, on_disk
 from finsig.settings import Settings
 from finsig.training.splits import Scores, unseen
 
@@ -28,8 +30,8 @@ class Contestant:
     path: Path
 
     @classmethod
-    def named(cls, name: str | Path | None, settings: Settings) -> "Contestant":
-        return cls(find_highlighter(name, settings))
+    def named(cls, name: str | Place | None, settings: Settings) -> "Contestant":
+        return cls(on_disk(find_model("highlighter", name, settings) or PARAMETERS))
 
     @property
     def is_file_of_scores(self) -> bool:
@@ -93,14 +95,6 @@ def evaluate(
     return Evaluation(metrics.evaluate(fair, scores), lead, metrics.calibration(fair, scores), len(pairs) - len(fair))
 
 
-def promote(version: str, settings: Settings) -> None:
-    """Make a version, or `builtin`, the lake's highlighter. That makes `signals` stale, and nothing before it."""
-    registry = Registry(Lake.open(settings.lake), "highlighter")
-    if version != "builtin" and version not in registry.versions():
-        raise FinsigError(f"the lake has no highlighter named {version}: `finsig models` lists them")
-    registry.promote(None if version == "builtin" else version)
-
-
 def promote_if_better(version: str, pairs: Sequence[Labelled], settings: Settings) -> tuple[bool, Evaluation]:
     """A winner is ahead of the current highlighter in one metric, and behind in neither."""
     evaluation = evaluate(pairs, Contestant.named(version, settings), Contestant.named("current", settings))
@@ -110,5 +104,5 @@ def promote_if_better(version: str, pairs: Sequence[Labelled], settings: Setting
         raise FinsigError(f"only {lead.pairs} labelled pairs are new to both models, and {FEWEST_PAIRS} are needed")
     margins = lead.r_precision.mean, lead.pcc.mean
     if won := min(margins) >= 0 and max(margins) > 0:
-        promote(version, settings)
+        Registry(Lake.open(settings.lake), "highlighter").promote(version)
     return won, evaluation

@@ -16,7 +16,8 @@ from finsig.highlight.piecewise import to_input, to_pieces
 from finsig.highlight.trained import Blend, Scoring, load_partner
 from finsig.lake.lake import fingerprint
 from finsig.lake.store import Store
-from finsig.neural.loop import Lesson, Schedule, train
+from finsig.neural.lessons import Lesson, train
+from finsig.neural.loop import Schedule
 from finsig.neural.scorer import PieceScorer
 from finsig.progress import Progress
 from finsig.training.edits import with_edits

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.lake.models import CARD, FORMAT_VERSION, Registry
+from finsig.places import Place, on_disk
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Destination:
             (folder / CARD).write_text(json.dumps(head | dict(card), indent=2, default=str) + "\n")
             self.registry.add(version, folder)
 
-    def deliver(self, version: str) -> Path:
+    def deliver(self, version: str) -> Place:
         """The folder that the user should use."""
         folder = self.registry.folder(version)
-        return Path(shutil.copytree(folder, self.out, dirs_exist_ok=True)) if self.out else folder
+        return Path(shutil.copytree(on_disk(folder), self.out, dirs_exist_ok=True)) if self.out else folder

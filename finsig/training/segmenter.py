@@ -14,6 +14,7 @@ from finsig.errors import FinsigError
 from finsig.highlight.highlighter import WordPair
 from finsig.lake.lake import Lake, fingerprint
 from finsig.neural import hub
+from finsig.places import Place
 from finsig.progress import Progress
 from finsig.settings import Settings
 from finsig.text import merging
@@ -47,7 +48,7 @@ class _Gap:
     public_by: date | None
 
 
-def train_segmenter(settings: Settings, out: Path | None, progress: Progress) -> Path:
+def train_segmenter(settings: Settings, out: Path | None, progress: Progress) -> Place:
     """Give the folder of the model, whose card holds its scores and the baselines'."""
     if settings.segmenter:
         raise FinsigError("a segmenter learns from sentences: unset `segmenter`, and run the pipeline first")
@@ -57,7 +58,8 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     hub.download(encoder)
     training, tuning, test = _split(_gaps(lake, settings), settings.train_pairs or _GAPS, settings.seed)
 
-    from finsig.neural.loop import Lesson, Schedule, train
+    from finsig.neural.lessons import Lesson, train
+    from finsig.neural.loop import Schedule
     from finsig.neural.scorer import PieceScorer
 
     rate = settings.learning_rate or RECIPES[settings.recipe].learning_rate

@@ -9,7 +9,15 @@ from tests.servers import StandIn
 def server(monkeypatch, tmp_path):
     """A loopback stand-in that every address of a service points to, and a lake to fetch into."""
     with StandIn() as stand_in:
-        for name in ("EDGAR_URL", "EDGAR_DATA_URL", "DRIVE_URL", "DRIVE_DOWNLOAD_URL", "S3_ENDPOINT"):
+        for name in (
+            "EDGAR_URL",
+            "EDGAR_DATA_URL",
+            "DRIVE_URL",
+            "DRIVE_DOWNLOAD_URL",
+            "S3_ENDPOINT",
+            "ALPHA_VANTAGE_URL",
+            "HUB_URL",
+        ):
             monkeypatch.setenv(f"FINSIG_{name}", stand_in.url)
         monkeypatch.setenv("FINSIG_CONTACT", "Test Desk desk@example.com")
         monkeypatch.setenv("FINSIG_RETRY_PAUSE", "0")

@@ -102,7 +102,7 @@ def test_a_date_range_takes_every_annual_report_once_with_its_prior(finsig, edga
 def test_an_index_that_is_missing_or_damaged_is_a_failure_and_not_an_empty_quarter(finsig, edgar, index):
     edgar.files["/Archives/edgar/full-index/2024/QTR1/master.idx"] = index
     code, out, _ = finsig("fetch", "edgar", "--since", "2024-02-15", "--until", "2024-03-01")
-    assert (code, "2024/QTR1/master.idx" in out) == (1, True)
+    assert (code, "2024/QTR1/master.idx" in out) == (75, True)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_an_index_that_is_missing_or_damaged_is_a_failure_and_not_an_empty_quart
 def test_a_bad_reply_is_tried_again_and_never_kept(finsig, edgar, raw, fault):
     edgar.faults[address(REPORTS[-1])] = [fault] * 5
     code, out, _ = finsig("fetch", "edgar", "--cik", CIK, "--years", "2025")
-    assert (code, years_held(raw)) == (1, [2024])
+    assert (code, years_held(raw)) == (75, [2024])
     assert REPORTS[-1].accession in out
     assert finsig("fetch", "edgar", "--cik", CIK, "--years", "2025")[0] == 0
     assert list(raw().values())[-1] == edgar.files[address(REPORTS[-1])]

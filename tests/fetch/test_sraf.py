@@ -63,7 +63,7 @@ def test_another_zip_of_the_same_name_overwrites_nothing(finsig, server, raw, tm
 
 def test_a_download_resumes_within_a_fetch_and_in_the_next(finsig, server, raw):
     server.files[PATH], server.faults[PATH] = ZIP, [100] * ATTEMPTS
-    assert (finsig("fetch", "sraf", server.url + PATH)[0], raw()) == (1, {})
+    assert (finsig("fetch", "sraf", server.url + PATH)[0], raw()) == (75, {})
     assert (finsig("fetch", "sraf", server.url + PATH)[0], list(raw().values())) == (0, [ZIP])
     assert ranges(server) == [None, *(f"bytes={100 * count}-" for count in range(1, ATTEMPTS + 1))]
 
@@ -89,7 +89,7 @@ def test_what_is_not_a_sound_zip_is_not_kept(finsig, server, raw, reply, cause):
     path = f"{PATH}?signature=secret"
     server.files[path], server.faults[path] = ZIP, [reply]
     code, out, err = finsig("fetch", "sraf", server.url + path)
-    assert (code, cause in out, "secret" in out + err, raw()) == (1, True, False, {})
+    assert (code, cause in out, "secret" in out + err, raw()) == (75, True, False, {})
     assert (finsig("fetch", "sraf", server.url + path)[0], list(raw().values())) == (0, [ZIP])
 
 
@@ -126,7 +126,7 @@ def test_zips_on_s3(finsig, server, raw, tmp_path, monkeypatch):
             client.put_object(Bucket="filings", Key=key, Body=body)
         assert "Fetched 1," in finsig("fetch", "sraf", "s3://filings/sraf")[1]
         assert "already in the lake 1" in finsig("fetch", "sraf", f"s3://filings/sraf{PATH}")[1]
-        assert "cannot list s3://no-such-bucket" in finsig("fetch", "sraf", "s3://no-such-bucket")[2]
+        assert "s3://no-such-bucket: An error occurred (NoSuchBucket)" in finsig("fetch", "sraf", "s3://no-such-bucket")[2]
         (remote,) = list_zips("s3://filings/sraf", load())
         with remote.open(100, remote.version) as stream:
             assert b"".join(stream.chunks) == ZIP[100:]

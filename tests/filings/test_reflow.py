@@ -1,7 +1,7 @@
 import pytest
 
-from finsig.filings.markup import to_lines
 from finsig.filings.reflow import reflow
+from finsig.text.markup import to_lines
 from tests.factory import STEADY, long_mdna, wrap
 
 BEFORE = "Our sales for the last two years were as follows:"

@@ -77,6 +77,6 @@ def test_someone_elses_tables_are_not_taken_over(tmp_path):
 
 def test_a_damaged_file_is_named(lake):
     put(lake, "a", "a1")
-    (lake.store.root / "segments" / str(PLACE)).write_bytes(b"PAR1")
+    (lake.store.root / PLACE.path(SEGMENTS)).write_bytes(b"PAR1")
     with pytest.raises(FinsigError, match=r"part-03\.parquet is damaged"):
         lake.read(SEGMENTS, PLACE)

@@ -7,7 +7,8 @@ import torch
 from finsig.highlight.highlighter import WordPair
 from finsig.highlight.piecewise import to_input, to_pieces, word_logits
 from finsig.neural import loop
-from finsig.neural.loop import Lesson, Schedule, train
+from finsig.neural.lessons import Lesson, divergence, train
+from finsig.neural.loop import Schedule
 from finsig.neural.scorer import PieceScorer
 from tests.corpus import labelled_lines
 
@@ -69,4 +70,4 @@ def test_the_soft_loss_is_the_divergence_from_the_teacher_to_the_tempered_studen
     logits, teacher = torch.tensor([[1.0, -2.0, 9.0]]), torch.tensor([[0.9, 0.3, torch.nan]])
     student = torch.distributions.Bernoulli(logits=logits[0, :2] / 2)
     expected = torch.distributions.kl_divergence(torch.distributions.Bernoulli(teacher[0, :2]), student).sum()
-    assert loop.divergence(logits, teacher, tau=2).item() == pytest.approx(expected.item(), abs=1e-6)
+    assert divergence(logits, teacher, tau=2).item() == pytest.approx(expected.item(), abs=1e-6)

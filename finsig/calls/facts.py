@@ -1,0 +1,170 @@
+"""Which call a transcript is of, going by its title, its file's name and its opening words."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from finsig.text.lexicon import word_set
+
+_ONE_YEAR = relativedelta(years=1)
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_DATES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"{_MONTH} ?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?| ){_YEAR}",
+        rf"(?<!\d)(?P<year>(?:19|20)\d\d)[-_/.]?(?P<month>\d\d|{'|'.join(_MONTHS)})[-_/.]?(?P<day>\d\d)(?!\d)",
+        rf"(?<!\w)(?P<day>\d\d?)(?:st|nd|rd|th)?[- ]{_MONTH},?[- ](?P<year>(?:19|20)?\d\d)(?![\d:])",
+    )
+]
+_ORDINALS = ("first", "second", "third", "fourth")
+_QUARTER = rf"(?:(?<![a-z])F?Q ?(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_ORDINALS)})[- ](?:fiscal )?quarter)"
+_BETWEEN = r"(?:[-_, ]|of|and|&|full|fiscal|financial|year|end|FY){0,14}"
+_PERIODS = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        rf"{_QUARTER}{_BETWEEN}{_YEAR}",
+        rf"(?<!\d){_YEAR}{_BETWEEN}{_QUARTER}(?!\d)",
+        rf"(?<!\w)(?P<digit>[1-4])(?P<ordinal>)Q[-_ ]?{_YEAR}",
+    )
+]
+_ANY_QUARTER = re.compile(_QUARTER, re.I)
+_TICKER = r"[A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?"
+_IN_BRACKETS = re.compile(rf"\((?:[A-Za-z ]{{2,14}}: ?)?({_TICKER})(?: ?[-+]?\d[\d.]*%)?\)")
+_VENUE = re.compile(r"\.(?:PK|OB|OQ|O|N)$")
+_FILLER = word_set("earnings earning call calls transcript transcripts conference fy final edited results")
+_LABELLED = re.compile(r"(ticker|symbol|company): *(.+?)(?: \(.*\))?", re.I)
+
+
+class Period(NamedTuple):
+    year: int
+    quarter: int
+
+    def __str__(self) -> str:
+        return f"{self.year}Q{self.quarter}"
+
+    def may_be_reported_on(self, day: date) -> bool:
+        """Fiscal 2020 may end from January 2020 to mid-2021, and a late filer holds its call months after."""
+        return -10 <= 12 * (day.year - self.year) + day.month - 3 * self.quarter <= 15
+
+
+@dataclass(frozen=True)
+class Facts:
+    ticker: str | None = None
+    company: str | None = None
+    period: Period | None = None
+    held_on: date | None = None
+    note: str | None = None
+
+    def __or__(self, other: "Facts") -> "Facts":
+        """These facts, and the other's where one is missing."""
+        return Facts(*(own or theirs for own, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+
+def as_ticker(text: str) -> str | None:
+    """Without its exchange. A class of shares follows a full stop: `BRK.B`."""
+    ticker = _VENUE.sub("", text.strip().upper().rpartition(":")[2].strip()).replace("-", ".").replace("/", ".")
+    return ticker if re.fullmatch(r"[A-Z0-9][A-Z0-9.]{0,11}", ticker) else None
+
+
+def find_date(text: str) -> date | None:
+    for match in (match for pattern in _DATES for match in pattern.finditer(text)):
+        month, year = match["month"].lower(), int(match["year"])
+        with suppress(ValueError):
+            number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+            return date(year if year > 99 else 1990 + (year + 10) % 100, number, int(match["day"]))
+    return None
+
+
+def find_period(text: str) -> Period | None:
+    matches = [match for pattern in _PERIODS if (match := pattern.search(text))]
+    first = min(matches, key=re.Match.start, default=None)
+    return first and Period(int(first["year"]), _quarter(first))
+
+
+def find_quarter(text: str) -> int | None:
+    return _quarter(match) if (match := _ANY_QUARTER.search(text)) else None
+
+
+def _quarter(match: re.Match[str]) -> int:
+    return int(match["digit"]) if match["digit"] else _ORDINALS.index(match["ordinal"].lower()) + 1
+
+
+def from_title(title: str) -> Facts:
+    """From a line such as "Acme Inc. (NYSE:ACME) Q1 2020 Earnings Call May 5, 2020"."""
+    brackets = list(_IN_BRACKETS.finditer(title))
+    if not brackets:
+        return Facts(period=find_period(title), held_on=find_date(title))
+    # A company's name may have brackets of its own, and so may what follows the period.
+    quarter = _ANY_QUARTER.search(title, brackets[0].end())
+    last = [one for one in brackets if not quarter or one.end() <= quarter.start()][-1]
+    company = re.sub(r"['’]s?$", "", title[: last.start()].strip())
+    rest = title[last.end() :]
+    return Facts(as_ticker(last[1]), company or None, find_period(rest), find_date(rest))
+
+
+def from_head(lines: Iterable[str]) -> Facts:
+    """From the lines above a transcript. Those that a scraper added about itself are passed over."""
+    facts = Facts()
+    for line in lines:
+        if label := _LABELLED.fullmatch(line):
+            facts |= Facts(company=label[2]) if label[1].lower() == "company" else Facts(as_ticker(label[2]))
+        elif not re.match(r"(?:url|scraped|fetched|retrieved|downloaded|saved)\b", line, re.I):
+            facts |= from_title(line)
+    return facts
+
+
+def identify(stated: Facts, name: str, opening: str) -> Facts:
+    """What the file states, completed by its name and by the call's opening words.
+
+    A name that is the page's title outranks the first line, which transcribers copy from an earlier call.
+    """
+    stem = PurePosixPath(name).stem
+    titled = from_title(stem)
+    if titled.ticker:
+        facts = Facts(titled.ticker, period=titled.period) | stated | titled
+        if stated.period and stated.period != facts.period:
+            facts = replace(facts, note=f"the transcript's first line says {stated.period}")
+    else:
+        facts = stated | replace(titled, ticker=_ticker_in_name(stem, opening))
+    return _with_possible_date(facts | Facts(period=find_period(opening)))
+
+
+def _ticker_in_name(stem: str, opening: str) -> str | None:
+    """As in `AAPL_2019_Q4` and `2020-Jun-29-MU`. In lower case, it must not be the company's name."""
+    rest = stem
+    for pattern in (*_DATES, *_PERIODS):
+        rest = pattern.sub(" ", rest)
+    words = [word for part in re.split(r"[_ ]+", rest) if (word := part.strip("-")) and not word.isdigit()]
+    words = [word for word in words if not set(word.lower().split("-")) <= _FILLER]
+    if len(words) != 1 or not re.fullmatch(_TICKER, words[0].upper()):
+        return None
+    lower_case = words[0].islower() and rest != stem and words[0].capitalize() not in re.findall(r"\w+", opening)
+    return as_ticker(words[0]) if words[0].isupper() or lower_case else None
+
+
+def published_on(facts: Facts, published: date | None) -> Facts:
+    """A page comes out within days of its call, which shows up a date that is a year off."""
+    day = facts.held_on
+    if day and published and 0 <= (published - (day + _ONE_YEAR)).days <= 7:
+        return replace(
+            facts, held_on=day + _ONE_YEAR, note=f"the transcript's date, {day}, is a year before its page's"
+        )
+    return facts
+
+
+def _with_possible_date(facts: Facts) -> Facts:
+    """Early in a year, transcribers still type the last one."""
+    day, period = facts.held_on, facts.period
+    if not day or not period or period.may_be_reported_on(day):
+        return facts
+    later = day + _ONE_YEAR
+    note = f"the transcript's date, {day}, is impossible for {period}"
+    return replace(facts, held_on=later if period.may_be_reported_on(later) else None, note=note)

@@ -1,0 +1,1 @@
+"""Forward-looking claims, and the financial terms in them (Chen and Takamura, section 3)."""

@@ -1,0 +1,107 @@
+"""Fetch transcripts from Alpha Vantage. Its key is in every address and may be in a reply, so neither is ever shown."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import partial
+
+import httpx
+
+from finsig.calls.facts import Period, as_ticker
+from finsig.errors import FinsigError, Outage
+from finsig.fetch.edgar import today
+from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
+from finsig.lake.lake import RAW, Lake
+from finsig.progress import Progress
+from finsig.settings import Settings
+
+_FOLDER = f"{RAW}/calls/alpha-vantage"
+_EMPTY = "_finsig/alpha-vantage-empty.json"
+"""For each call that the service did not have, the day on which it was last asked."""
+_FIRST_YEAR = 2010
+_SETTLED_AFTER = timedelta(days=270)
+"""So long after a quarter's nominal end, a transcript that is missing will stay so."""
+
+
+def periods(years: range | None) -> list[Period]:
+    """Those of the years, or else the recent ones. A fiscal year may run up to a year ahead of the calendar."""
+    day = today()
+    wanted = years or range(day.year - 1, day.year + 2)
+    listed = [Period(year, quarter) for year in wanted for quarter in (1, 2, 3, 4) if year >= _FIRST_YEAR]
+    possible = [one for one in listed if one.may_be_reported_on(day) or _nominal_end(one) < day]
+    return possible if years else [one for one in possible if day - _nominal_end(one) < _SETTLED_AFTER]
+
+
+def _nominal_end(period: Period) -> date:
+    return date(period.year, 3 * period.quarter, 28)
+
+
+def require_key(settings: Settings) -> str:
+    key = settings.alpha_vantage_key.get_secret_value().strip() if settings.alpha_vantage_key else ""
+    if not re.fullmatch(r"[\w-]+", key, re.ASCII):
+        raise FinsigError("Alpha Vantage needs your API key, which is letters and digits: set FINSIG_ALPHA_VANTAGE_KEY")
+    return key
+
+
+def fetch_alpha_vantage(
+    lake: Lake, settings: Settings, tickers: Sequence[str], asked: Sequence[Period], progress: Progress
+) -> Fetched:
+    """Requests are few and dear, so none is made for what is held, or was found missing today or for good."""
+    if bad := [one for one in tickers if not as_ticker(one)]:
+        raise FinsigError(f"{bad[0]!r} is not a ticker")
+    logging.getLogger("httpx").setLevel(logging.WARNING)  # It logs each address.
+    held, empty = set(lake.store.keys(f"{_FOLDER}/*/*.json")), json.loads(lake.store.read(_EMPTY) or b"{}")
+    wanted = list(dict.fromkeys((str(as_ticker(ticker)), period) for ticker in tickers for period in sorted(asked)))
+    fetched, exhausted = Fetched(), set[str]()
+    with httpx.Client(timeout=60) as client, progress("calls", len(wanted)) as advance:
+        ask = partial(retrying(settings.retry_pause), _ask, client, settings)
+        for ticker, period in wanted:
+            name = f"{ticker}_{period}"
+            key, last_asked = f"{_FOLDER}/{ticker}/{name}.json", date.fromisoformat(empty.get(name, "0001-01-01"))
+            if key in held:
+                fetched.held += 1
+            elif last_asked < min(today(), _nominal_end(period) + _SETTLED_AFTER) and ticker not in exhausted:
+                try:
+                    if reply := ask(ticker, period):
+                        fetched.new += lake.store.replace(key, reply, expected=None)
+                    else:
+                        empty[name] = today().isoformat()
+                        lake.store.write(_EMPTY, json.dumps(empty, sort_keys=True).encode())
+                except Unavailable as failure:
+                    fetched.failures.append(f"{name}: {failure}")
+            if empty.get(name) == today().isoformat() and _nominal_end(period) > today():
+                exhausted.add(ticker)  # Its later quarters are still to come, too.
+            advance(1)
+    return fetched
+
+
+def _ask(client: httpx.Client, settings: Settings, ticker: str, period: Period) -> bytes | None:
+    """The transcript, with nothing else that the reply held. None if the service has none."""
+    key = require_key(settings)
+    query = {"function": "EARNINGS_CALL_TRANSCRIPT", "symbol": ticker, "quarter": str(period), "apikey": key}
+    time.sleep(1 / settings.alpha_vantage_rate)
+    try:
+        reply = client.get(f"{settings.alpha_vantage_url.rstrip('/')}/query", params=query)
+    except httpx.HTTPError as fault:
+        raise Interrupted(f"Alpha Vantage could not be reached ({type(fault).__name__})") from None
+    if reply.status_code == 429:
+        raise Outage("Alpha Vantage's rate limit is reached: fetch again later, and what has arrived is kept")
+    if reply.status_code != 200:
+        raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
+    try:
+        content = reply.json()
+        notice, error = content.get("Information") or content.get("Note"), content.get("Error Message")
+        turns = None if notice or error else list(content["transcript"])
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise Interrupted("the reply is cut off, or is no transcript") from None
+    message = re.sub(re.escape(key), "***", str(notice or error), flags=re.I)[:300]
+    if notice or "apikey" in message.lower():
+        kind = Outage if re.search("rate limit|frequency|spreading", message) else FinsigError
+        raise kind(f"Alpha Vantage refused, and what has arrived is kept. It says: {message}")
+    if error:
+        raise Unavailable(message)
+    kept = {"symbol": ticker, "quarter": str(period), "transcript": turns}
+    return json.dumps(kept).encode() if turns else None

@@ -1,0 +1,101 @@
+"""A store on S3. One conditional PUT replaces a file, so nothing is staged there."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from boto3.exceptions import S3UploadFailedError
+from botocore.exceptions import ClientError
+
+from finsig import s3
+from finsig.errors import Outage
+from finsig.lake.store import Store, Version
+from finsig.places import S3Path, cache_folder
+
+_LONGEST_UPLOAD = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class BucketStore(Store):
+    root: S3Path
+
+    def versions(self, pattern: str) -> dict[str, str]:
+        listed = s3.listing(self.root, self.root.prefix + pattern.partition("*")[0])
+        etags = {one.key.removeprefix(self.root.prefix): one.etag for one in listed}
+        depth = pattern.count("/")
+        return {key: etags[key] for key in sorted(etags) if key.count("/") == depth and fnmatchcase(key, pattern)}
+
+    def exists(self, key: str) -> bool:
+        whole = self.root.prefix + key
+        return any(one.key == whole or one.key.startswith(f"{whole}/") for one in s3.listing(self.root, whole))
+
+    @contextmanager
+    def open(self, key: str) -> Iterator[tuple[BinaryIO | None, Version]]:
+        try:
+            file, etag = s3.open_object(self.root / key)
+        except FileNotFoundError:
+            file = None
+        if file is None:
+            yield None, None
+        else:
+            with file:
+                yield file, etag
+
+    def replace(self, key: str, data: bytes | memoryview, expected: Version) -> bool:
+        condition = {"IfMatch": expected} if expected else {"IfNoneMatch": "*"}
+        with s3.reaching(self.root / key):
+            try:
+                self._client.put_object(**self._object(key), Body=bytes(data), **condition)
+            except ClientError as error:
+                # 409 is a race with a write that is still under way. With If-Match, a deleted file gives 404.
+                if s3.status_of(error) in (409, 412) or error.response["Error"].get("Code") == "NoSuchKey":
+                    return False
+                raise
+        return True
+
+    def delete(self, key: str) -> None:
+        with s3.reaching(self.root / key):
+            self._client.delete_object(**self._object(key))
+
+    def link(self, key: str, alias: str) -> None:
+        if alias != key and not self.exists(alias):
+            with s3.reaching(self.root / alias):
+                self._client.copy_object(**self._object(alias), CopySource=self._object(key))
+
+    def adopt(self, key: str, finished: Path) -> None:
+        if not self.exists(key):
+            try:
+                with s3.reaching(self.root / key):
+                    self._client.upload_file(str(finished), **self._object(key))
+            except S3UploadFailedError as error:
+                raise Outage(str(error)) from None
+        finished.unlink()
+
+    def tidy(self) -> None:
+        """Large downloads go up in parts, which S3 keeps and bills until the upload is called off."""
+        with s3.reaching(self.root):
+            try:
+                reply = self._client.list_multipart_uploads(Bucket=self.root.bucket, Prefix=f"{self.root.prefix}_raw/")
+                for upload in reply.get("Uploads", ()):
+                    if upload.get("Initiated", datetime.now(UTC)) < datetime.now(UTC) - _LONGEST_UPLOAD:
+                        request = {"Bucket": self.root.bucket, "Key": upload["Key"], "UploadId": upload["UploadId"]}
+                        self._client.abort_multipart_upload(**request)
+            except ClientError as error:
+                if s3.status_of(error) not in (403, 404):  # A policy may leave this to the bucket's lifecycle rule.
+                    raise
+
+    def _object(self, key: str) -> dict[str, str]:
+        return {"Bucket": self.root.bucket, "Key": self.root.prefix + key}
+
+    @property
+    def _client(self) -> Any:
+        return s3.client(self.root)
+
+    @property
+    def _scratch(self) -> Path:
+        return cache_folder() / "partial" / hashlib.blake2b(repr(self.root).encode(), digest_size=10).hexdigest()

@@ -1,0 +1,145 @@
+"""Reading from S3, with boto3's own chain of credentials."""
+
+import hashlib
+import io
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
+from filelock import FileLock
+
+from finsig.errors import FinsigError, Outage, Replaced
+from finsig.places import S3Path, cache_folder
+
+_TAIL = 1 << 18
+"""Fetched on opening. It holds a parquet file's footer, and the whole of a small file."""
+_READ_AHEAD = 1 << 18
+
+
+class Listed(NamedTuple):
+    key: str
+    size: int
+    etag: str
+
+
+def client(place: S3Path) -> Any:
+    return _client(place.endpoint, os.getpid())
+
+
+@cache
+def _client(endpoint: str | None, process: int) -> Any:
+    """One for each process: a forked worker must not share its parent's connections."""
+    config = Config(retries={"mode": "standard"}, connect_timeout=10, max_pool_connections=32)
+    return boto3.session.Session().client("s3", endpoint_url=endpoint, config=config)
+
+
+def status_of(error: ClientError) -> int:
+    return error.response["ResponseMetadata"].get("HTTPStatusCode", 0)
+
+
+@contextmanager
+def reaching(place: S3Path) -> Iterator[None]:
+    """Tell a refusal, which the user must put right, from a fault that may pass."""
+    try:
+        yield
+    except (BotoCoreError, ClientError) as error:
+        refused = isinstance(error, ClientError) and status_of(error) in (301, 400, 401, 403, 404, 405, 501)
+        lasting = refused or isinstance(error, NoCredentialsError | ParamValidationError)
+        raise (FinsigError if lasting else Outage)(f"{place}: {' '.join(str(error).split())}") from None
+
+
+def listing(place: S3Path, prefix: str) -> Iterator[Listed]:
+    """The objects in the place's bucket whose keys start with `prefix`, but for markers of folders."""
+    with reaching(place):
+        for page in client(place).get_paginator("list_objects_v2").paginate(Bucket=place.bucket, Prefix=prefix):
+            found = (Listed(one["Key"], one["Size"], one["ETag"]) for one in page.get("Contents", ()))
+            yield from (one for one in found if not one.key.endswith("/"))
+
+
+def objects(place: S3Path) -> list[Listed]:
+    """The object at the place, or those in its folder."""
+    return [one for one in listing(place, place.key) if one.key == place.key or one.key.startswith(place.prefix)]
+
+
+def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:
+    """A seekable file, and its ETag. Reads give that version's bytes or raise `Replaced`, and never mix two."""
+    raw = _Ranges(place, etag)
+    return io.BufferedReader(raw, _READ_AHEAD), raw.etag
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, place: S3Path, etag: str | None) -> None:
+        self._place, self.etag, self._position = place, etag or "", 0
+        self._tail, self._size = self._get(f"-{_TAIL}")
+
+    def _get(self, span: str | None) -> tuple[bytes, int]:
+        request = {"Bucket": self._place.bucket, "Key": self._place.key}
+        request |= ({"Range": f"bytes={span}"} if span else {}) | ({"IfMatch": self.etag} if self.etag else {})
+        with reaching(self._place):
+            try:
+                reply = client(self._place).get_object(**request)
+            except ClientError as error:
+                missing = error.response["Error"].get("Code") == "NoSuchKey"
+                if status_of(error) == 412 or (missing and self.etag):
+                    raise Replaced(f"{self._place} was replaced while it was being read") from None
+                if missing:
+                    raise FileNotFoundError(2, "No such object", str(self._place)) from None
+                if status_of(error) == 416 and span:  # An empty object has no ranges.
+                    return self._get(None)
+                raise
+            data, self.etag = reply["Body"].read(), reply["ETag"]
+        return data, int(reply.get("ContentRange", "").rpartition("/")[2] or len(data))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError(22, "Invalid argument")
+        self._position = position
+        return position
+
+    def _next(self, count: int) -> bytes:
+        start, in_tail = self._position, self._size - len(self._tail)
+        end = max(start, min(start + count, self._size))
+        head = self._get(f"{start}-{min(end, in_tail) - 1}")[0] if start < min(end, in_tail) else b""
+        self._position = end
+        return head + self._tail[max(0, start - in_tail) : max(0, end - in_tail)]
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._next(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return self._next(self._size)
+
+
+@cache
+def cached_copy(place: S3Path) -> Path:
+    """A file, or the files directly in a folder. Each version of them is downloaded once to a machine."""
+    found = [one for one in objects(place) if "/" not in one.key.removeprefix(place.prefix) or one.key == place.key]
+    if not found:
+        raise FinsigError(f"there is nothing at {place}")
+    folder = cache_folder() / "copies" / hashlib.blake2b(repr((place, found)).encode(), digest_size=10).hexdigest()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            (staged := folder.with_suffix(".part")).mkdir(exist_ok=True)
+            for one in found:
+                source, _ = open_object(S3Path(place.bucket, one.key, place.endpoint), one.etag)
+                with source, (staged / Path(one.key).name).open("wb") as target:
+                    shutil.copyfileobj(source, target, 1 << 24)
+            staged.rename(folder)
+    return folder / Path(place.key).name if found[0].key == place.key else folder

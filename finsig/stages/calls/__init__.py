@@ -1,0 +1,1 @@
+"""From transcripts to the plans of their claims."""

@@ -1,0 +1,1 @@
+"""From files of annual reports to signals."""

@@ -1,0 +1,121 @@
+import hashlib
+import json
+import logging
+
+import pytest
+
+from tests.lakes import rows
+from tests.servers import Reply
+from tests.transcripts import Call, as_parquet
+
+KEY = "SECRET123"
+LISTING = "/api/datasets/wick/calls/tree/main?recursive=true"
+
+
+def address(quarter):
+    return f"/query?function=EARNINGS_CALL_TRANSCRIPT&symbol=WICK&quarter=2023Q{quarter}&apikey={KEY}"
+
+
+@pytest.fixture
+def service(server, monkeypatch, tmp_path, caplog):
+    """Alpha Vantage, with no third quarter. Whatever a test does, the key reaches neither the lake nor a log."""
+    monkeypatch.setenv("FINSIG_ALPHA_VANTAGE_KEY", KEY)
+    monkeypatch.setenv("FINSIG_ALPHA_VANTAGE_RATE", "1000")
+    caplog.set_level(logging.DEBUG, "httpx")
+    for quarter in (1, 2, 4):
+        server.files[address(quarter)] = (
+            Call(2023, quarter).alpha_vantage()[1].replace("{", f'{{"key": "{KEY}", ', 1).encode()
+        )
+    server.files[address(3)] = b'{"symbol": "WICK", "quarter": "2023Q3", "transcript": []}'
+    yield server
+    assert not any(KEY.encode() in path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not any(KEY in record.getMessage() for record in caplog.get_records("call"))
+
+
+def test_fetched_calls_are_read_by_the_next_run_and_nothing_is_asked_twice(finsig, service, tmp_path):
+    service.faults[address(1)] = [Reply(503), Reply(200, b'{"symbol": "WI')]
+    assert finsig("fetch", "calls", "--ticker", "wick", "--years", "2023")[:2] == (
+        0,
+        "Fetched 3, already in the lake 0, failed 0.\n",
+    )
+    service.requests.clear()
+    finsig("fetch", "calls", "--ticker", "WICK", "--years", "2023")
+    assert service.requests == []
+    finsig("run", "--until", "calls")
+    assert rows(tmp_path / "lake", "calls", "call_id") == [(f"WICK-2023Q{quarter}",) for quarter in (1, 2, 4)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "code", "fetched"),
+    [
+        ({"Information": f"We have detected your API key as {KEY} and our rate limit is 25 a day."}, 75, 1),
+        ({"Note": f"This is a premium endpoint, {KEY.lower()}."}, 1, 1),
+        ({"Error Message": f"Invalid API call with {KEY}."}, 75, 2),
+    ],
+)
+def test_a_refusal_that_comes_as_a_success_is_told_without_the_key(finsig, service, raw, reply, code, fetched):
+    service.faults[address(2)] = [Reply(200, json.dumps(reply).encode())]
+    status, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--years", "2023")
+    assert (status, len(raw()), "***" in out + err, KEY in (out + err).upper()) == (code, fetched, True, False)
+    assert finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q2")[1].startswith("Fetched 1")
+
+
+def test_a_failed_request_does_not_show_its_address(finsig, service):
+    service.faults[address(1)] = [Reply(200, b"{}", cut=0)] * 4
+    _, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q1")
+    assert ("could not be reached" in out, KEY in out + err) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "say what to fetch"),
+        (["--ticker", "WICK"], "needs your API key"),
+        (["--dataset", "../x"], "not a data set's name"),
+    ],
+)
+def test_a_wrong_request_asks_nothing(finsig, server, arguments, cause):
+    assert (cause in finsig("fetch", "calls", *arguments)[2], server.requests) == (True, [])
+
+
+def publish(server, calls):
+    """A data set whose listing has two pages."""
+    table, lines = as_parquet([call.row() for call in calls])[1], Call(2020).json_lines()[1].encode()
+    large = {
+        "type": "file",
+        "path": "data/part 0.parquet",
+        "oid": "0",
+        "lfs": {"oid": hashlib.sha256(table).hexdigest()},
+    }
+    git_hash = hashlib.sha1(b"blob %d\0%s" % (len(lines), lines)).hexdigest()
+    small = {"type": "file", "path": "a.jsonl", "size": len(lines), "oid": git_hash}
+    server.files |= {
+        LISTING: json.dumps(
+            [{"type": "directory", "path": "data"}, {"type": "file", "path": "README.md"}, small]
+        ).encode(),
+        f"{LISTING}&cursor=2": json.dumps([large]).encode(),
+        "/datasets/wick/calls/resolve/main/data/part%200.parquet": table,
+        "/datasets/wick/calls/resolve/main/a.jsonl": lines,
+    }
+    server.headers[LISTING] = {"Link": f'<{server.url}{LISTING}&cursor=2>; rel="next"'}
+
+
+def test_a_data_set_is_fetched_and_a_file_that_changes_replaces_itself(finsig, server, tmp_path):
+    for calls, said in [
+        ([Call(2021), Call(2022)], "Fetched 2"),
+        ([Call(2022), Call(2023)], "Fetched 1, already in the lake 1"),
+    ]:
+        publish(server, calls)
+        assert finsig("fetch", "calls", "--dataset", "wick/calls")[1].startswith(said)
+        finsig("run", "--until", "calls")
+        assert rows(tmp_path / "lake", "calls", "fiscal_year") == [(2020,), *((call.year,) for call in calls)]
+
+
+def test_a_download_with_the_wrong_checksum_is_not_kept(finsig, server, raw):
+    publish(server, [Call()])
+    server.files["/datasets/wick/calls/resolve/main/a.jsonl"] += b" "
+    assert ("listed checksum" in finsig("fetch", "calls", "--dataset", "wick/calls")[1], list(raw())) == (
+        True,
+        ["part_0.parquet"],
+    )
+    assert "no data set named wick/none" in finsig("fetch", "calls", "--dataset", "wick/none")[2]
