@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo test lint contracts constraints
+.PHONY: install demo airflow test test-slow lint contracts constraints
 
 install: $(INSTALLED)
 
@@ -15,8 +15,14 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: $(INSTALLED)
 	$(BIN)/finsig demo
 
+airflow: $(INSTALLED)
+	exec $(BIN)/python -m finsig.orchestration.local dags
+
 test: $(INSTALLED)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -1,4 +1,14 @@
-"""### Highlighter training
+"""The DAGs that retrain the models each month."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from airflow.sdk import DAG, CronTriggerTimetable, chain
+
+from finsig.errors import NoLabels
+from finsig.orchestration.operators import Command, alert
+
+HIGHLIGHTER = """### Highlighter training
 
 Trains a highlighter on the lake's pairs, and promotes it only if it beats the current one on labelled
 pairs that neither was fitted on. The next run of `finsig_filings` then scores the signals anew.
@@ -8,32 +18,49 @@ ends after `train`, and `finsig promote highlighter VERSION --force` is left to 
 
 A `train` task that is killed or cleared resumes from its last checkpoint.
 """
+PLANNER = """### Planner training
 
-from typing import Any
-
-from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import DAG, chain
-
+Trains a term planner on the lake's claims, and promotes it only if it beats the current one on the held-out
+companies. The next run of `finsig_calls` then plans all claims anew.
+"""
 # One run, one version, whichever of its tasks is run again.
 VERSION = {"VERSION": "{{ dag_run.run_after.strftime('%Y%m%dT%H%M%S') }}"}
-NO_LABELS = 3
-"""The exit status of a command that needs labels and has none."""
+ON_GPU = {"queue": "gpu", "pool": "finsig_gpu"}
 
 
-def finsig(task_id: str, arguments: str, **more: Any) -> BashOperator:
-    return BashOperator(task_id=task_id, bash_command=f"finsig {arguments}", env=VERSION, append_env=True, **more)
+def monthly(dag_id: str, doc: str) -> DAG:
+    return DAG(
+        dag_id,
+        schedule=CronTriggerTimetable("0 15 1 * *", timezone="UTC"),
+        start_date=datetime(2024, 1, 1, tzinfo=UTC),
+        catchup=False,
+        max_active_runs=1,
+        default_args={"retries": 2, "execution_timeout": timedelta(hours=12), "on_failure_callback": alert},
+        doc_md=doc,
+        tags=["finsig"],
+    )
 
 
-with DAG("finsig_training", schedule=None, max_active_runs=1, doc_md=__doc__, tags=["finsig"]) as dag:
+def finsig(task_id: str, arguments: str, **more: Any) -> Command:
+    return Command(task_id=task_id, bash_command=f"finsig {arguments}", env=VERSION, append_env=True, **more)
+
+
+with monthly("finsig_training", HIGHLIGHTER):
     chain(
         finsig("dataset", 'train highlighter --name "$VERSION" --until dataset'),
         finsig("check", 'train highlighter --name "$VERSION" --until check'),
-        finsig("train", 'train highlighter --name "$VERSION"', queue="gpu"),
+        finsig("train", 'train highlighter --name "$VERSION"', **ON_GPU),
         finsig(
             "evaluate",
             'evaluate highlighter --model "$VERSION" --against current',
-            queue="gpu",
-            skip_on_exit_code=NO_LABELS,
+            skip_on_exit_code=NoLabels.exit_status,
+            **ON_GPU,
         ),
-        finsig("promote", 'promote highlighter "$VERSION"', queue="gpu"),
+        finsig("promote", 'promote highlighter "$VERSION"', **ON_GPU),
+    )
+
+with monthly("finsig_planner_training", PLANNER):
+    chain(
+        finsig("train", 'train planner --name "$VERSION"', **ON_GPU),
+        finsig("promote", 'promote planner "$VERSION"', **ON_GPU),
     )

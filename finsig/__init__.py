@@ -1,11 +1,20 @@
 """finsig tells analysts what is new in a company's disclosures."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from finsig.compare.texts import compare_texts
     from finsig.filings.extract import read_filing
+
+# Every process that runs finsig's code imports this first, executors too. No dependency may phone home.
+os.environ |= {
+    "DO_NOT_TRACK": "1",
+    "GX_ANALYTICS_ENABLED": "false",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "DISABLE_SAFETENSORS_CONVERSION": "1",
+}
 
 __all__ = ["compare_texts", "read_filing"]
 

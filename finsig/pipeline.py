@@ -9,6 +9,7 @@ from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.ingest import Intake, ingest, survey
 from finsig.engine.plan import Work, plan, subjects_of
 from finsig.errors import CheckFailed, FinsigError
+from finsig.lake import check_log, drift
 from finsig.lake.lake import Lake
 from finsig.models import with_models
 from finsig.neural import hub
@@ -53,6 +54,7 @@ class Summary:
     removed: Counter[str] = field(default_factory=Counter)
     pending: dict[str, list[Work]] = field(default_factory=dict)
     """By table, what is left: after a dry run, or because an earlier table is behind."""
+    warnings: list[str] = field(default_factory=list)
 
 
 def until(table: str | None, settings: Settings | None = None) -> tuple[Stage, ...]:
@@ -95,14 +97,20 @@ def run(
         catalogue.forget(lake, intake.subject.catalogue, intake.vanished)
     summary.pending = plan(lake, stages, settings)
     for _ in range(_ROUNDS):
+        if not any(summary.pending.values()):
+            break
         if summary.pending.get(PAIRS.table.name):
             hub.download(settings.encoder)
         before = summary.units.total() + summary.removed.total()
         for stage in stages:
             _bring_up_to_date(stage, summary, lake, settings, progress)
-        if summary.units.total() + summary.removed.total() == before:
+        planned, summary.pending = summary.pending, plan(lake, stages, settings)
+        if summary.units.total() + summary.removed.total() == before and summary.pending == planned:
             break
-        summary.pending = plan(lake, stages, settings)
+    if summary.units.total() + summary.removed.total():
+        check_log.prune(lake)
+    if any(summary.units[name] for name in drift.TABLES):
+        summary.warnings = drift.watch(lake)
     return summary
 
 

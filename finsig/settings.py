@@ -139,7 +139,9 @@ class Settings(BaseSettings):
     edgar: Annotated[tuple[str, ...], NoDecode, BeforeValidator(split_commas)] = Field(
         (), description="The tickers and CIKs that the DAG fetches from EDGAR, or `all`."
     )
-    edgar_days: int = Field(10, ge=0, le=20_000, description="Without `years`, it fetches so many days back.")
+    edgar_days: int = Field(
+        10, ge=0, le=20_000, description="Without `years`, it looks back so many days before its last whole fetch."
+    )
     contact: str | None = Field(None, description="Your name and e-mail address, which EDGAR requires.")
     edgar_rate: float = Field(8, gt=0, le=10, description="Requests a second, for all fetches into a lake together.")
     retry_pause: float = Field(2, ge=0, description="Seconds before a failed download is tried again. It doubles.")
@@ -184,6 +186,7 @@ class Settings(BaseSettings):
         "https://raw.githubusercontent.com/OanaMariaCamburu/e-SNLI/master/dataset", description="Where from."
     )
 
+    alert_url: SecretStr | None = Field(None, description='A webhook that gets `{"text": …}` when a DAG\'s task fails.')
     master: str | None = Field(
         None, pattern=_MASTER, description="Spark's master. Unset, it is `spark-submit`'s, or `local[*]`."
     )
@@ -214,7 +217,7 @@ def load(config: Path | None = None, **flags: Any) -> Settings:
         if problem["type"] == "extra_forbidden":
             raise FinsigError(f"there is no setting named {name}") from None
         advice = "give local[N], spark://HOST:PORT, yarn or k8s://…" if name == "master" else problem["msg"]
-        shown = "that" if name == "alpha_vantage_key" else repr(str(value))
+        shown = "that" if name in ("alpha_vantage_key", "alert_url") else repr(str(value))
         raise FinsigError(f"{name} cannot be {shown}: {advice.removeprefix('Value error, ')}") from None
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from finsig.engine.plan import plan
+from finsig.lake import check_log
 from finsig.lake.lake import Lake
 from finsig.lake.tables import TABLES
 from finsig.models import with_models
@@ -18,10 +19,11 @@ class YearStatus:
     behind: int = 0
     """Filings that the next run would build, rebuild or take out."""
     extraction: Counter[str] = field(default_factory=Counter)
+    last_check: check_log.Checked | None = None
 
 
 def status(settings: Settings) -> dict[str, dict[int, YearStatus]]:
-    """By table and filing year."""
+    """By table and year."""
     lake = Lake.open(settings.lake)
     pending = plan(lake, STAGES, with_models(settings, TABLES.values()))
     tables: dict[str, dict[int, YearStatus]] = {}
@@ -37,4 +39,7 @@ def status(settings: Settings) -> dict[str, dict[int, YearStatus]]:
                 year.extraction.update(snapshot.rows["status"].to_pylist())
         for work in pending[table.name]:
             years.setdefault(work.partition.year, YearStatus()).behind += len(work.to_build + work.obsolete)
+    for (name, checked_year), check in check_log.latest(check_log.history(lake)).items():
+        if name in tables:
+            tables[name].setdefault(checked_year, YearStatus()).last_check = check
     return tables

@@ -20,6 +20,7 @@ os.environ |= {
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ACCESS_KEY_ID": "dummy",
     "AWS_SECRET_ACCESS_KEY": "dummy",
+    "AWS_ENDPOINT_URL": "http://127.0.0.1:9",
     "AWS_CONFIG_FILE": os.devnull,
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -80,3 +81,25 @@ def training_lake(_training_lake, tmp_path, monkeypatch):
     for name, value in {"lake": tmp_path / "lake", **ALIGNMENT}.items():
         monkeypatch.setenv(f"FINSIG_{name.upper()}", str(value))
     return shutil.copytree(_training_lake, tmp_path / "lake")
+
+
+@pytest.fixture(scope="session")
+def _s3_server(tmp_path_factory):
+    from tests.servers import seaweed
+
+    if not shutil.which("weed"):
+        pytest.skip("the S3 server, SeaweedFS, is not installed")
+    with seaweed(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def bucket(_s3_server, tmp_path, monkeypatch):
+    """A new folder on a real S3 server, which the settings point to."""
+    from tests.lakes import Bucket
+
+    url, client = _s3_server
+    monkeypatch.setenv("FINSIG_S3_ENDPOINT", url)
+    monkeypatch.setattr("finsig.s3.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("finsig.lake.bucket.cache_folder", lambda: tmp_path / "cache")
+    return Bucket(url, client, tmp_path.name)

@@ -1,15 +1,19 @@
-"""Servers on loopback: a stand-in for outside web services, and a real S3 server."""
+"""Servers on loopback: a stand-in for outside web services, a real S3 server, and an unreliable way to it."""
 
+import os
+import signal
 import socket
+import socketserver
 import subprocess
 import threading
 import time
 import zlib
 from collections import defaultdict, namedtuple
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import boto3
+import psutil
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 
@@ -25,7 +29,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files, self.headers, self.faults, self.requests = {}, {}, defaultdict(list), []
-        self.resumes = True
+        self.resumes, self.posted = True, []
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def __exit__(self, *_):
@@ -48,6 +52,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(reply.body[: reply.cut])
 
+    def do_POST(self):
+        self.server.posted.append(self.rfile.read(int(self.headers["Content-Length"])))
+        self.send_response(204)
+        self.end_headers()
+
     def _file(self, cut):
         if (body := self.server.files.get(self.path)) is None:
             return Reply(404)
@@ -63,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _free_ports(count):
+def free_ports(count):
     with ExitStack() as stack:
         return [stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
 
@@ -72,9 +81,9 @@ def _free_ports(count):
 def seaweed(folder):
     """Run SeaweedFS, and give its address and a client. It has the bucket `filings`."""
     names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
-    ports = dict(zip(names, _free_ports(len(names)), strict=True))
+    ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = ["weed", "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
-    command += ["-master.telemetry=false", "-volume.max=20", "-master.volumeSizeLimitMB=64", "-s3.port.iceberg=0"]
+    command += ["-master.telemetry=false", "-volume.max=60", "-master.volumeSizeLimitMB=64", "-s3.port.iceberg=0"]
     command += [f"-{name}={port}" for name, port in ports.items()]
     url = f"http://127.0.0.1:{ports['s3.port']}"
     client = boto3.client("s3", endpoint_url=url, config=Config(retries={"total_max_attempts": 1}))
@@ -95,3 +104,68 @@ def _has_bucket(client):
     except (BotoCoreError, ClientError):
         return False
     return True
+
+
+class Relay(socketserver.ThreadingTCPServer):
+    """Passes connections on to a server. After `puts_left` writes to a table it cuts one off half-way, and is gone."""
+
+    daemon_threads = True
+
+    def __init__(self, url):
+        super().__init__(("127.0.0.1", 0), _Relayed)
+        self.target, self.url = ("127.0.0.1", int(url.rpartition(":")[2])), f"http://127.0.0.1:{self.server_address[1]}"
+        self.mend()
+        threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
+
+    def mend(self):
+        self.puts_left, self.table, self.gone, self.stays_gone = None, b"", False, True
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class _Relayed(socketserver.BaseRequestHandler):
+    def handle(self):
+        relay, cutting = self.server, False
+        with socket.create_connection(relay.target) as upstream, suppress(OSError):
+            threading.Thread(target=self._pass_back, args=[upstream], daemon=True).start()
+            while (data := self.request.recv(65536)) and not relay.gone:
+                if relay.puts_left is not None and data.startswith(b"PUT ") and relay.table in data.partition(b"\r")[0]:
+                    relay.puts_left, cutting = relay.puts_left - 1, relay.puts_left == 0
+                if cutting and b"PAR1" in data:
+                    upstream.sendall(data[: (data.index(b"PAR1") + len(data)) // 2])
+                    relay.gone = relay.stays_gone
+                    break
+                upstream.sendall(data)
+            upstream.shutdown(socket.SHUT_RDWR)
+
+    def _pass_back(self, upstream):
+        with suppress(OSError):
+            while data := upstream.recv(65536):
+                self.request.sendall(data)
+
+
+@contextmanager
+def running(command, log, **more):
+    """A process that is killed in the end, with all that it has started."""
+    with log.open("ab") as file:
+        process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=file, start_new_session=True, **more)
+    try:
+        yield process
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            for child in psutil.Process(process.pid).children(recursive=True) if process.poll() is None else ():
+                with suppress(psutil.NoSuchProcess):
+                    child.kill()
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def wait_for(condition, seconds=300, log=None, pause=0.2):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, log.read_text()[-4000:] if log else "it never happened"
+        time.sleep(pause)
+    return result

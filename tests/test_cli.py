@@ -54,15 +54,15 @@ def test_a_dry_run_says_what_it_would_do_and_writes_nothing(finsig, lake, tmp_pa
     assert not (tmp_path / "new").exists()
     before = files(lake)
     out = finsig("run", "--lake", lake, "--rouge-threshold", "0.5", "--dry-run")[1]
-    assert ["pairs", "0", "4", "0"] in [line.split() for line in out.splitlines()]
+    assert "pairs 0 4 0 the thresholds or the encoder (4) changes 0 4 0 the pairs (4)" in " ".join(out.split())
     assert files(lake) == before
 
 
 def test_status_shows_rows_and_what_is_behind(finsig, lake, monkeypatch):
     monkeypatch.setenv("FINSIG_MAX_REFERENCES", "1")
     lines = {tuple(line.split()[:2]): line.split()[2:] for line in finsig("status", "--lake", lake)[1].splitlines()}
-    assert lines["sections", "2008"] == ["1", "1", "0", "1", "found"]
-    assert lines["filing_changes", "2008"] == ["1", "1", "1"]
+    assert lines["sections", "2008"][:-2] == ["1", "1", "0", "1", "found", "passed"]
+    assert lines["filing_changes", "2008"][:-2] == ["1", "1", "1", "passed"]
 
 
 def test_query_has_every_table_as_a_view(finsig, lake):

@@ -11,6 +11,8 @@ import pytest
 from finsig import pipeline
 from finsig.errors import CheckFailed
 from finsig.highlight.builtin import PARAMETERS
+from finsig.lake import check_log
+from finsig.lake.lake import Lake
 from finsig.lake.tables import TABLES
 from finsig.settings import load
 from finsig.stages.filings.segments import SEGMENTS
@@ -102,6 +104,8 @@ def test_a_corrected_file_replaces_itself_and_refreshes_only_its_follower(tmp_pa
     run(lake, save(folder, Filing(2021, yearly(2022).mdna).submission()))
     assert rows(lake, "signals", "filing_year") == [(2022,), (2024,)]
     assert {name[-4:] for name in rewritten(lake, before)} == {"2022", "2023"}
+    run(tmp_path / "clean", folder)
+    assert contents(lake) == contents(tmp_path / "clean")
 
 
 def test_a_file_that_turns_into_another_filing_takes_its_rows_along(tmp_path):
@@ -111,6 +115,8 @@ def test_a_file_that_turns_into_another_filing_takes_its_rows_along(tmp_path):
     run(lake, save(folder, ("latest.txt", yearly(2023, cik=9100002).submission()[1])))
     assert rows(lake, "sections", "cik, filing_year") == [(9100001, 2021), (9100002, 2024)]
     assert rows(lake, "signals") == rows(lake, "pairs") == []
+    run(tmp_path / "clean", folder)
+    assert contents(lake) == contents(tmp_path / "clean")
 
 
 def test_a_threshold_redoes_only_what_depends_on_it(lake):
@@ -127,6 +133,26 @@ def test_another_model_redoes_only_the_signals_and_needs_no_spark(lake, tmp_path
     run(lake, model=model)
     assert rewritten(lake, before) == {"signals/2022", "signals/2023", "signals/2024"}
     assert rows(lake, "signals", "DISTINCT model") != names
+
+
+def test_a_new_version_of_a_stage_redoes_its_table_and_no_earlier_one(lake, without_spark):
+    stages = [replace(stage, version=99) if stage is SIGNALS else stage for stage in pipeline.STAGES]
+    (work, *_) = pipeline.run(load(lake=lake), stages, dry_run=True).pending["signals"]
+    before, expected = files(lake), rows(lake, "signals", "* EXCLUDE fingerprint")
+    run(lake, stages=stages)
+    assert rewritten(lake, before) == {"signals/2022", "signals/2023", "signals/2024"}
+    assert (rows(lake, "signals", "* EXCLUDE fingerprint"), work.causes) == (
+        expected,
+        {"finsig's version of the step": 1},
+    )
+
+
+def test_years_in_reverse_and_files_one_by_one_give_the_rows_of_one_run(built, tmp_path):
+    for year in range(2024, 2020, -1):
+        run(tmp_path / "reverse", built / "filings", years=year)
+    for at in (2, 0, 3, 1):
+        run(tmp_path / "singly", save(tmp_path / "in", YEARS[at]))
+    assert contents(tmp_path / "reverse") == contents(tmp_path / "singly") == contents(built / "lake")
 
 
 def test_a_step_whose_input_is_behind_waits_and_publishes_nothing(lake):
@@ -187,10 +213,10 @@ def test_a_file_past_a_limit_gets_an_error_row_until_the_limit_is_raised(tmp_pat
 
 
 def test_a_high_failure_rate_stops_the_run_and_leaves_the_lake_as_it_was(lake, tmp_path):
-    before = files(lake)
+    before = files(lake, leave_out="_checks")
     with pytest.raises(CheckFailed, match=r"12 of 13 .*failure rate is at most 30%.*junk-0\.txt \(the file is empty"):
         run(lake, save(tmp_path / "junk", *JUNK, yearly(2024).sraf()))
-    assert files(lake) == before
+    assert files(lake, leave_out="_checks") == before
     run(lake, tmp_path / "junk", stages=pipeline.until("sections"), max_failure_rate=0.95)
     assert len(rows(lake, "sections", where="status = 'error'")) == 12
     assert (
@@ -232,9 +258,10 @@ def test_a_zip_replaces_its_earlier_self_also_one_that_was_half_copied(tmp_path)
 )
 def test_a_faulty_stage_is_blocked_by_its_checks(lake, stage, spoil, rule):
     shutil.rmtree(lake / stage.table.name)
-    build, before = stage.build, files(lake)
+    build, before = stage.build, files(lake, leave_out="_checks")
     faulty = replace(stage, build=lambda section, inputs: spoil(list(build(section, inputs))))
     where = rf"{stage.table.name}/filing_year=202\d/part-\d\d\.parquet: .*0009100001-2"
     with pytest.raises(CheckFailed, match=f"{rule}.*{where}"):
         run(lake, stages=[faulty])
-    assert files(lake) == before
+    assert files(lake, leave_out="_checks") == before
+    assert check_log.history(Lake.open(lake))[0].verdict == "failed"

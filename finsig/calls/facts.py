@@ -33,6 +33,9 @@ _PERIODS = [
         rf"{_QUARTER}{_BETWEEN}{_YEAR}",
         rf"(?<!\d){_YEAR}{_BETWEEN}{_QUARTER}(?!\d)",
         rf"(?<!\w)(?P<digit>[1-4])(?P<ordinal>)Q[-_ ]?{_YEAR}",
+        rf"{_QUARTER}[-_ ]?(?:FY ?'?|')(?P<year>\d\d)(?!\d)",
+        rf"(?<![a-z])FY ?(?P<year>\d\d)[-_ ]?{_QUARTER}",
+        r"(?<![a-z\d])F?(?P<digit>[1-4])(?P<ordinal>)Q ?(?P<year>(?:20)?\d\d)(?!\d)",
     )
 ]
 _ANY_QUARTER = re.compile(_QUARTER, re.I)
@@ -74,19 +77,23 @@ def as_ticker(text: str) -> str | None:
     return ticker if re.fullmatch(r"[A-Z0-9][A-Z0-9.]{0,11}", ticker) else None
 
 
+def full_year(digits: str) -> int:
+    return int(digits) if len(digits) > 2 else 1990 + (int(digits) + 10) % 100
+
+
 def find_date(text: str) -> date | None:
     for match in (match for pattern in _DATES for match in pattern.finditer(text)):
-        month, year = match["month"].lower(), int(match["year"])
+        month = match["month"].lower()
         with suppress(ValueError):
             number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
-            return date(year if year > 99 else 1990 + (year + 10) % 100, number, int(match["day"]))
+            return date(full_year(match["year"]), number, int(match["day"]))
     return None
 
 
 def find_period(text: str) -> Period | None:
     matches = [match for pattern in _PERIODS if (match := pattern.search(text))]
     first = min(matches, key=re.Match.start, default=None)
-    return first and Period(int(first["year"]), _quarter(first))
+    return first and Period(full_year(first["year"]), _quarter(first))
 
 
 def find_quarter(text: str) -> int | None:
@@ -128,13 +135,21 @@ def identify(stated: Facts, name: str, opening: str) -> Facts:
     """
     stem = PurePosixPath(name).stem
     titled = from_title(stem)
-    if titled.ticker:
+    if titled.ticker and titled.period:
         facts = Facts(titled.ticker, period=titled.period) | stated | titled
         if stated.period and stated.period != facts.period:
             facts = replace(facts, note=f"the transcript's first line says {stated.period}")
     else:
-        facts = stated | replace(titled, ticker=_ticker_in_name(stem, opening))
-    return _with_possible_date(facts | Facts(period=find_period(opening)))
+        ticker = _ticker_in_name(re.sub(r"\(.*?\)", " ", stem), opening)
+        facts = stated | Facts(ticker, period=find_period(stem), held_on=find_date(stem))
+    said, day = find_period(opening), facts.held_on
+    if day and facts.period and not any(map(facts.period.may_be_reported_on, (day, day + _ONE_YEAR))):
+        others = (one for one in (find_period(stem), said) if one and one.may_be_reported_on(day))
+        if other := next(others, None):
+            facts = replace(
+                facts, period=other, note=f"the transcript's period, {facts.period}, is impossible on {day}"
+            )
+    return _with_possible_date(facts | Facts(period=said))
 
 
 def _ticker_in_name(stem: str, opening: str) -> str | None:

@@ -15,6 +15,8 @@ EARLIER_CALLS = 8
 _PHRASE_WORDS, _SAMPLED = 5, 64
 _TELLING_SKETCH = 30
 """A shorter sketch may be of the opening alone, which is alike in every quarter."""
+_WHOLE = 0.7
+"""A copy with less of the longest one's text is cut short."""
 _LAYOUTS = [*get_args(CallLayout), None]
 
 
@@ -31,6 +33,7 @@ class Copy:
     reason: str | None
     said_period: Period | None
     n_paragraphs: int
+    length: int
     digest: str | None
     sketch: frozenset[int]
 
@@ -74,11 +77,9 @@ def arrange(copies: Iterable[Copy]) -> list[Call]:
 
 
 def _preference(copy: Copy) -> tuple[object, ...]:
-    """The ranking of layouts, but a copy that is cut short, a draft or mislabelled comes after a sound one."""
-    is_short = len(copy.sketch) < _TELLING_SKETCH
+    """The ranking of layouts, but a draft or a copy that is mislabelled comes after a sound one."""
     rank = (
         copy.reason is not None,
-        is_short,
         copy.facts.note is not None,
         _LAYOUTS.index(copy.layout),
         -copy.n_paragraphs,
@@ -98,8 +99,10 @@ def _distinct(copies: Sequence[Copy]) -> list[Call]:
     calls: dict[str, Call] = {}
     # Where two calls claim one period, it goes to the one whose opening words bear it out.
     for group in sorted(groups, key=lambda group: (bool(group[0].reason), _belies_its_period(group[0]))):
-        best, facts = group[0], group[0].facts
-        for other in group[1:]:
+        longest = max(copy.length for copy in group)
+        best = next(copy for copy in group if copy.length >= _WHOLE * longest)
+        facts = best.facts
+        for other in group:
             facts |= replace(other.facts, note=None)
         reason = best.reason
         if _id(facts) in calls and best.said_period:
@@ -132,7 +135,11 @@ def _is_same_call(one: Copy, other: Copy) -> bool:
     if a.held_on and b.held_on:
         days = abs((a.held_on - b.held_on).days)
         alike = shared is not None and shared > 0.4
-        return days <= 30 or alike if same_label else days <= 1 and alike
+        return (
+            days <= 30 or alike
+            if same_label
+            else days <= 1 and (alike or (shared is None and one.layout != other.layout))
+        )
     if same_label:
         # Alpha Vantage rewords what was said.
         return shared is None or shared > 0.15 or "alpha_vantage" in (one.layout, other.layout)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from finsig.calls import dialogue, facts
+from finsig.calls import dialogue, facts, seeking_alpha
 from finsig.calls.transcript import QA_HEADING, Roster, Transcript, Turn, is_name, is_operator
 from finsig.text import shapes
 
 _DASHES = re.compile(r" ?(?:--|—) ?")
+_IS_TITLE = re.compile(r"(?:Analyst|Officer|President|Relations)$")
 _FULL_TRANSCRIPT = re.compile(r"full (?:conference )?call transcript:?", re.I)
 _PREPARED = re.compile(r"prepared remarks:?", re.I)
 _PARTICIPANTS = re.compile(r"call participants:?", re.I)
@@ -29,8 +30,8 @@ def read(lines: Sequence[str]) -> Transcript | None:
     if full is not None:
         turns = dialogue.turns(_spoken(lines[full + 1 :]), _executives(lines[:full]))
         return Transcript("motley_fool", _facts(lines[:full]), turns)
-    named = [at for at, line in enumerate(lines) if "--" in line and _speaker(line)]
-    if not named:
+    named = [at for at, line in enumerate(lines) if _DASHES.search(line) and _speaker(line)]
+    if not named or any(map(seeking_alpha.list_of, lines[: named[0]])):
         return None
     opening = next((at for at, line in enumerate(lines) if _PREPARED.fullmatch(line)), 0)
     start = next((at for at in range(opening, len(lines)) if _speaker(lines[at])), named[0])
@@ -74,11 +75,13 @@ def _turns(lines: Sequence[str]) -> list[Turn]:
 
 
 def _speaker(line: str) -> Turn | None:
-    if is_operator(line):
+    if is_operator(line) or (line.startswith("Unidentified") and is_name(line)):
         return Turn(line.strip(" :"))
-    if len(line) > 220 or len(parts := _DASHES.split(line)) < 2 or not is_name(parts[0]):
+    if len(line) > 220 or len(parts := _DASHES.split(line)) < 2:
         return None
     title = " -- ".join(filter(None, parts[1:]))
+    if not is_name(parts[0]) and not (parts[0].istitle() and len(parts[0]) < 40 and _IS_TITLE.search(title)):
+        return None
     if len(parts) > 4 or line.endswith("?") or (shapes.ends_sentence(title) and not shapes.is_title_case(title)):
         return None
     return Turn(parts[0], title or None)

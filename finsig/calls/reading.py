@@ -90,6 +90,8 @@ def _from_rows(table: Iterable[object], day_first: bool | None) -> Iterator[Read
     for number, row in enumerate(table, 1):
         known = Facts()
         try:
+            if isinstance(row, Unreadable):
+                raise row
             if not isinstance(row, dict):
                 raise Unreadable("it is no sound JSON object")
             if _SERVICE_ERRORS & row.keys():  # Such a message may hold the user's key, so it is not repeated.
@@ -130,6 +132,8 @@ def _finished(transcript: Transcript, name: str) -> Reading:
     paragraphs = speakers.paragraphs(transcript.turns)
     if not paragraphs:
         reason = "the transcript is a stub: nobody speaks in it"
+    elif all(one.role == "operator" or not one.speaker for one in paragraphs):
+        reason = "no speaker is named but the operator: the transcript is a stub, or its layout is unknown"
     elif not known.ticker:
         reason = "no ticker is stated: name the file like ACME_2024_Q1.txt, or give the table a ticker"
     elif not known.period:

@@ -26,6 +26,8 @@ _COLUMNS = {
     "quarter": ("fiscal_quarter", "quarter", "fiscal_period", "period", "q"),
     "date": ("held_on", "call_date", "date", "earnings_date", "published"),
     "turns": ("structured_content", "turns", "transcript"),
+    "speaker": ("speaker", "speaker_name", "name"),
+    "title": ("title", "speaker_title", "role"),
     "text": ("content", "transcript", "transcript_text", "doc", "text", "body"),
 }
 _NEEDED = "a ticker (ticker or symbol) and the transcript (content, transcript, doc or text)"
@@ -49,11 +51,11 @@ def from_parquet(file: IO[bytes]) -> Iterator[Fields]:
         raise Unreadable(f"the parquet file is damaged: {error}") from None
 
 
-def from_csv(text: str) -> list[Fields]:
+def from_csv(text: str) -> list[Fields | Unreadable]:
     rows = csv_rows(text, is_header)
     if rows is None:
         raise Unreadable(f"the table has no header with {_NEEDED}")
-    return [cells for _, cells in rows]
+    return [Unreadable(fault) if fault else cells for _, cells, fault in rows]
 
 
 def from_json(text: str) -> list[object]:
@@ -77,7 +79,19 @@ def _json(text: str) -> object:
 def cell(row: Fields, meaning: str) -> Any:
     named = {column_name(name): value for name, value in row.items()}
     values = (named.get(name) for name in _COLUMNS[meaning])
-    return next((value for value in values if value is not None and value == value and value != ""), None)
+    return next((value for value in values if value is not None and not _is_blank(value)), None)
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str | float) and str(value)[:20].strip().lower() in (
+        "",
+        "n/a",
+        "na",
+        "nan",
+        "null",
+        "none",
+        "-",
+    )
 
 
 def turns_of(row: Fields) -> list[Turn]:
@@ -87,7 +101,9 @@ def turns_of(row: Fields) -> list[Turn]:
     if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
         return []
     return [
-        Turn(_words(one.get("speaker")), _words(one.get("title")), paragraphs=lines_of(str(cell(one, "text") or "")))
+        Turn(
+            _words(cell(one, "speaker")), _words(cell(one, "title")), paragraphs=lines_of(str(cell(one, "text") or ""))
+        )
         for one in listed
     ]
 
@@ -106,14 +122,14 @@ def puts_day_first(rows: Sequence[object]) -> bool | None:
 def facts_of(row: Fields, opening: str, day_first: bool | None) -> Facts:
     held_on = _date(cell(row, "date"), day_first)
     stated = Facts(facts.as_ticker(str(cell(row, "ticker") or "")), _words(cell(row, "company")), held_on=held_on)
-    label, year = str(cell(row, "quarter") or "").strip(), re.search(r"(?:19|20)\d\d", str(cell(row, "year")))
+    label, year = str(cell(row, "quarter") or "").strip(), re.search(r"(?:19|20)\d\d|\d\d", str(cell(row, "year")))
     quarter = re.fullmatch(r"Q? ?([1-4])(?:\.0|Q)?", label, re.I)
-    period = Period(int(year[0]), int(quarter[1])) if year and quarter else facts.find_period(label)
+    period = Period(facts.full_year(year[0]), int(quarter[1])) if year and quarter else facts.find_period(label)
     # Some tables give the calendar quarter in which the call was held. Its opening then names the fiscal one.
     if period and held_on and period == (held_on.year, (held_on.month + 2) // 3):
         said, said_quarter = facts.find_period(opening), facts.find_quarter(opening)
         if year and said_quarter and not quarter and not (said and said.may_be_reported_on(held_on)):
-            said = Period(int(year[0]), said_quarter)
+            said = Period(facts.full_year(year[0]), said_quarter)
         if said and said != period and said.may_be_reported_on(held_on):
             return replace(stated, period=said, note=f"the table says {period}, the calendar quarter of the call")
     return replace(stated, period=period)

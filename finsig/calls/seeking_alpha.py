@@ -10,7 +10,7 @@ from finsig.vocabulary import Role
 
 _LISTS: dict[Role, re.Pattern[str]] = {
     "management": re.compile(r"(?:executives?|(?:company|corporate) ?(?:participants?|representatives?)):?", re.I),
-    "analyst": re.compile(r"(?:analysts?|conference ?call ?participants?):?", re.I),
+    "analyst": re.compile(r"(?:analysts?|(?:conference ?call|analysts?) ?participants?):?", re.I),
 }
 _HEAD_LINES = 8
 _DASH = re.compile(r" [-–—]+ ?|[-–—]+ |[–—]")
@@ -21,7 +21,7 @@ _PAGE_END = re.compile(r"V\. Bearish$|Copyright policy:|\d+ Authors? in the Last
 
 
 def read(lines: Sequence[str]) -> Transcript | None:
-    first_list = next((at for at, line in enumerate(lines[:_HEAD_LINES]) if _list_of(line) or is_operator(line)), 0)
+    first_list = next((at for at, line in enumerate(lines[:_HEAD_LINES]) if list_of(line) or is_operator(line)), 0)
     head = lines[:first_list]
     if not any(re.search(r"\b(?:call|conference|results)\b", line, re.I) for line in head):
         return None
@@ -36,7 +36,7 @@ def read(lines: Sequence[str]) -> Transcript | None:
     return Transcript("seeking_alpha", stated, _turns(edited[start:], Roster(entries)))
 
 
-def _list_of(line: str) -> Role | None:
+def list_of(line: str) -> Role | None:
     return next((role for role, heading in _LISTS.items() if heading.fullmatch(line)), None)
 
 
@@ -45,7 +45,7 @@ def _participants(lines: Sequence[str]) -> tuple[int, list[tuple[str, Role]]]:
     entries: list[tuple[str, Role]] = []
     role: Role = "management"
     for at in range(len(lines)):
-        if listed := _list_of(lines[at]):
+        if listed := list_of(lines[at]):
             role = listed
         elif is_operator(lines[at]) or _is_speech(lines[at]) or any(map(_is_speech, lines[at + 1 : at + 2])):
             return at, entries

@@ -1,10 +1,10 @@
 """From turns to paragraphs, each with its speaker's role and its part of the call."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from finsig.calls.transcript import Turn, is_operator, name_key
 from finsig.text.sentences import sentences
@@ -12,7 +12,8 @@ from finsig.vocabulary import Part, Role
 
 _UNNAMED = re.compile(r"un(?:identified|known)|^(?:analyst|executive|speaker|participant)s?\b", re.I)
 _OF_COMPANY = re.compile(r"compan|corporate|executive|investor relation|\bIR\b", re.I)
-_ANALYST = re.compile(r"analyst|equity research|research division|securities|capital markets| -- ", re.I)
+_ANALYST = re.compile(r"analyst|equity research|research division", re.I)
+_BROKER = re.compile(r"securities|capital markets| -- ", re.I)
 _OFFICER = re.compile(
     r"chief|\b[CSE][A-Z][OP]\b|\bVP\b|president|chair|founder|treasurer|controller|counsel|secretary|officer|head of"
     r"|director|manager|investor relation|\bIR\b|executive",
@@ -33,10 +34,12 @@ class Paragraph:
 
 def paragraphs(all_turns: Sequence[Turn]) -> list[Paragraph]:
     turns = [turn for turn in all_turns if turn.paragraphs]
-    stated = _by_speaker(turns, [_stated_role(turn) for turn in turns])
+    presenting = {turn.speaker for turn in turns if not turn.in_qa} if any(turn.in_qa for turn in turns) else set()
+    stated = _by_speaker(turns, [_stated_role(turn, turn.speaker in presenting) for turn in turns])
     first_question = _start_of_questions(turns, stated)
     stated[:first_question] = ["management" if role == "analyst" else role for role in stated[:first_question]]
-    inferred = [role or _role_by_place(turns, stated, at, first_question) for at, role in enumerate(stated)]
+    by_place = _roles_by_place(turns, stated, first_question)
+    inferred = [role or by_place[at] for at, role in enumerate(stated)]
     roles = [own or usual for own, usual in zip(stated, _by_speaker(turns, inferred), strict=True)]
     unbroken = all(len(turn.paragraphs) == 1 for turn in turns)
     return [
@@ -46,7 +49,7 @@ def paragraphs(all_turns: Sequence[Turn]) -> list[Paragraph]:
     ]
 
 
-def _stated_role(turn: Turn) -> Role | None:
+def _stated_role(turn: Turn, presents: bool) -> Role | None:
     name, title = turn.speaker or "", turn.title or ""
     if is_operator(name) or is_operator(title):
         return "operator"
@@ -58,7 +61,9 @@ def _stated_role(turn: Turn) -> Role | None:
         return turn.role
     if _ANALYST.search(title) and not _INSIDER.search(title):
         return "analyst"
-    return "management" if _OFFICER.search(title) else None
+    if _BROKER.search(title) and turn.in_qa and not presents and not _INSIDER.search(title):
+        return "analyst"
+    return "management" if _OFFICER.search(title) or _INSIDER.fullmatch(name) else None
 
 
 def _key(turn: Turn) -> str | None:
@@ -81,38 +86,48 @@ def _start_of_questions(turns: Sequence[Turn], roles: Sequence[Role | None]) -> 
     """At the heading, or else at the turn that calls on the first analyst."""
     marked = next((at for at, turn in enumerate(turns) if turn.in_qa), len(turns))
     heard: set[str | None] = set()
+    has_presented = False
     for at, (turn, following) in enumerate(pairwise(turns[: marked + 1])):
         heard.add(_key(turn))
         last_words = turn.paragraphs[-1][-400:]
-        has_presented = any(role != "operator" for role in roles[: at + 1])
+        has_presented = has_presented or roles[at] != "operator"
         calls_on = _INVITES.search(last_words) if roles[at] == "operator" else "first question" in last_words
         stranger = marked == len(turns) and roles[at + 1] is None and _key(following) not in heard
-        if has_presented and (roles[at + 1] == "analyst" or (calls_on and stranger)):
+        if (has_presented or "first question" in last_words) and (
+            roles[at + 1] == "analyst" or (calls_on and stranger)
+        ):
             return at if roles[at] == "operator" else at + 1
     return marked
 
 
-def _role_by_place(turns: Sequence[Turn], roles: Sequence[Role | None], at: int, first_question: int) -> Role | None:
-    """Whoever presents is of the company, and so is whoever answers. Whoever is called on is an analyst."""
-    turn = turns[at]
-    if at < first_question:
-        return "management" if turn.speaker else None
-    key = _key(turn)
-    if key and any(_key(one) == key for one in turns[:first_question]):
-        return "management"
-    own = [index for index, one in enumerate(turns) if index and (_key(one) == key if key else index == at)]
-    before = turns[own[0] - 1].paragraphs[-1][-400:] if own else ""
-    is_named = bool(key and re.search(rf"\b{re.escape(key[2:])}\b", before, re.I))
-    if own and (_INVITES.search(before) or is_named) and roles[own[0] - 1] == "operator":
-        return "analyst"
-    if is_named and re.search(r"(?:first|next|last|final) question", before):
-        return "analyst"
-    # An analyst speaks in one exchange only, and ends on a question or on thanks.
-    exchanges = {roles[:index].count("operator") for index in own}
-    answers = any(
-        len(" ".join(turns[index].paragraphs)) > 300 and "?" not in turns[index].paragraphs[-1] for index in own
-    )
-    return "management" if key and (len(exchanges) > 1 or answers) else None
+def _roles_by_place(turns: Sequence[Turn], roles: Sequence[Role | None], first_question: int) -> dict[int, Role | None]:
+    """For the turns without a role. Whoever presents is of the company, and so is whoever answers."""
+    by_speaker = defaultdict(list)
+    for at, turn in enumerate(turns):
+        by_speaker[_key(turn) or at].append(at)
+    exchanges = list(accumulate(role == "operator" for role in roles))
+    found: dict[int, Role | None] = {}
+    for key, own in by_speaker.items():
+        role: Role | None = None
+        if own[0] < first_question:
+            role = "management" if turns[own[0]].speaker else None
+        elif own[0] and _calls_on(turns[own[0] - 1], roles[own[0] - 1], key[2:] if isinstance(key, str) else None):
+            role = "analyst"
+        elif isinstance(key, str):
+            # An analyst speaks in one exchange only, and ends on a question or on thanks.
+            speeches = (turns[at].paragraphs for at in own)
+            answers = any(sum(map(len, said)) > 300 and "?" not in said[-1] for said in speeches)
+            role = "management" if answers or exchanges[own[0]] != exchanges[own[-1]] else None
+        found |= dict.fromkeys(own, role)
+    return found
+
+
+def _calls_on(turn: Turn, role: Role | None, surname: str | None) -> bool:
+    last_words = turn.paragraphs[-1][-400:]
+    is_named = bool(surname and re.search(rf"\b{re.escape(surname)}\b", last_words, re.I))
+    if role == "operator":
+        return is_named or _INVITES.search(last_words) is not None
+    return is_named and re.search(r"(?:first|next|last|final) question", last_words) is not None
 
 
 def _broken_up(speech: str) -> Iterator[str]:

@@ -21,7 +21,10 @@ _LISTS: dict[Role, re.Pattern[str]] = {
 _SPEECH = re.compile(r"presentation|transcript", re.I)
 _LEGAL = re.compile(r"definitions|disclaimer", re.I)
 _NUMBERED = re.compile(r"(.*?) ?\[\d+\]")
-_TITLE = re.compile(r"(?:(\S+) - )?(?:Q[1-4]|Full Year|Half Year|Interim)(?: & Full Year)? \d{4} (.+?) Earnings\b.*")
+_RULED_TURN = re.compile(r"-{20}\n[^\n]{1,300}\[\d+\] *\n-{20}")
+_TITLE = re.compile(
+    r"(?:(\S+) - )?(?:Q[1-4]|Full Year|Half Year|Interim)(?: & Full Year)? \d{4} (.+?)(?: (?:Earnings|Results|Sales)\b.*)?"
+)
 _PAGE_FURNITURE = re.compile(
     r"\d{1,3}$|(?:REFINITIV|THOMSON REUTERS|LSEG) STREETEVENTS \||© ?\d{4},? (?:Refinitiv|Thomson|LSEG)"
     r"|.{0,120}(?:consent of|trademarks? of|by framing or similar means).{0,20}(?:Refinitiv|Thomson|LSEG)"
@@ -51,7 +54,7 @@ def read_xml(document: str) -> Transcript | None:
 
 def read(text: str) -> Transcript | None:
     head = lines_of(text[:3000])
-    if not re.search(r"street ?events", " ".join(head[:4]), re.I):
+    if not re.search(r"street ?events", " ".join(head[:4]), re.I) and not _RULED_TURN.search(text):
         return None
     if re.search(r"\bbrief\b", " ".join(head[:3]).replace("B R I E F", "brief"), re.I):
         raise Unreadable(_BRIEF)

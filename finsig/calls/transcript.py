@@ -15,10 +15,13 @@ _NAME_WORD = re.compile(r"""[("“]?(?:d['’]|al-)?[^\W\d_][\w'’.-]*[)"”]?,
 _PARTICLES = word_set("de del della den der di da do dos du la le van von bin ter ten el al st.")
 _AFTER_NAME = word_set("jr sr ii iii iv phd md cfa cpa esq dr mr ms mrs ph")
 _NO_NAME = word_set(
-    """thank thanks good okay ok yes yeah no hi hello great sure and the of quarter slide page turning number question
-    questions first second third fourth next now note revenue revenues results outlook guidance year fiscal margin
-    income cash sales total net operating call remarks summary earnings session difficulty gap"""
+    """thank thanks okay ok yes yeah hi hello and the of quarter slide turning question questions first second third
+    fourth next now note revenue revenues results outlook guidance year fiscal margin income total net operating call
+    remarks summary earnings session difficulty capital allocation america americas europe asia pacific segment business
+    update highlights financial balance flow overview review strategy international global markets services products"""
 )
+_NO_FIRST_NAME = word_set("good great sure no page number cash sales gap")
+_UNNAMED = re.compile(r"(?:un(?:identified|known)[a-z ]{0,30}|speaker|analysts?|executives?)(?: #?\d+)?|C[EFO]O", re.I)
 
 
 @dataclass
@@ -49,7 +52,9 @@ def is_operator(text: str | None) -> bool:
 
 
 def is_name(text: str) -> bool:
-    """Two to six capitalised words, or two run together, as transcribers' slips leave them."""
+    """Two to six capitalised words, or two run together, as transcribers' slips leave them, or a label."""
+    if _UNNAMED.fullmatch(text):
+        return True
     words = text.split()
     if not 1 <= len(words) <= 6 or not all(map(_NAME_WORD.fullmatch, words)):
         return False
@@ -57,7 +62,7 @@ def is_name(text: str) -> bool:
         return is_operator(text) or re.fullmatch(r"(?:[A-Z][a-z]+){2,3}", text) is not None
     if text.endswith(",") or (text.endswith(".") and _letters(words[-1]) not in _AFTER_NAME):
         return False
-    return all(
+    return words[0].lower() not in _NO_FIRST_NAME and all(
         (word != word.lower() or word in _PARTICLES) and word.lower().strip(",.") not in _NO_NAME for word in words
     )
 
@@ -79,7 +84,7 @@ class Roster:
     def __init__(self, entries: Iterable[tuple[str, Role]] = ()) -> None:
         self._roles: dict[str, set[Role]] = {}
         for name, role in entries:
-            for key in self._keys(name):
+            for key in self._keys(name) if _letters(name) else ():
                 self._roles.setdefault(key, set()).add(role)
 
     def role(self, name: str) -> Role | None:

@@ -13,53 +13,56 @@ _SEED = re.compile(rf"\b(?:{'|'.join(sorted(SEED_WORDS))})\b", re.I)
 _FORECASTS = re.compile(
     r"""\b(?:expects?|anticipates?|foresees?|intends?|predicts?)\b
     | \b(?:is|are|be|'re|'m|am|remains?)\ (?:\w+\ ){0,2}
-      (?:(?:expect|anticipat|project|forecast|estimat|target|guid|plann)(?:ed\ (?:to|at|in|for)|ing))\b
-    | \b(?:we|I)\ (?:now\ |currently\ |still\ |also\ |continue\ to\ )?
-      (?:project|forecast|target|plan\ (?:to|on)|aim\ to)\b
+      (?:expect|anticipat|project|forecast|estimat|target|guid|plann)(?:ed\ (?:to|at|in|for)|ing)\b
+    | \b(?:we|I|company)\ (?:now\ |currently\ |still\ |also\ |continue\ to\ )?
+      (?:(?:project|forecast|target)s?|plans?\ (?:to|on)|aims?\ to|see\ (?:[\w-]+\ ){1,4}(?:of|between)(?=\ \$))\b
     | \b(?:guidance|outlook|forecast|expectation|goal|target)s?\ (?:[\w%$.-]+\ ){0,7}
-      (?:is|are|remains?|assumes?|implies|calls\ for|includes?|reflects?|contemplates)\ (?=.*(?:\$\d|\d%))
-    | \b(?:rais|lower|reaffirm|reiterat|maintain|narrow|increas|updat|tighten|reduc)(?:e|ing)?\ (?:[\w-]+\ ){1,7}
+      (?:is|are|remains?|assumes?|implies|calls\ for|includes?|reflects?|contemplates)\ (?=.{0,300}(?:\$\d|\d%))
+    | \b(?:rais|lower|reaffirm|reiterat|maintain|narrow|increas|updat|tighten|reduc)(?:ed?|ing)?\ (?:[\w-]+\ ){1,7}
       (?:guidance|outlook|forecast)\b
+    | \b(?:believe|confident)\b.{0,200}(?:\bwill|'ll)\b
     | \bon\ (?:track|pace)\ (?:to|for)\b""",
     re.I | re.X,
 )
-_MODALS = re.compile(r"\b(?:will|won't|should|going to|(?:is|are) likely to)\b|'ll\b|\b(?:we|I) estimate\b", re.I)
-_HEDGES = re.compile(r"\b(?:believe|think|estimate|confident)\b.*\b(?:could|would|can)\b", re.I)
+# In mid-sentence, "Will" is a name.
+_MODALS = re.compile(r"\b(?:will|won't|should|going to|(?:is|are) likely to)\b|'ll\b|\b(?:[Ww]e|I) estimate\b")
+_HEDGES = re.compile(r"\b(?:believe|think|estimate|confident)\b.{0,200}\b(?:could|would|can)\b", re.I)
 _AMOUNT = re.compile(r"[$€£]\d|\d ?(?:%|percent|million|billion|basis points|bps)|(?:single|double)[- ]digit", re.I)
 _MOVEMENT = re.compile(
     r"\b(?:grow(?:th)?|increase|decrease|decline|improve|rise|fall|drop|expand|recover|accelerate|moderate|normalize"
     r"|ramp|reach|exceed|offset|double|launch|open|close|higher|lower|flat|be (?:up|down)|headwind|tailwind|accretive"
-    r"|dilutive|persist|remain (?:strong|weak)|next (?:year|quarter)|(?:second|back) half)s?\b",
+    r"|dilutive|persist|invest|reduce|remain (?:strong|weak|robust|stable)|next (?:fiscal )?(?:year|quarter)"
+    r"|(?:second|back) half)s?\b",
     re.I,
 )
 _NO_FORECAST = re.compile(
-    r"\b(?:as|like|what|than|did(?:n't| not)?) (?:you|one|we|I|people)? ?(?:would|might|'d|can"
-    r"|could) ?(?:expect|anticipate)\b"
+    r"\b(?:as|like|what|than) (?:you|one|we|I|people)? ?(?:would|might|'d|can|could) ?(?:expect|anticipate)\b"
     r"|\bdid(?:n't| not)? (?:expect|anticipate|foresee|predict)\b|\b(?:hard|difficult|impossible|early) to predict\b"
-    r"|\bcan(?:'t|not| not) predict\b|\bwhat to expect\b"
-    r"|(?:\bwill|'ll|\bgoing to|\bshould) (?:\w+ ){0,2}?(?:turn|hand|pass|discuss|review|cover"
-    r"|begin with|start (?:with|by)"
-    r"|walk|go (?:through|over)|talk|speak|comment|mention|say|tell|note|notice|recall|remember"
-    r"|refer|highlight|conclude"
-    r"|summarize|touch|answer|ask|let|share|close (?:with|by)|open (?:it |up )?(?:the (?:call|line"
-    r"|floor)|up|for q|to q)"
-    r"|(?:provide|give) (?:\w+ ){0,3}(?:detail|color|update|overview|comment)s?|take (?:you|your"
-    r"|that|the first|questions))\b"
-    r"|\byou(?:'ll| will) (?:see|find|hear) (?:that |this )?(?:on|in) (?:the |our )?(?:slide|page"
-    r"|table|chart|press|appendix)",
+    r"|\bcan(?:'t|not| not) predict\b|\bwhat to expect\b|\bI(?: will|'ll) (?:\w+ )?cover\b"
+    r"|(?:\bwill|'ll|\bgoing to|\bshould) (?:\w+ ){0,2}?"
+    r"(?:(?:turn|hand|pass|move|go) (?:to|on|the (?:call|floor)|it|things|over|back|now|through)|discuss|review"
+    r"|(?:begin|start) (?:with|by|on)|walk|talk|speak|comment|mention|say|tell|note|notice|recall|remember|refer"
+    r"|highlight|conclude|summarize|touch|answer|ask|let|share|close (?:with|by)"
+    r"|open (?:it |up )?(?:the (?:call|line|floor)|up|for q|to q)|take (?:you|your|that|the first|questions)"
+    r"|(?:provide|give) (?:\w+ ){0,3}(?:detail|color|update|overview|comment)s?)\b"
+    r"|\byou(?:'ll| will) (?:see|find|hear) (?:that |this )?(?:on|in) (?:the |our )?(?:slide|page|table|chart|press)",
     re.I,
 )
 _SAFE_HARBOUR = re.compile(
     r"forward[- ]looking (?:statement|information|comment|remark|in nature)|safe[- ]harbou?r|litigation reform act"
-    r"|(?:differ|vary|different) materially|materially (?:differ|vary|from those)|undue reliance"
-    r"|(?:no|not (?:\w+ ){1,3}|any )(?:obligation|duty|intention) to (?:\w+ ){0,2}(?:update|revise)"
-    r"|risks and uncertainties",
+    r"|(?:differ|vary|different) materially|materially (?:differ|vary|from those)|undue reliance|words such as"
+    r"|actual results (?:\w+ ){0,3}(?:differ|vary)|risks and uncertainties"
+    r"|(?:no|not (?:\w+ ){1,3}|any )(?:obligation|duty|intention) to (?:\w+ ){0,2}(?:update|revise)",
     re.I,
 )
 _HOUSEKEEPING = re.compile(
     r"\b(?:replay|webcast|reconciliations?|listen-only|conference call|earnings call|press release|website|10-[KQ]|8-K"
     r"|SEC filings?|prepared remarks|Q&A|today's call|this call|unless (?:otherwise|we|stated|noted))\b",
     re.I,
+)
+_CUE_STEMS = re.compile(
+    "expect|anticipat|foresee|intend|predict|project|forecast|estimat|target|guid|plan|aim|outlook|goal|on track"
+    "|on pace|will|won['’]t|['’]ll|should|going to|likely|believe|think|confident|future|would|could|we see"
 )
 
 
@@ -70,24 +73,18 @@ def has_seed_word(sentence: str) -> bool:
 
 def looks_forward(sentence: str) -> bool:
     """A forecast, or a future tense that says how much or which way. Running the call is neither."""
-    plain = sentence.replace("’", "'")
-    if not _may_look_forward(plain) or _SAFE_HARBOUR.search(plain) or plain.endswith("?"):
+    if not _may_look_forward(sentence) or sentence.endswith("?"):
         return False
+    plain = _NO_FORECAST.sub("", sentence.replace("’", "'"))
     has_amount = _AMOUNT.search(plain) is not None
-    if not has_amount and _HOUSEKEEPING.search(plain):
+    if not has_amount and _SAFE_HARBOUR.search(plain):
         return False
-    plain = _NO_FORECAST.sub("", plain)
     if _FORECASTS.search(plain):
-        return True
+        return has_amount or not _HOUSEKEEPING.search(plain) or _MOVEMENT.search(plain) is not None
     cue = _MODALS.search(plain) or _HEDGES.search(plain)
-    return cue is not None and (has_amount or _MOVEMENT.search(plain, cue.start()) is not None)
-
-
-_CUE_STEMS = re.compile(
-    "expect|anticipat|foresee|intend|predict|project|forecast|estimat|target|guid|plan|aim |outlook"
-    "|goal|on track|on pace"
-    "|will|won't|'ll|’ll|should|going to|likely|believe|think|confident|future|would|could"
-)
+    return cue is not None and (
+        has_amount or bool(_MOVEMENT.search(plain, cue.start()) and not _HOUSEKEEPING.search(plain))
+    )
 
 
 def _may_look_forward(text: str) -> bool:

@@ -25,7 +25,7 @@ PAPER_TERMS = tuple(
 """Table 9, by rank."""
 
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)*")
-_JOINS = re.compile(r"[\s,/&'’.–-]{1,3}")
+_JOINS = re.compile(r"[\s,/&'’.–()-]{1,3}")
 _ARTICLE_TITLE = re.compile(r"^what (?:is|are) (?:an? |the )?|\?$| definition$", re.I)
 _ABBREVIATION = re.compile(r"\(([A-Z][A-Za-z&/-]*[A-Z]s?)\)")
 _HEADERS = word_set("term terms name word phrase")
@@ -43,7 +43,7 @@ class Lexicon:
 
     def __init__(self, entries: Iterable[str]) -> None:
         self.entries = tuple(sorted(set(entries)))
-        self.digest = fingerprint([entry.lower() for entry in self.entries])
+        self.digest = fingerprint(self.entries)
         self._forms: dict[tuple[str, ...], str] = {}
         # In a list that is all in capitals, they tell nothing.
         has_case = any(entry != entry.upper() for entry in self.entries)
@@ -80,7 +80,7 @@ class Lexicon:
 
 def _forms(entry: str) -> Iterator[str]:
     """Lists hold the titles of articles: "What Is a Lease?", or "Free Cash Flow (FCF)", which is two terms."""
-    name = _ARTICLE_TITLE.sub("", " ".join(re.sub(r"\([^()]*\)", " ", entry).split()))
+    name = _ARTICLE_TITLE.sub("", " ".join(re.sub(r" \([^()]*\)", " ", entry).split()))
     for form in (name, *_ABBREVIATION.findall(entry)):
         # Investopedia lists "Will", which every other claim would then have as a term.
         if len(form) > 1 and form.lower() not in SEED_WORDS and form.lower() not in FUNCTION_WORDS:
@@ -106,11 +106,13 @@ def _joined(gap: str, word_before: str) -> bool:
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    """A term a line, or in the first column of a CSV."""
+    """A term a line, or in a CSV's column `term`, or else in its first."""
     lines = [line.strip() for line in read_text(path).split("\n") if not line.lstrip().startswith("#")]
     if path.suffix.lower() in (".csv", ".tsv"):
         separator = max(",;\t", key=lambda one: sum(one in line for line in lines))
-        lines = [row[0].strip() for row in csv.reader(lines, delimiter=separator) if row]
+        rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
+        column = next((at for row in rows[:5] for at, cell in enumerate(row) if cell.lower() in _HEADERS), 0)
+        lines = [row[column] for row in rows if len(row) > column]
     header = next((at for at, line in enumerate(lines[:5]) if line.lower() in _HEADERS), -1)
     entries = [" ".join(line.split()) for line in lines[header + 1 :] if line.strip(",;")]
     if not 0 < len(entries) <= _MOST_TERMS:

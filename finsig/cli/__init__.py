@@ -1,12 +1,15 @@
 """The `finsig` command. Commands import what they need when called, so that `--help` is instant."""
 
+import errno
 import sys
 from collections.abc import Sequence
 
 import typer
 
 from finsig.cli import fetching, modelling, planning, reading, running
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
+
+_PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
 
 app = typer.Typer(
     help="What is new in a company's disclosures.",
@@ -17,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.demo, running.run, running.step),
-    *(reading.highlight, planning.plan, reading.status, reading.query),
+    *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query),
     *(modelling.models, modelling.calibrate),
 ):
     app.command()(command)
@@ -33,4 +36,4 @@ def main(arguments: Sequence[str] | None = None) -> None:
         app(arguments, prog_name="finsig")
     except (FinsigError, OSError) as error:
         print(f"finsig: {error}", file=sys.stderr)
-        sys.exit(getattr(error, "exit_status", 1))
+        sys.exit(getattr(error, "exit_status", Outage.exit_status if getattr(error, "errno", 0) in _PASSING else 1))

@@ -117,12 +117,19 @@ def _calls(chosen: "Settings", quarters: "Sequence[Period]" = ()) -> "Fetched":
 def _filings(chosen: "Settings") -> "Fetched":
     from finsig.fetch.edgar import today
     from finsig.fetch.outcome import Fetched
+    from finsig.lake.lake import Lake, fingerprint
 
+    store = Lake.at(chosen.lake, chosen.buckets).create().store
     fetched = _from_sraf(chosen) if chosen.sraf else Fetched()
     if chosen.edgar:
         companies = [] if "ALL" in map(str.upper, chosen.edgar) else chosen.edgar
-        since = None if chosen.years else today() - timedelta(days=chosen.edgar_days)
+        # Counting back from the last whole fetch, no outage is long enough to leave a gap.
+        marker, started = f"_finsig/receipts/edgar-{fingerprint(sorted(companies))}", today()
+        last_whole = date.fromisoformat((store.read(marker) or b"").decode() or started.isoformat())
+        since = None if chosen.years else last_whole - timedelta(days=chosen.edgar_days)
         fetched.add(_from_edgar(chosen, companies, _dates(chosen.years, since, None)))
+        if since and not fetched.failures:
+            store.write(marker, started.isoformat().encode())
     return fetched
 
 

@@ -1,4 +1,4 @@
-"""The commands that only read."""
+"""The commands that build no table."""
 
 import json
 from pathlib import Path
@@ -33,9 +33,22 @@ def status(lake: options.Lake = None, model: options.Model = None, config: optio
     """Show what each table holds by year, and what is behind under the present settings."""
     from finsig import settings
     from finsig.cli import terminal
+    from finsig.lake import drift
+    from finsig.lake.lake import Lake
     from finsig.status import status
 
-    terminal.show_status(status(settings.load(config, lake=lake, model=model)))
+    chosen = settings.load(config, lake=lake, model=model)
+    terminal.show_status(status(chosen))
+    terminal.show_warnings(drift.last_warnings(Lake.open(chosen.lake)))
+
+
+def checks(lake: options.Lake = None, config: options.Config = None) -> None:
+    """Publish the kept results of the checks as Data Docs, in the lake."""
+    from finsig import settings
+    from finsig.lake.data_docs import publish
+    from finsig.lake.lake import Lake
+
+    print(f"The Data Docs are at {publish(Lake.open(settings.load(config, lake=lake).lake))}")
 
 
 def query(

@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
     from finsig.engine.ingest import Intake
+    from finsig.engine.plan import Work
     from finsig.fetch.outcome import Fetched
+    from finsig.lake.check_log import Checked
     from finsig.lake.schema import Row
     from finsig.pipeline import Summary
     from finsig.status import YearStatus
@@ -94,22 +96,33 @@ def show_summary(summary: "Summary") -> None:
     for name, count in waiting.items():
         if count:
             print(f"{count:,} filings or calls of {name} wait for an earlier table: `finsig run` builds them.")
+    show_warnings(summary.warnings)
 
 
 def show_plan(summary: "Summary") -> None:
     for intake in summary.intakes.values():
         _show_intake(intake)
     if unread := sum(len(intake.unread) for intake in summary.intakes.values()):
-        print(f"Would read {unread:,} new or changed files, and build what follows from them.")
+        changed = sum(bool(old) for intake in summary.intakes.values() for old in intake.superseded.values())
+        print(f"Would read {unread:,} files ({unread - changed:,} new, {changed:,} changed), and build what follows.")
     rows = [
-        (name, *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")))
+        (
+            name,
+            *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")),
+            _causes(work),
+        )
         for name, work in summary.pending.items()
         if work
     ]
     if rows:
-        print_table(["table", "missing", "stale", "to remove"], rows)
+        print_table(["table", "missing", "stale", "to remove", "stale after a change of"], rows)
     elif not unread:
         print("The lake is up to date.")
+
+
+def _causes(work: Sequence["Work"]) -> str:
+    causes = sum((one.causes for one in work), Counter[str]())
+    return ", ".join(f"{cause} ({count:,})" for cause, count in causes.most_common())
 
 
 def show_fetched(fetched: "Fetched") -> None:
@@ -120,11 +133,20 @@ def show_fetched(fetched: "Fetched") -> None:
 
 def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:
     rows = [
-        (name, year, one.units, one.rows, one.behind, _counted(one.extraction))
+        (name, year, one.units, one.rows, one.behind, _counted(one.extraction), _checked(one.last_check))
         for name, years in tables.items()
         for year, one in sorted(years.items())
     ]
-    print_table(["table", "year", "filings or calls", "rows", "behind", "extraction"], rows)
+    print_table(["table", "year", "filings or calls", "rows", "behind", "extraction", "last check (UTC)"], rows)
+
+
+def _checked(check: "Checked | None") -> str:
+    return f"{check.verdict} {check.at:%Y-%m-%d %H:%M}" if check else ""
+
+
+def show_warnings(warnings: Iterable[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {plain(warning)}")
 
 
 def show_rows(rows: "pa.Table") -> None:

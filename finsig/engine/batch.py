@@ -59,7 +59,7 @@ def run_batch(stage: Stage, batch: Batch, lake: Lake, settings: Settings) -> Out
         return Outcome()
     rows = {partition: pa.concat_tables(parts) for partition, parts in staged.rows.items()}
     try:
-        _check(stage, staged, rows)
+        _check(stage, staged, rows, lake)
     except CheckFailed as failure:
         return Outcome(failure=str(failure))
     for partition, ledger in staged.ledgers.items():
@@ -97,9 +97,14 @@ def _add(staged: _Staged, stage: Stage, unit: Unit, partition: Partition, inputs
     staged.counts.append({"partition": partition.path(stage.table), "key": unit.key, **count})
 
 
-def _check(stage: Stage, staged: _Staged, rows: Mapping[Partition, pa.Table]) -> None:
+def _check(stage: Stage, staged: _Staged, rows: Mapping[Partition, pa.Table], lake: Lake) -> None:
     from finsig.lake import checks  # Great Expectations takes seconds to import.
 
-    checks.check_counts(stage.table, staged.counts)
     partitions = [name for partition, table in rows.items() for name in [partition.path(stage.table)] * len(table)]
-    checks.check_rows(stage.table, pa.concat_tables(rows.values()), partitions, staged.verdicts)
+    checks.enforce(
+        lake,
+        stage.table,
+        [partition.year for partition in rows],
+        checks.check_counts(stage.table, staged.counts),
+        checks.check_rows(stage.table, pa.concat_tables(rows.values()), partitions, staged.verdicts),
+    )

@@ -107,10 +107,11 @@ def _check_failure_rate(intake: Intake, entries: Sequence[Entry], lake: Lake, se
     failed, table = intake.has_failed, intake.subject.first_table
     documents = {(one.address, one.document): one for one in sorted(entries, key=failed) if one.status != SKIPPED}
     if sum(map(failed, documents.values())) > settings.tolerated_failures:
-        from finsig.lake.checks import check_failure_rate
+        from finsig.lake.checks import check_failure_rate, enforce
 
         outcomes = [
             {"partition": one.partition.path(table), "key": f"{one.source_name} ({one.reason})", "failed": failed(one)}
             for one in documents.values()
         ]
-        check_failure_rate(table, outcomes, settings.max_failure_rate)
+        years = [one.partition.year for one in documents.values()]
+        enforce(lake, table, years, check_failure_rate(table, outcomes, settings.max_failure_rate))

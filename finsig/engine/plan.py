@@ -1,6 +1,6 @@
 """What each table should hold, less what it holds: the work to do."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -18,6 +18,8 @@ class Work:
     missing: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
     obsolete: list[str] = field(default_factory=list)
+    causes: Counter[str] = field(default_factory=Counter)
+    """For how many of the stale ones each cause has changed."""
 
     @property
     def to_build(self) -> list[str]:
@@ -76,6 +78,7 @@ def _work(
     stage: Stage, units: Sequence[Unit], scope: set[str], held: dict[int, Ledger], bucket: int, settings: Settings
 ) -> list[Work]:
     wanted: dict[int, Ledger] = defaultdict(dict)
+    by_key = {unit.key: unit for unit in units}
     for unit in units:
         if mark := stage.fingerprint(unit, settings):
             wanted[unit.year][unit.key] = mark
@@ -85,6 +88,7 @@ def _work(
         outdated = sorted(key for key, mark in wanted[year].items() if key in scope and ledger.get(key) != mark)
         obsolete = sorted(ledger.keys() - wanted[year].keys())
         if outdated or obsolete:
-            missing = [key for key in outdated if key not in ledger]
-            work.append(Work(Partition(year, bucket), missing, [key for key in outdated if key in ledger], obsolete))
+            missing, stale = ([key for key in outdated if (key in ledger) == is_held] for is_held in (False, True))
+            causes = Counter(one for key in stale for one in stage.changes_since(ledger[key], by_key[key], settings))
+            work.append(Work(Partition(year, bucket), missing, stale, obsolete, causes))
     return work

@@ -4,9 +4,12 @@ import os
 import sys
 from pathlib import Path
 
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from finsig.engine.java import java_home
+from finsig.errors import Outage
 
 _CONF = {
     "spark.ui.enabled": "false",
@@ -40,4 +43,7 @@ def session(master: str | None) -> SparkSession:
             os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     if master:
         conf["spark.master"] = master
-    return SparkSession.builder.appName("finsig").config(map=dict(conf)).getOrCreate()
+    try:
+        return SparkSession.builder.appName("finsig").config(map=dict(conf)).getOrCreate()
+    except (Py4JError, PySparkException) as error:
+        raise Outage(f"Spark did not start on {master or 'its master'}: {' '.join(str(error).split())[:300]}") from None

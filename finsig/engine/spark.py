@@ -1,6 +1,7 @@
 """The Spark jobs. Executors read and write the lake; only names and counts come back to the driver."""
 
 import os
+import re
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -8,10 +9,13 @@ from contextlib import contextmanager
 from dataclasses import asdict
 
 import pyarrow as pa
+from py4j.protocol import Py4JError
 from pyspark import Accumulator
+from pyspark.errors import PySparkException, PythonException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
+from finsig import errors
 from finsig.engine import catalogue
 from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.catalogue import Entry
@@ -36,6 +40,29 @@ _SOURCES = pa.schema(
 _OUTCOMES = pa.schema([("units", pa.int64()), ("rows", pa.int64()), ("failure", pa.string())])
 
 
+@contextmanager
+def _as_own_errors() -> Iterator[None]:
+    """What a task raised for the user to read, without Spark's traces. A lost executor or JVM is an outage."""
+    try:
+        yield
+    except PythonException as error:
+        raised = re.findall(r"^(?:finsig\.errors\.(\w+): |\w+Error: (?=\[Errno))(.*)", str(error), re.M)
+        if not raised:
+            raise
+        raise getattr(errors, raised[-1][0] or "Outage")(raised[-1][1]) from None
+    except (Py4JError, PySparkException, ConnectionError) as error:
+        cause = next((line for line in str(error).splitlines() if "Exception" in line), type(error).__name__)
+        raise errors.Outage(f"Spark failed, and what was published is kept: {cause.strip(': ')[:400]}") from None
+
+
+def _require_shared(lake: Lake) -> None:
+    if not lake.exists:
+        raise errors.FinsigError(
+            f"the executors cannot see the lake at {lake.store.root}: put it on S3 or a shared disk"
+        )
+
+
+@_as_own_errors()
 def build(
     spark: SparkSession, stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance
 ) -> list[Outcome]:
@@ -50,6 +77,7 @@ def build(
     done = spark.sparkContext.accumulator(0)
 
     def run_task(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        _require_shared(lake)
         batch = defaultdict(list)
         for row in (row for record in records for row in record.to_pylist()):
             batch[Partition(row["year"], row["bucket"])].append(row["key"])
@@ -62,6 +90,7 @@ def build(
         return [Outcome(**row.asDict()) for row in job.collect()]
 
 
+@_as_own_errors()
 def extract(
     spark: SparkSession,
     subject: Subject,
@@ -82,6 +111,7 @@ def extract(
     schema = pa.schema([*subject.catalogue.schema, *_PLACE])
 
     def read(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        _require_shared(lake)
         with Reader(settings.max_megabytes, settings.s3_endpoint) as reader:
             for row in (row for record in records for row in record.to_pylist()):
                 source = Source(os.fsdecode(row["path"]), row["member"], row["stamp"])

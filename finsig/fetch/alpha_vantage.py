@@ -103,5 +103,7 @@ def _ask(client: httpx.Client, settings: Settings, ticker: str, period: Period) 
         raise kind(f"Alpha Vantage refused, and what has arrived is kept. It says: {message}")
     if error:
         raise Unavailable(message)
+    if turns and (as_ticker(str(content.get("symbol"))), content.get("quarter")) != (ticker, str(period)):
+        raise Unavailable("the reply is another call's transcript")
     kept = {"symbol": ticker, "quarter": str(period), "transcript": turns}
     return json.dumps(kept).encode() if turns else None

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 
-from finsig.errors import FinsigError
+from finsig.errors import Outage
 from finsig.lake.store import Store
 
 _KEY = "_finsig/edgar-budget.json"
@@ -14,7 +14,7 @@ _BAN = 600
 """Seconds for which EDGAR refuses a client. Any request in that time prolongs it."""
 
 
-class Refused(FinsigError):
+class Refused(Outage):
     """EDGAR has refused a request, so no more may be sent."""
 
 

@@ -148,6 +148,9 @@ class Lake:
 def _to_parquet(rows: pa.Table, ledger: Ledger) -> pa.Buffer:
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(sink, rows.schema, compression="zstd") as writer:
+        # DuckDB opens a file once for its footer and again for its pages. If it was replaced in between and a page
+        # still lay at the same offset, DuckDB would mix the two versions silently. So each version starts elsewhere.
+        sink.write(bytes(int(fingerprint(ledger), 16) % 2048))
         writer.write_table(rows, row_group_size=100_000)
         writer.add_key_value_metadata({_LEDGER: json.dumps(ledger, sort_keys=True)})
     return sink.getvalue()

@@ -1,32 +1,59 @@
 """SQL over the lake, with DuckDB."""
 
 import glob
+import re
+from collections.abc import Mapping
 
 import duckdb
 import pyarrow as pa
 
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
 from finsig.lake.lake import Lake
 from finsig.lake.tables import TABLES
+from finsig.places import S3Path
+
+_ATTEMPTS = 20
 
 
-def connect(lake: Lake) -> duckdb.DuckDBPyConnection:
-    """A connection in which every table is a view, also one that has no file yet."""
+def query(lake: Lake, sql: str, parameters: Mapping[str, object] | None = None) -> pa.Table:
+    """Every table is a view, also one that has no file yet.
+
+    DuckDB opens a file more than once, and fails if a run replaces it in between. The query is then run again.
+    """
+    named = [name for name in TABLES if re.search(rf"\b{name}\b", sql, re.I)]
+    # A statement about the views themselves, such as SHOW TABLES, needs them all.
+    names = list(TABLES) if not named or re.search(r"information_schema|duckdb_|\bshow\b", sql, re.I) else named
+    files = _files(lake, names)
+    for _ in range(_ATTEMPTS):
+        try:
+            with _connect(lake, files) as connection:
+                result = connection.sql(sql, params=parameters)
+                return pa.table({}) if result is None else result.to_arrow_table()
+        except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
+            before, files = files, _files(lake, names)
+            if files == before or isinstance(error, duckdb.ProgrammingError):
+                raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None
+    raise Outage("a run keeps replacing the files that the query reads: try again when it is done")
+
+
+def _files(lake: Lake, names: list[str]) -> dict[str, dict[str, str]]:
+    return {name: lake.store.versions(f"{name}/*/*.parquet") for name in names}
+
+
+def _connect(lake: Lake, files: Mapping[str, Mapping[str, str]]) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"autoinstall_known_extensions": False})
     connection.execute("SET TimeZone = 'UTC'")
-    for name, table in TABLES.items():
-        if lake.partitions(table):
-            files = f"{glob.escape(str(lake.store.root / name))}/*/*.parquet"
-            connection.read_parquet(files, hive_partitioning=True).create_view(name)
+    if isinstance(root := lake.store.root, S3Path):
+        from finsig.lake.pinned import PinnedFiles
+
+        connection.register_filesystem(PinnedFiles(root, {key: own[key] for own in files.values() for key in own}))
+        folder = f"{PinnedFiles.protocol}:/"
+    else:
+        folder = glob.escape(str(root))
+    for name, keys in files.items():
+        table = TABLES[name]
+        if keys:
+            connection.read_parquet([f"{folder}/{key}" for key in keys], hive_partitioning=True).create_view(name)
         else:
             connection.register(name, table.schema.append(pa.field(table.year, pa.int64())).empty_table())
     return connection
-
-
-def query(lake: Lake, sql: str) -> pa.Table:
-    try:
-        with connect(lake) as connection:
-            result = connection.sql(sql)
-            return pa.table({}) if result is None else result.to_arrow_table()
-    except duckdb.Error as error:
-        raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None

@@ -40,6 +40,9 @@ class Unit(Protocol):
 
 
 U = TypeVar("U", bound=Unit)
+Causes = Mapping[str, object]
+"""By the names under which a dry run reports that they have changed."""
+_VERSION = "finsig's version of the step"
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,7 @@ class Stage(Generic[U]):
     table: Table
     version: int
     """Raise it when the same inputs give other rows. That makes this table stale, and those after it."""
-    depends_on: Callable[[U, Settings], object]
+    depends_on: Callable[[U, Settings], Causes | None]
     """Everything that a unit's rows depend on, or None if it has no place in the table."""
     build: Callable[[U, "Inputs"], Iterable[Row]]
     row_count: Callable[[U, "Inputs"], tuple[int, int]]
@@ -85,8 +88,20 @@ class Stage(Generic[U]):
     """It runs outside Spark, where the GPU is."""
 
     def fingerprint(self, unit: U, settings: Settings) -> str | None:
-        parts = self.depends_on(unit, settings)
-        return None if parts is None else fingerprint(self.table.name, self.version, unit.key, parts)
+        """A hash of the unit, and a shorter one of each cause, so that a change can be traced to its cause."""
+        causes = self.depends_on(unit, settings)
+        if causes is None:
+            return None
+        hashes = [fingerprint(one) for one in (self.version, *causes.values())]
+        return ".".join([fingerprint(self.table.name, unit.key, hashes), *(one[:4] for one in hashes)])
+
+    def changes_since(self, earlier: str, unit: U, settings: Settings) -> list[str]:
+        """The causes in which an earlier fingerprint differs from the present one."""
+        was, now = (mark.split(".")[1:] for mark in (earlier, self.fingerprint(unit, settings) or ""))
+        if was[:1] != now[:1] or len(was) != len(now):
+            return [_VERSION]
+        causes = self.depends_on(unit, settings) or {}
+        return [name for name, old, new in zip(causes, was[1:], now[1:], strict=True) if old != new]
 
 
 class Inputs:

@@ -5,23 +5,27 @@ import io
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from finsig.errors import FinsigError, Unreadable
+from finsig.errors import FinsigError
 from finsig.text.decoding import read_text
-
-Rows = Iterator[tuple[int, dict[str, str]]]
-"""Each row's line number and its cells, by the columns' names as `column_name` gives them."""
 
 _TITLE_LINES = 20
 csv.field_size_limit(2**31 - 1)  # A cell may hold a whole transcript.
+
+
+class CsvRow(NamedTuple):
+    line: int
+    cells: dict[str, str]
+    """By the columns' names as `column_name` gives them."""
+    fault: str | None
 
 
 def column_name(cell: str) -> str:
     return "_".join(cell.lower().split())
 
 
-def csv_rows(text: str, is_header: Callable[[Sequence[str]], bool]) -> Rows | None:
+def csv_rows(text: str, is_header: Callable[[Sequence[str]], bool]) -> Iterator[CsvRow] | None:
     """None if no header is found."""
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator)
@@ -31,20 +35,21 @@ def csv_rows(text: str, is_header: Callable[[Sequence[str]], bool]) -> Rows | No
     return None
 
 
-def _below(header: Sequence[str], reader: Any, is_header: Callable[[Sequence[str]], bool]) -> Rows:
+def _below(header: Sequence[str], reader: Any, is_header: Callable[[Sequence[str]], bool]) -> Iterator[CsvRow]:
     for row in reader:
         if any(cell.strip() for cell in row):
-            if not is_header(header[: len(row)]):
-                raise Unreadable(f"line {reader.line_num}: the row is cut short")
-            yield reader.line_num, dict(zip(header, row, strict=False))
+            fault = None if is_header(header[: len(row)]) else "the row is cut short"
+            if any(cell.strip() for cell in row[len(header) :]):
+                fault = "the row has more cells than the header: put text that holds the separator in quotes"
+            yield CsvRow(reader.line_num, dict(zip(header, row, strict=False)), fault)
 
 
-def read_csv(path: Path, needed: Sequence[str]) -> Rows:
+def read_csv(path: Path, needed: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
     """A file that the user named."""
     rows = csv_rows(read_text(path), lambda names: set(needed) <= set(names))
     if rows is None:
         raise FinsigError(f"{path} has no header with the columns {', '.join(needed)}")
-    try:
-        yield from rows
-    except Unreadable as error:
-        raise FinsigError(f"{path}, {error}") from None
+    for line, cells, fault in rows:
+        if fault:
+            raise FinsigError(f"{path}, line {line}: {fault}")
+        yield line, cells

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from finsig.errors import FinsigError
 from finsig.highlight.highlighter import WordPair
 from finsig.lake.lake import Lake
-from finsig.lake.query import connect
+from finsig.lake.query import query
 from finsig.lake.schema import Column, Table
 from finsig.lake.tables import filings
 from finsig.training.recipes import Recipe
@@ -73,15 +73,16 @@ class Dataset:
         from finsig.lake.checks import check_rows
 
         worded = [bool(pair.reference and pair.target) for pair in self.pairs]
-        check_rows(TRAINING_PAIRS, self.rows, ["the sample"] * len(self.rows), {"both sides have words": worded})
+        check_rows(
+            TRAINING_PAIRS, self.rows, ["the sample"] * len(self.rows), {"both sides have words": worded}
+        ).require()
 
 
 def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa.Table:
     """Run a query that takes `$count` and `$seed`, and finds the sections that may be trained on in `eligible`."""
     first, last = (years[0], years[-1]) if years else (0, 9999)
     parameters = {"seed": seed, "first": first, "last": last, "count": count}
-    with connect(lake) as connection:
-        return connection.sql(f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", params=parameters).to_arrow_table()
+    return query(lake, f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters)
 
 
 def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:

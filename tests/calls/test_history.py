@@ -5,11 +5,13 @@ from finsig.calls.facts import Facts, Period
 from finsig.calls.history import Copy, arrange, sketch
 
 
-def copy(period, day=None, layout="seeking_alpha", words=0, said=None, reason=None):
+def copy(period, day=None, layout="seeking_alpha", words=0, said=None, reason=None, length=5000):
     """Copies with the same `words` are transcripts of one call."""
     facts = Facts("WICK", None, Period(*period), day and date.fromisoformat(day))
     phrases = frozenset(sketch(f"w{words}x{number}" for number in range(5000)))
-    return Copy(facts, period[0], f"{layout}-{day}", 0, layout, reason, said and Period(*said), 9, str(words), phrases)
+    return Copy(
+        facts, period[0], f"{layout}-{day}", 0, layout, reason, said and Period(*said), 9, length, str(words), phrases
+    )
 
 
 def calls(*copies):
@@ -32,6 +34,10 @@ def test_a_call_from_three_sources_counts_once_and_any_gives_its_date():
 
 def test_one_call_under_a_fiscal_and_a_calendar_label_counts_once():
     assert len(calls(copy((2024, 1), "2023-07-25"), copy((2023, 2), layout="motley_fool"))) == 1
+
+
+def test_a_copy_that_is_cut_short_gives_way_to_a_whole_one():
+    assert calls(copy((2023, 2), length=900), copy((2023, 2), layout="table"))[0][1] == "table"
 
 
 def test_a_stub_gives_way_to_the_transcript():

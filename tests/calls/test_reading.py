@@ -187,3 +187,58 @@ def test_a_file_with_a_piece_missing_gives_a_call_or_a_reason(layout, data):
     except Unreadable:
         return
     assert all(bool(one.paragraphs) != bool(one.reason) for one in readings)
+
+
+@pytest.mark.parametrize("layout", ["motley_fool", "csv", "seeking_alpha"])
+@pytest.mark.parametrize("name", ["Lynn Good", "Jim Cash", "Unidentified Analyst"])
+def test_a_name_may_be_a_common_word(layout, name):
+    file, content = getattr(CALL, layout)()
+    content = (content if isinstance(content, bytes) else content.encode()).replace(ANALYST.encode(), name.encode())
+    assert astuple(read(file, content).paragraphs[-2])[:2] == (name, "analyst")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text.replace("\n", " "),
+        lambda text: f"Wickford's second quarter\n{text}",
+        lambda text: text.replace(f"{ANALYST}:", f"{ANALYST} - Flint Capital:").replace(f"{CHIEF}:", f"{CHIEF} (CEO):"),
+    ],
+    ids=["one line", "title", "labels"],
+)
+def test_a_cell_of_named_turns_gives_its_speakers(change):
+    found = read(*as_csv([CALL.row(content=change(CALL.row()["content"]))])).paragraphs
+    assert {astuple(one)[:3] for one in found} == {one[:3] for one in CALL.paragraphs}
+
+
+def test_a_subheading_is_no_speaker_and_a_divisions_head_no_analyst():
+    assert {one.speaker for one in edited("Demand for", "Capital Allocation\nDemand for").paragraphs} == {
+        "Operator",
+        CHIEF,
+        ANALYST,
+    }
+    name, text = CALL.motley_fool()
+    found = read(name, text.replace("Chief Executive Officer", "President -- Capital Markets")).paragraphs
+    assert list(map(astuple, found)) == CALL.paragraphs
+
+
+def test_streetevents_is_known_without_its_banner():
+    name, text = CALL.streetevents()
+    assert list(map(astuple, read(name, text.partition("\n")[2]).paragraphs)) == CALL.paragraphs
+
+
+@pytest.mark.parametrize("name", ["Wickford Q2 2023 (FINAL).txt", "WICK_2023_Q2 (FY23).txt"])
+def test_a_remark_in_brackets_is_no_ticker(name):
+    assert edited(name=name).facts.ticker == "WICK"
+
+
+@pytest.mark.parametrize("period", ["Q2 FY23", "F2Q23", "2Q 2023", "FY23 Q2", "Second Quarter Fiscal 2023"])
+def test_a_period_may_be_spelt_in_many_ways(period):
+    assert edited("Q2 2023", period).facts.period == (2023, 2)
+
+
+def test_a_row_of_the_wrong_length_spoils_no_other_and_a_missing_date_is_unknown():
+    name, content = as_csv([CALL.row(date="N/A")])
+    first, *others = read_all(name, content + b"Total: 1 call\nWICK;2023;3;;Ann Lee: Sales rose; costs fell.")
+    assert (first.reason, first.facts.held_on) == (None, None)
+    assert [one.reason[7:27] for one in others] == ["the row is cut short", "the row has more cel"]

@@ -26,14 +26,27 @@ def test_terms_are_matched_longest_first_and_in_any_form(text, terms):
 
 
 def test_a_list_of_article_titles_gives_their_terms_and_no_seed_word():
-    titles = ["Will", "What Is a Lease?", "Cap Rate Definition", "Information Technology (IT)", "Free Float (FF)"]
-    assert Lexicon(titles).terms("It will lease IT at a cap rate, ff or FF.") == ["lease", "cap rate", "ff"]
+    titles = [
+        "Will",
+        "What Is a Lease?",
+        "Cap Rate Definition",
+        "Information Technology (IT)",
+        "Free Float (FF)",
+        "401(k)",
+    ]
+    assert Lexicon(titles).terms("It will lease IT at a cap rate, ff or FF, to 401 or a 401(k).") == [
+        "lease",
+        "cap rate",
+        "ff",
+        "401(k)",
+    ]
 
 
 @pytest.mark.parametrize(
     ("name", "content"),
     [
         ("a.txt", "Revenue\r\n\r\nCafé margin\r\n".encode("utf-16")),
+        ("a.csv", "rank,term\n1,revenue\n2,café margin".encode()),
         ("a.txt", "REVENUE\nCAFÉ MARGIN".encode("cp1252")),
         ("a.csv", 'Glossary\nTerm;Meaning\n"Revenue";"Sales, net"\nCafé margin;x\n;\n'.encode("utf-8-sig")),
     ],

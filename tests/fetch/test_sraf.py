@@ -1,5 +1,4 @@
 import io
-import shutil
 import zipfile
 
 import pytest
@@ -9,7 +8,7 @@ from finsig.fetch.remotes import list_zips
 from finsig.settings import load
 from tests.factory import Filing, save, yearly
 from tests.lakes import rows
-from tests.servers import Reply, seaweed
+from tests.servers import Reply
 
 PATH = "/10-X_C_2024.zip"
 
@@ -117,17 +116,15 @@ def test_a_wrong_source_gets_one_line(finsig, server, source, cause):
     assert (code, cause in err, len(err.splitlines())) == (1, True, 1)
 
 
-@pytest.mark.skipif(not shutil.which("weed"), reason="the S3 server, SeaweedFS, is not installed")
-def test_zips_on_s3(finsig, server, raw, tmp_path, monkeypatch):
-    (tmp_path / "s3").mkdir()
-    with seaweed(tmp_path / "s3") as (url, client):
-        monkeypatch.setenv("FINSIG_S3_ENDPOINT", url)
-        for key, body in {f"sraf{PATH}": ZIP, "sraf/notes.txt": b"", "sraf-old/a.zip": EARLIER}.items():
-            client.put_object(Bucket="filings", Key=key, Body=body)
-        assert "Fetched 1," in finsig("fetch", "sraf", "s3://filings/sraf")[1]
-        assert "already in the lake 1" in finsig("fetch", "sraf", f"s3://filings/sraf{PATH}")[1]
-        assert "s3://no-such-bucket: An error occurred (NoSuchBucket)" in finsig("fetch", "sraf", "s3://no-such-bucket")[2]
-        (remote,) = list_zips("s3://filings/sraf", load())
-        with remote.open(100, remote.version) as stream:
-            assert b"".join(stream.chunks) == ZIP[100:]
+def test_zips_on_s3(finsig, server, bucket, raw, tmp_path):
+    files = {f"sraf{PATH}": ZIP, "sraf/notes.txt": b"", "sraf-old/a.zip": EARLIER}
+    source = bucket.upload("in", save(tmp_path / "in", *files.items())) + "/sraf"
+    assert "Fetched 1," in finsig("fetch", "sraf", source)[1]
+    assert "already in the lake 1" in finsig("fetch", "sraf", source + PATH)[1]
+    assert "s3://no-such-bucket: An error occurred (NoSuchBucket)" in finsig("fetch", "sraf", "s3://no-such-bucket")[2]
+    (remote,) = list_zips(source, load())
+    with remote.open(100, remote.version) as stream:
+        assert b"".join(stream.chunks) == ZIP[100:]
     assert list(raw().values()) == [ZIP]
+    assert "Fetched 1," in finsig("fetch", "sraf", source, "--lake", bucket / "lake")[1]
+    assert [path.read_bytes() for path in bucket.download("lake", tmp_path / "copy").glob("_raw/sraf/*")] == [ZIP]

@@ -19,7 +19,7 @@ PAIR = {
 
 
 def check(table, *rows):
-    check_rows(table, table.from_rows(rows), [f"{table.name}/part-{at}" for at in range(len(rows))], {})
+    check_rows(table, table.from_rows(rows), [f"{table.name}/part-{at}" for at in range(len(rows))], {}).require()
 
 
 @pytest.mark.parametrize(

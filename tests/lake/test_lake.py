@@ -59,6 +59,13 @@ def test_writers_that_race_lose_nothing_and_leave_nothing_in_staging(lake):
     assert lake.store.keys("_finsig/staging/*") == []
 
 
+def test_a_dead_writers_staging_file_is_removed_and_a_live_ones_is_not(lake):
+    with lake.store._staged() as (live, _):
+        live.with_name("abandoned").write_bytes(b"PAR1")
+        lake.store.tidy()
+        assert list(live.parent.iterdir()) == [live]
+
+
 def test_the_number_of_buckets_is_the_lakes_own(lake):
     assert Lake.at(lake.store.root, buckets=99).create().buckets == 4
 

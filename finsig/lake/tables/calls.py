@@ -83,6 +83,7 @@ CALL_CATALOGUE = _by_fiscal_year(
         Column("said_year", INT, "The fiscal year that the call's opening names."),
         Column("said_quarter", INT, "The quarter that it names."),
         Column("paragraphs", pa.list_(pa.struct([(one.name, one.type) for one in _SPOKEN])), "All that was said."),
+        count("length", "Its characters."),
         Column("digest", TEXT, "A hash of `paragraphs`."),
         Column("sketch", pa.list_(INT), "Hashes of a sample of its phrases, by which another copy is known."),
         FINGERPRINT,

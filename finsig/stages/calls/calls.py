@@ -24,7 +24,7 @@ CALLS = Stage(
     TRANSCRIPTS,
     tables.CALLS,
     version=1,
-    depends_on=lambda call, _: _facts(call),
+    depends_on=lambda call, _: {"the transcript": _facts(call)},
     build=lambda call, _: [_facts(call)],
     row_count=lambda *_: (1, 1),
     rules={

@@ -9,12 +9,17 @@ from finsig.lake.schema import Row
 from finsig.settings import Settings
 from finsig.stages.calls.paragraphs import PARAGRAPHS
 from finsig.stages.calls.subject import TRANSCRIPTS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 
 
-def _depends_on(call: Call, settings: Settings) -> object:
-    spoken = PARAGRAPHS.fingerprint(call, settings)
-    return spoken and (spoken, call.columns, settings.recipe, settings.term_lexicon.digest)
+def _depends_on(call: Call, settings: Settings) -> Causes | None:
+    if call.reason:
+        return None
+    return {
+        "the transcript": (PARAGRAPHS.fingerprint(call, settings), call.columns),
+        "the recipe": settings.recipe,
+        "the lexicon": settings.term_lexicon.digest,
+    }
 
 
 def _build(call: Call, inputs: Inputs) -> Iterator[Row]:

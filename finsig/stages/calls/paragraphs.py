@@ -19,7 +19,7 @@ PARAGRAPHS = Stage(
     TRANSCRIPTS,
     tables.PARAGRAPHS,
     version=1,
-    depends_on=lambda call, _: None if call.reason else call.copy.digest,
+    depends_on=lambda call, _: None if call.reason else {"the text": call.copy.digest},
     build=_build,
     row_count=lambda call, _: (call.copy.n_paragraphs,) * 2,
     rules={"text has words with single spaces": lambda row, *_: "" not in row["text"].split(" ")},

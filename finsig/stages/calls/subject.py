@@ -46,6 +46,7 @@ def _row(reading: Reading) -> Row:
         "said_quarter": said and said.quarter,
         "n_paragraphs": len(paragraphs),
         "paragraphs": paragraphs,
+        "length": sum(len(one.text) for one in reading.paragraphs),
         "digest": fingerprint(paragraphs) if paragraphs else None,
         "sketch": history.sketch(one.text for one in reading.paragraphs),
     }
@@ -69,7 +70,7 @@ def _copy(row: Row, year: int) -> history.Copy:
         layout=row["call_layout"],
         said_period=row["said_year"] and Period(row["said_year"], row["said_quarter"]),
         sketch=frozenset(row["sketch"]),
-        **{name: row[name] for name in ("source_name", "document", "reason", "n_paragraphs", "digest")},
+        **{name: row[name] for name in ("source_name", "document", "reason", "n_paragraphs", "length", "digest")},
     )
 
 

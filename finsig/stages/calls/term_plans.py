@@ -13,13 +13,17 @@ from finsig.settings import Settings
 from finsig.stages.calls.claims import CLAIMS
 from finsig.stages.calls.paragraphs import PARAGRAPHS
 from finsig.stages.calls.subject import TRANSCRIPTS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 
 
-def _depends_on(call: Call, settings: Settings) -> object:
+def _depends_on(call: Call, settings: Settings) -> Causes | None:
     if call.reason:
         return None
-    return [CLAIMS.fingerprint(one, settings) for one in (*call.priors, call)], load_planner(settings.planner).name
+    return {
+        "the claims": CLAIMS.fingerprint(call, settings),
+        "the earlier calls": [CLAIMS.fingerprint(prior, settings) for prior in call.priors],
+        "the planner": load_planner(settings.planner).name,
+    }
 
 
 def _record(call: Call, inputs: Inputs, earlier: Sequence[Record] = ()) -> Record:

@@ -12,15 +12,16 @@ from finsig.settings import Settings
 from finsig.stages.filings.pairs import PAIRS
 from finsig.stages.filings.segments import both_years, refers_to_segments
 from finsig.stages.filings.subject import FILINGS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 
 
 def periods(section: Section) -> Periods:
     return Periods(section.identity.period_end, section.prior.identity.period_end if section.prior else None)
 
 
-def _depends_on(section: Section, settings: Settings) -> object:
-    return section.compared_with and (PAIRS.fingerprint(section, settings), asdict(periods(section)))
+def _depends_on(section: Section, settings: Settings) -> Causes | None:
+    pairs = PAIRS.fingerprint(section, settings)
+    return {"the pairs": pairs, "the periods": asdict(periods(section))} if pairs else None
 
 
 def _build(section: Section, inputs: Inputs) -> Iterator[Row]:

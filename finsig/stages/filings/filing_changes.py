@@ -40,7 +40,10 @@ FILING_CHANGES = Stage(
     FILINGS,
     tables.FILING_CHANGES,
     version=1,
-    depends_on=lambda section, settings: (_facts(section), CHANGES.fingerprint(section, settings)),
+    depends_on=lambda section, settings: {
+        "the filing or its prior": _facts(section),
+        "the changes": CHANGES.fingerprint(section, settings),
+    },
     build=_build,
     row_count=lambda *_: (1, 1),
     rules={

@@ -10,16 +10,17 @@ from finsig.lake.schema import Row
 from finsig.settings import Settings
 from finsig.stages.filings.segments import SEGMENTS, both_years, refers_to_segments
 from finsig.stages.filings.subject import FILINGS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 
 
-def _depends_on(section: Section, settings: Settings) -> object:
-    prior = section.compared_with
-    return prior and (
-        SEGMENTS.fingerprint(section, settings),
-        SEGMENTS.fingerprint(prior, settings),
-        asdict(settings.alignment),
-    )
+def _depends_on(section: Section, settings: Settings) -> Causes | None:
+    if not (prior := section.compared_with):
+        return None
+    return {
+        "the segments": SEGMENTS.fingerprint(section, settings),
+        "the prior": SEGMENTS.fingerprint(prior, settings),
+        "the thresholds or the encoder": vars(settings.alignment),
+    }
 
 
 def _build(section: Section, inputs: Inputs) -> Iterator[Row]:

@@ -35,7 +35,7 @@ SECTIONS = Stage(
     FILINGS,
     tables.SECTIONS,
     version=1,
-    depends_on=lambda section, _: _facts(section),
+    depends_on=lambda section, _: {"the filing": _facts(section)},
     build=_build,
     row_count=lambda *_: (1, 1),
     rules={

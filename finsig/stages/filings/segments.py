@@ -9,7 +9,7 @@ from finsig.lake.schema import Row
 from finsig.settings import Settings
 from finsig.stages.filings.sections import text_of
 from finsig.stages.filings.subject import FILINGS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 from finsig.text.merging import load_segmenter
 from finsig.text.sentences import segment
 from finsig.text.shapes import prose_size
@@ -18,8 +18,13 @@ _SURELY_PROSE = 100
 """A section with so many runs of plain words and no sentence was not segmented."""
 
 
-def _depends_on(section: Section, settings: Settings) -> object:
-    return section.copy.digest and (section.copy.digest, settings.segmenter and load_segmenter(settings.segmenter).name)
+def _depends_on(section: Section, settings: Settings) -> Causes | None:
+    if not section.copy.digest:
+        return None
+    return {
+        "the text": section.copy.digest,
+        "the segmenter": settings.segmenter and load_segmenter(settings.segmenter).name,
+    }
 
 
 def _build(section: Section, inputs: Inputs) -> Iterator[Row]:

@@ -12,23 +12,28 @@ from finsig.settings import Settings
 from finsig.stages.filings.changes import CHANGES, periods
 from finsig.stages.filings.segments import both_years
 from finsig.stages.filings.subject import FILINGS
-from finsig.stages.stage import Inputs, Stage
+from finsig.stages.stage import Causes, Inputs, Stage
 from finsig.vocabulary import SIGNAL_KINDS
 
 
-def _shared(section: Section, settings: Settings) -> dict[str, object]:
+def _facts(section: Section) -> dict[str, object]:
     who = section.identity
     return {
         "company": who.company,
         "filed": who.filed,
         "period_end": who.period_end,
         "suspect": section.comparison_is_suspect,
-        "model": load_highlighter(settings.model).name,
     }
 
 
-def _depends_on(section: Section, settings: Settings) -> object:
-    return section.compared_with and (CHANGES.fingerprint(section, settings), _shared(section, settings))
+def _depends_on(section: Section, settings: Settings) -> Causes | None:
+    if not (changes := CHANGES.fingerprint(section, settings)):
+        return None
+    return {
+        "the changes": changes,
+        "the filing": _facts(section),
+        "the highlighter": load_highlighter(settings.model).name,
+    }
 
 
 def _changed(section: Section, inputs: Inputs) -> list[Row]:
@@ -40,7 +45,7 @@ def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
     changes = [Change(row["segment_id"], row["prior_segment_id"], row["change"]) for row in rows]
     highlighter = load_highlighter(inputs.settings.model)
     signals = highlight_and_rank(changes, *both_years(section, inputs), periods(section), highlighter)
-    shared = _shared(section, inputs.settings)
+    shared = _facts(section) | {"model": highlighter.name}
     for row, signal in zip(rows, signals, strict=True):
         yield {**row, **shared, **vars(signal)}
 

@@ -1,0 +1,39 @@
+"""A lake's files on S3 for DuckDB, whose own reader is an extension that it would have to download."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, BinaryIO
+
+from fsspec import AbstractFileSystem
+
+from finsig import s3
+from finsig.places import S3Path
+
+
+class PinnedFiles(AbstractFileSystem):
+    """Each file in the version that was listed. Reading one that has been replaced since fails."""
+
+    protocol = "lake"
+    cachable = False
+
+    def __init__(self, root: S3Path, etags: Mapping[str, str]) -> None:
+        super().__init__()
+        self._root, self._etags = root, etags
+        self._sizes: dict[str, int] = {}
+
+    def _open(self, path: str, mode: str = "rb", **_: Any) -> BinaryIO:
+        file, _etag = s3.open_object(self._root / path, self._etags[path])
+        self._sizes[path] = file.seek(0, 2)
+        file.seek(0)
+        return file
+
+    def info(self, path: str, **_: Any) -> dict[str, Any]:
+        key = self._strip_protocol(path)
+        if key not in self._etags:
+            raise FileNotFoundError(path)
+        if key not in self._sizes:
+            self._open(key).close()
+        return {"name": key, "type": "file", "size": self._sizes[key]}
+
+    def modified(self, path: str) -> datetime:
+        return datetime.fromtimestamp(0, UTC)

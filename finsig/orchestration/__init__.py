@@ -1,0 +1,1 @@
+"""What the DAGs share, and a way to run them on one machine."""

@@ -1,0 +1,128 @@
+"""`make airflow`: Airflow on this machine, on loopback only.
+
+`airflow standalone` would bind its log servers to every interface, and leave tasks running when it is stopped.
+"""
+
+import ctypes
+import json
+import os
+import secrets
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import psutil
+
+from finsig import settings
+from finsig.engine.java import java_home
+from finsig.errors import FinsigError
+
+_SERVICES = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
+_SET_CHILD_SUBREAPER = 36
+
+
+def serve(dags: Path) -> None:
+    home = Path(os.environ.get("AIRFLOW_HOME", ".airflow")).absolute()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    environment = _environment(dags.absolute(), home)
+    address = environment["AIRFLOW__API__BASE_URL"]
+    if sys.platform == "linux":  # A task whose parent has died then stays a descendant of this process.
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        with (home / "services.log").open("ab") as log:
+
+            def airflow(arguments: list[str]) -> subprocess.Popen[bytes]:
+                command = ["airflow", *arguments]
+                return subprocess.Popen(command, env=environment, stdout=log, stderr=log, start_new_session=True)
+
+            print(f"Starting Airflow. Its log is {log.name}", file=sys.stderr)
+            for arguments in (
+                ["db", "migrate"],
+                ["pools", "import", str(dags / "pools.json")],
+                ["dags", "reserialize"],
+            ):
+                if airflow(arguments).wait():
+                    raise FinsigError(f"`airflow {' '.join(arguments)}` failed: see {log.name}")
+            services, announced = list(map(airflow, _SERVICES)), False
+            while all(service.poll() is None for service in services):
+                if not announced and (announced := _answers(address)):
+                    print(
+                        f"Airflow is at {address}. Log in as admin, with the password in {_passwords(home)}", flush=True
+                    )
+                time.sleep(1)
+            raise FinsigError(f"a service of Airflow has stopped: see {log.name}")
+    except KeyboardInterrupt:
+        print("Stopping Airflow.", file=sys.stderr)
+    finally:
+        _stop_descendants()
+
+
+def _passwords(home: Path) -> Path:
+    path = home / "passwords.json"
+    if not path.exists():
+        path.touch(mode=0o600)
+        path.write_text(json.dumps({"admin": secrets.token_urlsafe(16)}))
+    return path
+
+
+def _environment(dags: Path, home: Path) -> dict[str, str]:
+    """Tasks run in folders of their own, so the places in the settings are made absolute."""
+    chosen, port = settings.load(), os.environ.get("AIRFLOW__API__PORT", "8080")
+    absolute = {
+        name: [str(one.absolute() if isinstance(one, Path) else one) for one in places]
+        for name, places in {"LAKE": [chosen.lake], "FILINGS": chosen.filings, "CALLS": chosen.calls}.items()
+    }
+    config = Path(os.environ.get("FINSIG_CONFIG") or "finsig.toml")
+    defaults = {
+        "AIRFLOW__CORE__PARALLELISM": "4",
+        "AIRFLOW_CONN_FINSIG_SPARK": json.dumps({"conn_type": "spark", "host": chosen.master or "local[*]"}),
+    }
+    java = str(java_home())
+    return {
+        **defaults,
+        **os.environ,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "JAVA_HOME": java,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+        "AIRFLOW_HOME": str(home),
+        "AIRFLOW__CORE__DAGS_FOLDER": str(dags),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+        "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(_passwords(home)),
+        "AIRFLOW__API__HOST": "127.0.0.1",
+        "AIRFLOW__API__BASE_URL": f"http://127.0.0.1:{port}",
+        "FINSIG_CONFIG": str(config.absolute()) if config.exists() else "",
+        "FINSIG_LAKE": absolute["LAKE"][0],
+        "FINSIG_FILINGS": json.dumps(absolute["FILINGS"]),
+        "FINSIG_CALLS": json.dumps(absolute["CALLS"]),
+    }
+
+
+def _answers(address: str) -> bool:
+    try:
+        return httpx.get(f"{address}/api/v2/monitor/health", trust_env=False).is_success
+    except httpx.HTTPError:
+        return False
+
+
+def _stop_descendants() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    stop = signal.SIGTERM
+    while running := psutil.Process().children(recursive=True):
+        for process in running:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(stop)
+        psutil.wait_procs(running, timeout=10)
+        stop = signal.SIGKILL
+
+
+if __name__ == "__main__":
+    try:
+        serve(Path(sys.argv[1]))
+    except FinsigError as error:
+        sys.exit(f"finsig: {error}")

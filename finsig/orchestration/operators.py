@@ -1,0 +1,64 @@
+"""Airflow's operators, taught which of finsig's failures are worth another try. This imports no engine."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
+from airflow.providers.standard.operators.bash import BashOperator
+from airflow.sdk import Asset, Context
+from airflow.sdk.exceptions import AirflowException, AirflowFailException
+
+from finsig.errors import CheckFailed, FinsigError
+
+_USAGE_ERROR = 2
+_LASTING = {FinsigError.exit_status, _USAGE_ERROR, CheckFailed.exit_status}
+"""Any other status is an outage, a kill or a lack of memory."""
+
+
+def assets(*tables: str) -> Sequence[Asset]:
+    return [Asset(f"finsig.{table}") for table in tables]
+
+
+@contextmanager
+def _without_retry_if_lasting() -> Iterator[None]:
+    try:
+        yield
+    except AirflowException as error:
+        # Both operators give the status only in their message.
+        status = re.search(r"(?:non-zero exit code|Error code is:) (-?\d+)", str(error))
+        if status and int(status[1]) in _LASTING:
+            raise AirflowFailException(f"Another try would fail the same way. {error}") from error
+        raise
+
+
+class Command(BashOperator):
+    def execute(self, context: Context) -> Any:
+        with _without_retry_if_lasting():
+            return super().execute(context)
+
+
+class SparkJob(SparkSubmitOperator):
+    def execute(self, context: Context) -> None:
+        with _without_retry_if_lasting():
+            super().execute(context)
+
+
+def alert(context: Context) -> None:
+    """When a task has failed for good, log it and post it to the setting `alert_url`."""
+    import httpx
+
+    from finsig import settings
+
+    task = context["ti"]
+    text = f"finsig: {task.dag_id}.{task.task_id} failed in the run {task.run_id}. Its log says why."
+    log = logging.getLogger(__name__)
+    log.error(text)
+    if address := settings.load().alert_url:
+        logging.getLogger("httpx").setLevel(logging.WARNING)  # A webhook's address is its password.
+        try:
+            httpx.post(address.get_secret_value(), json={"text": text}, timeout=30).raise_for_status()
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            log.error("The alert could not be sent (%s)", type(error).__name__)
