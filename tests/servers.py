@@ -86,7 +86,7 @@ def seaweed(folder):
     command += ["-master.telemetry=false", "-volume.max=60", "-master.volumeSizeLimitMB=64", "-s3.port.iceberg=0"]
     command += [f"-{name}={port}" for name, port in ports.items()]
     url = f"http://127.0.0.1:{ports['s3.port']}"
-    client = boto3.client("s3", endpoint_url=url, config=Config(retries={"total_max_attempts": 1}))
+    client = boto3.client("s3", endpoint_url=url, config=Config(retries={"total_max_attempts": 3}))
     with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log) as process:
         try:
             deadline = time.monotonic() + 90
@@ -100,7 +100,9 @@ def seaweed(folder):
 
 def _has_bucket(client):
     try:
-        client.create_bucket(Bucket="filings")
+        if not client.list_buckets().get("Buckets"):
+            client.create_bucket(Bucket="filings")
+        client.put_object(Bucket="filings", Key="ready", Body=bytes(10_000))
     except (BotoCoreError, ClientError):
         return False
     return True

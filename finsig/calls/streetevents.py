@@ -23,7 +23,8 @@ _LEGAL = re.compile(r"definitions|disclaimer", re.I)
 _NUMBERED = re.compile(r"(.*?) ?\[\d+\]")
 _RULED_TURN = re.compile(r"-{20}\n[^\n]{1,300}\[\d+\] *\n-{20}")
 _TITLE = re.compile(
-    r"(?:(\S+) - )?(?:Q[1-4]|Full Year|Half Year|Interim)(?: & Full Year)? \d{4} (.+?)(?: (?:Earnings|Results|Sales)\b.*)?"
+    r"(?:(\S+) - )?(?:Q[1-4]|Full Year|Half Year|Interim)(?: & Full Year)? \d{4} "
+    r"(.+?)(?: (?:Earnings|Results|Sales)\b.*)?"
 )
 _PAGE_FURNITURE = re.compile(
     r"\d{1,3}$|(?:REFINITIV|THOMSON REUTERS|LSEG) STREETEVENTS \||© ?\d{4},? (?:Refinitiv|Thomson|LSEG)"
