@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from finsig.api import open_lake
     from finsig.compare.texts import compare_texts
     from finsig.filings.extract import read_filing
 
@@ -16,9 +17,9 @@ os.environ |= {
     "DISABLE_SAFETENSORS_CONVERSION": "1",
 }
 
-__all__ = ["compare_texts", "read_filing"]
+__all__ = ["compare_texts", "open_lake", "read_filing"]
 
-_HOMES = {"compare_texts": "finsig.compare.texts", "read_filing": "finsig.filings.extract"}
+_HOMES = {"open_lake": "finsig.api", "compare_texts": "finsig.compare.texts", "read_filing": "finsig.filings.extract"}
 
 
 def __getattr__(name: str) -> object:

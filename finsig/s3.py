@@ -4,9 +4,10 @@ import hashlib
 import io
 import os
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
@@ -21,6 +22,7 @@ from finsig.places import S3Path, cache_folder
 _TAIL = 1 << 18
 """Fetched on opening. It holds a parquet file's footer, and the whole of a small file."""
 _READ_AHEAD = 1 << 18
+_FRESH_SECONDS = 60
 
 
 class Listed(NamedTuple):
@@ -126,9 +128,14 @@ class _Ranges(io.RawIOBase):
         return self._next(self._size)
 
 
-@cache
 def cached_copy(place: S3Path) -> Path:
     """A file, or the files directly in a folder. Each version of them is downloaded once to a machine."""
+    # A run asks for its models once for each filing.
+    return _copy(place, int(time.monotonic() / _FRESH_SECONDS))
+
+
+@lru_cache(maxsize=32)
+def _copy(place: S3Path, moment: int) -> Path:
     found = [one for one in objects(place) if "/" not in one.key.removeprefix(place.prefix) or one.key == place.key]
     if not found:
         raise FinsigError(f"there is nothing at {place}")

@@ -6,18 +6,23 @@ import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainValidator, SecretStr, ValidationError, ValidationInfo
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from finsig.claims.terms import Lexicon, built_in, read_lexicon
-from finsig.compare.align import Alignment
 from finsig.errors import FinsigError
+from finsig.filings import tickers
 from finsig.filings.items import ITEMS
+from finsig.lake.store import store_at
 from finsig.places import Place, S3Path, on_disk
 from finsig.text.decoding import read_text
+from finsig.text.sentiment import Tone
 from finsig.vocabulary import RecipeName
+
+if TYPE_CHECKING:
+    from finsig.compare.align import Alignment
 
 _DEFAULT_FILE = Path("finsig.toml")
 _MASTER = r"^(local(\[(\*|[1-9]\d*)(, ?\d+)?\])?|local-cluster\[\d+, ?\d+, ?\d+\]|yarn|(spark|k8s)://.+)$"
@@ -112,6 +117,10 @@ class Settings(BaseSettings):
     segmenter: AnyPlace | None = Field(
         None, description="A model that merges sentences into segments: a path or a version. Unset, none are merged."
     )
+    tone_lexicon: AnyPlace | None = Field(None, description="The Loughran-McDonald CSV, for the tone of changes.")
+    tickers: AnyPlace | None = Field(
+        None, description="SEC's `company_tickers.json`. Unset, the one fetched into the lake."
+    )
     terms: AnyPlace | None = Field(None, description="A financial lexicon, a term a line. Unset, finsig's own.")
     planner: AnyPlace | None = Field(None, description="The term planner, given as the highlighter is.")
     writer: AnyPlace | None = Field(None, description="The model that drafts claims. Unset, the promoted one, if any.")
@@ -193,16 +202,32 @@ class Settings(BaseSettings):
     buckets: int = Field(16, ge=1, le=1000, description="Files per table and year. Fixed when a lake is made.")
 
     @property
-    def alignment(self) -> Alignment:
+    def alignment(self) -> "Alignment":
+        from finsig.compare.align import Alignment  # It imports SciPy, which a query has no time for.
+
         return Alignment(self.encoder, self.rouge_threshold, self.cosine_threshold, self.max_references)
 
     @cached_property
     def term_lexicon(self) -> Lexicon:
         return read_lexicon(on_disk(self.terms)) if self.terms else built_in()
 
+    @cached_property
+    def tone(self) -> Tone | None:
+        return Tone.read(on_disk(self.tone_lexicon)) if self.tone_lexicon else None
+
+    @cached_property
+    def cik_of(self) -> dict[str, int]:
+        if self.tickers is None and not store_at(self.lake).exists(tickers.IN_LAKE):
+            return {}
+        return tickers.read_tickers(on_disk(self.tickers or self.lake / tickers.IN_LAKE))
+
+    @cached_property
+    def ticker_of(self) -> dict[int | None, str]:
+        return {cik: ticker for ticker, cik in reversed(self.cik_of.items())}
+
     def with_files_read(self) -> "Settings":
         """What has been read travels with the settings, so executors need not have the files."""
-        _ = self.term_lexicon
+        _ = self.term_lexicon, self.tone, self.ticker_of
         return self
 
 

@@ -103,3 +103,14 @@ def bucket(_s3_server, tmp_path, monkeypatch):
     monkeypatch.setattr("finsig.s3.cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr("finsig.lake.bucket.cache_folder", lambda: tmp_path / "cache")
     return Bucket(url, client, tmp_path.name)
+
+
+@pytest.fixture(scope="session")
+def demo_lake(tmp_path_factory):
+    """Tests only read it."""
+    from finsig import pipeline
+    from finsig.demo import demo_settings
+
+    folder = tmp_path_factory.mktemp("demo")
+    pipeline.run(demo_settings(str(folder)))
+    return folder

@@ -29,6 +29,11 @@ def test_the_demo_shows_the_planted_news(finsig, lake):
     )
 
 
+def test_the_demo_ends_by_naming_its_report(finsig, lake):
+    assert finsig("demo", "--lake", lake)[1].endswith(f"{lake}/_report/index.html\n")
+    assert len(list((lake / "_report").iterdir())) == 3
+
+
 def test_the_demo_keeps_out_of_a_lake_of_real_filings(finsig, tmp_path):
     finsig(
         "run", "--filings", save(tmp_path / "in", Filing().sraf()), "--lake", tmp_path / "lake", "--until", "sections"

@@ -118,3 +118,9 @@ def test_claim_detection_beats_the_seed_words_on_the_held_out_half(real_data, fi
     out = finsig("evaluate", "claims", "--labels", real_data / "claims/FinNum-3_ConCall_dev.json")[1]
     ours, seed_words = map(float, re.findall(r"^held out .* (\S+)$", out, re.M))
     assert ours >= seed_words + 0.1 > 0.6
+
+
+def test_planted_changes_rank_in_their_filings_top_twenty(real_data):
+    report = python(ROOT / "scripts/measure_ranking.py", real_data / "mdna-panel", "--each", "6")
+    found, planted = map(int, re.search(r"^all: (\d+) of (\d+)", report, re.M).groups())
+    assert found >= 0.9 * planted > 70, report

@@ -20,7 +20,7 @@ app = typer.Typer(
 )
 for command in (
     *(running.demo, running.run, running.step),
-    *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query),
+    *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query, reading.report),
     *(modelling.models, modelling.calibrate),
 ):
     app.command()(command)

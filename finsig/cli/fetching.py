@@ -65,6 +65,26 @@ def sraf(
 
 
 @app.command()
+def tickers(
+    contact: Annotated[str | None, Option(metavar="'NAME E-MAIL'", help="Who you are. EDGAR requires it.")] = None,
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """Fetch SEC's list of tickers, for `filing_changes` and the report."""
+    from contextlib import closing
+
+    from finsig import settings
+    from finsig.fetch.edgar_client import EdgarClient, require_contact
+    from finsig.fetch.edgar_listings import fetch_tickers
+    from finsig.lake.lake import Lake
+
+    require_contact(chosen := settings.load(config, lake=lake, contact=contact))
+    store = Lake.at(chosen.lake, chosen.buckets).create().store
+    with closing(EdgarClient(store, chosen)) as client:
+        print(f"Fetched {len(fetch_tickers(client, store)):,} tickers. `finsig run` puts them into filing_changes.")
+
+
+@app.command()
 def calls(
     ticker: Annotated[
         list[str] | None, Option(metavar="AAPL", help="Fetch from Alpha Vantage. May list several.")

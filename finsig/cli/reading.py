@@ -1,12 +1,14 @@
 """The commands that build no table."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from finsig.cli import options
+from finsig.errors import FinsigError
 
 
 def highlight(
@@ -53,13 +55,47 @@ def checks(lake: options.Lake = None, config: options.Config = None) -> None:
 
 def query(
     sql: Annotated[str, Argument(help="DuckDB's SQL, in which every table is a view.")],
+    format: Annotated[
+        str | None, Option(metavar="table|csv|json|parquet", help="Default: by --out, else table.")
+    ] = None,
+    out: Annotated[Path | None, Option(help="A file to write, in place of stdout.")] = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
     """Query the lake."""
     from finsig import settings
-    from finsig.cli import terminal
+    from finsig.cli import export, terminal
     from finsig.lake.lake import Lake
     from finsig.lake.query import query
 
-    terminal.show_rows(query(Lake.open(settings.load(config, lake=lake).lake), sql))
+    kind = (format or (out.suffix[1:] if out else "table")).lower()
+    if kind not in export.WRITERS and (out or kind != "table"):
+        raise FinsigError(
+            f"--format cannot be {kind!r}: choose from {'' if out else 'table, '}{', '.join(export.WRITERS)}"
+        )
+    if kind == "parquet" and not out and sys.stdout.isatty():
+        raise FinsigError("parquet is not for a terminal: give --out FILE")
+    rows = query(Lake.open(settings.load(config, lake=lake).lake), sql)
+    if kind == "table":
+        terminal.show_rows(rows)
+    elif out:
+        export.export_to(rows, kind, out)
+    else:
+        export.export(rows, kind, sys.stdout.buffer)
+
+
+def report(
+    companies: Annotated[list[str] | None, Argument(help="Names, tickers or CIKs. With none, the index.")] = None,
+    everyone: Annotated[bool, Option("--all", help="The index, and a page for every company.")] = False,
+    years: Annotated[
+        str | None, Option(metavar="2024", help="Filing years. Default: all; for the index, the last.")
+    ] = None,
+    out: Annotated[Path, Option(help="A folder or, for one page, a file that ends in .html.")] = Path("report"),
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """Write self-contained HTML pages, and print where they are."""
+    from finsig import settings
+    from finsig.report.pages import write_report
+
+    print(*write_report(settings.load(config, lake=lake, years=years), companies or [], everyone, out), sep="\n")

@@ -1,5 +1,6 @@
 """The commands that write to a lake."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -18,6 +19,7 @@ def run(
     model: options.Model = None,
     rouge_threshold: options.RougeThreshold = None,
     cosine_threshold: options.CosineThreshold = None,
+    tone_lexicon: Annotated[str | None, Option(metavar="FILE", help="The Loughran-McDonald CSV, for tone.")] = None,
     terms: options.Terms = None,
     recipe: options.Recipe = None,
     planner: options.Planner = None,
@@ -39,6 +41,7 @@ def run(
         model=model,
         rouge_threshold=rouge_threshold,
         cosine_threshold=cosine_threshold,
+        tone_lexicon=tone_lexicon,
         terms=terms,
         recipe=recipe,
         planner=planner,
@@ -79,6 +82,7 @@ def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = 
     from finsig import pipeline
     from finsig.cli import terminal
     from finsig.demo import best_signals, demo_settings, latest_claims
+    from finsig.report.pages import write_report
 
     chosen = demo_settings(lake)
     terminal.show_summary(pipeline.run(chosen, progress=terminal.progress))
@@ -86,3 +90,5 @@ def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = 
     terminal.show_claims(latest_claims(chosen))
     sql = "SELECT company, change, text FROM signals ORDER BY importance DESC LIMIT 20"
     print(f"\nSee more with\n  finsig query --lake {shlex.quote(lake)} '{sql}'")
+    folder = (chosen.lake if isinstance(chosen.lake, Path) else Path()) / "_report"
+    print(f"or open the report,\n  {write_report(chosen, [], everyone=True, out=folder)[0].absolute()}")

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _FAILURES_SHOWN = 10
 _MARKED = 0.5
+_MOST_WRAPPED, _WIDEST_PADDING = 300, 120
+"""Fitting cells to the terminal takes a millisecond a row."""
 
 
 def _console() -> Console:
@@ -51,17 +53,21 @@ def progress(label: str, total: int) -> Iterator[Advance]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     listed = list(rows)
-    for index, name in enumerate(header):
-        numeric = any(isinstance(row[index], int | float) for row in listed)
-        table.add_column(Text(plain(name)), justify="right" if numeric else "left", overflow="fold")
-    for row in listed:
-        table.add_row(*(Text(plain(value)) for value in row))
-    console = _console()
-    with console.capture() as printed:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in printed.get().splitlines()))
+    numeric = [any(isinstance(row[index], int | float) for row in listed) for index in range(len(header))]
+    lines = [[plain(value).replace("\n", " ") for value in row] for row in (header, *listed)]
+    if sys.stdout.isatty() and len(listed) <= _MOST_WRAPPED:
+        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+        for name, is_numeric in zip(lines[0], numeric, strict=True):
+            table.add_column(Text(name), justify="right" if is_numeric else "left", overflow="fold")
+        for line in lines[1:]:
+            table.add_row(*map(Text, line))
+        _console().print(table)
+    else:
+        widths = [min(_WIDEST_PADDING, max(map(len, column))) for column in zip(*lines, strict=True)]
+        form = "   ".join(f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(numeric, widths, strict=True))
+        head, *body = (form.format(*line).rstrip() for line in lines)
+        print("\n".join([head, "─" * (sum(widths) + 3 * len(widths) - 3), *body]))
 
 
 def _counted(counts: Mapping[str, int]) -> str:

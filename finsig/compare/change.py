@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -110,6 +111,7 @@ def classify(
     return changes + [Change(None, index, "removed") for index, on in zip(unmatched, merged, strict=True) if not on]
 
 
+@lru_cache(maxsize=10_000)  # A report is read again as the next one's prior.
 def _read(text: str) -> _Reading:
     words = tokens(text)
     found = dates.mentions(words)

@@ -78,6 +78,10 @@ def mentions(tokens: Sequence[str]) -> list[Mention]:
     return found
 
 
+def is_deadline(tokens: Sequence[str], mention: Mention) -> bool:
+    return _DEADLINE.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start])) is not None
+
+
 def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Periods) -> bool:
     """Whether a date is last year's, moved on with the period. A deadline that moved has slipped instead."""
     end, prior_end = (day and Mention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end))
@@ -93,6 +97,6 @@ def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Period
         # An outlook names the coming year or its end. Any other date to come is an event's.
         if ahead > 2 * _YEAR - _DRIFT or (now.month and abs(ahead - _YEAR) > 31):
             return False
-    if _DEADLINE.search(" ".join(tokens[max(0, now.start - _REACH) : now.start])):
+    if is_deadline(tokens, now):
         return False
     return not _FORWARD_LOOKING.search(" ".join(tokens[: now.start])) or bool(_OUTLOOK.search(" ".join(tokens)))

@@ -1,12 +1,12 @@
 """From changed segments to signals: both sides highlighted, and each given its importance."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from finsig.compare.change import Change
 from finsig.compare.dates import Periods
-from finsig.compare.importance import Ranker, Year
+from finsig.compare.importance import Segments, rank
 from finsig.highlight.highlighter import Highlighter, WordPair, highlight
 from finsig.text.words import WORD
 from finsig.vocabulary import Kind
@@ -29,18 +29,22 @@ class Signal:
     words: list[ScoredWord] | None
     prior_words: list[ScoredWord] | None
     importance: float
+    reasons: list[str]
+    old_value: float | None
+    new_value: float | None
+    value_ratio: float | None
+    unit: str | None
 
 
 def highlight_and_rank(
     changes: Sequence[Change],
-    segments: Sequence[Mapping[str, Any]],
-    prior_segments: Sequence[Mapping[str, Any]],
+    segments: Segments,
+    prior_segments: Segments,
     periods: Periods,
     highlighter: Highlighter,
 ) -> list[Signal]:
-    """A signal for each change, in the same order. A segment has a `heading` and a `text`."""
-    this_year, last_year = (Year.of([one["text"] for one in year]) for year in (segments, prior_segments))
-    ranker = Ranker(this_year, last_year, periods)
+    """A signal for each change, in the same order."""
+    ranks = rank(changes, segments, prior_segments, periods)
     now = [{} if one.segment_id is None else segments[one.segment_id] for one in changes]
     before = [{} if one.prior_segment_id is None else prior_segments[one.prior_segment_id] for one in changes]
     texts, prior_texts = [one.get("text") for one in now], [one.get("text") for one in before]
@@ -53,9 +57,14 @@ def highlight_and_rank(
             prior_text=prior_texts[at],
             words=words[at],
             prior_words=prior_words[at],
-            importance=ranker.importance(one.change, texts[at], prior_texts[at]),
+            importance=importance,
+            reasons=reasons,
+            old_value=amount.old.value if amount else None,
+            new_value=amount.new.value if amount else None,
+            value_ratio=amount.ratio if amount else None,
+            unit=amount.new.unit or amount.old.unit if amount else None,
         )
-        for at, one in enumerate(changes)
+        for at, (one, (importance, reasons, amount)) in enumerate(zip(changes, ranks, strict=True))
     ]
 
 

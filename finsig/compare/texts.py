@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from finsig.compare.align import references
-from finsig.compare.change import classify
+from finsig.compare.change import Change, classify
 from finsig.compare.dates import Periods
+from finsig.compare.importance import Segments
 from finsig.compare.signals import Signal, highlight_and_rank
 from finsig.filings.reflow import reflow
 from finsig.highlight.models import load_highlighter
@@ -37,15 +38,18 @@ def compare_texts(
     The period ends help to tell a rolled date from a slipped one. The paper's relation is not
     computed, so no encoder is loaded.
     """
-    now, before = _segments(text), _segments(prior_text)
-    texts, prior_texts = [one["text"] for one in now], [one["text"] for one in before]
+    now, before = (split(reflow(to_lines("\n".join(one.splitlines())))) for one in (text, prior_text))
     periods = Periods(period_end, prior_period_end)
-    best = {target: ranked[0][0] for target, ranked in enumerate(references(texts, prior_texts, 1)) if ranked}
-    changes = [one for one in classify(texts, prior_texts, best, periods) if one.change in SIGNAL_KINDS]
+    changes = signal_changes(now, before, periods)
     signals = highlight_and_rank(changes, now, before, periods, load_highlighter(Path(model) if model else None))
-    return Comparison(texts, sorted(signals, key=lambda signal: -signal.importance))
+    return Comparison([one["text"] for one in now], sorted(signals, key=lambda signal: -signal.importance))
 
 
-def _segments(text: str) -> list[dict[str, Any]]:
-    prose = reflow(to_lines("\n".join(text.splitlines())))
+def signal_changes(now: Segments, before: Segments, periods: Periods) -> list[Change]:
+    texts, prior_texts = [one["text"] for one in now], [one["text"] for one in before]
+    best = {target: ranked[0][0] for target, ranked in enumerate(references(texts, prior_texts, 1)) if ranked}
+    return [one for one in classify(texts, prior_texts, best, periods) if one.change in SIGNAL_KINDS]
+
+
+def split(prose: str) -> list[dict[str, Any]]:
     return [{"heading": one.heading, "text": prose[one.start : one.end]} for one in segment(prose)]

@@ -50,7 +50,7 @@ def _listings(
     client: EdgarClient, lake: Lake, companies: Sequence[str], dates: Dates
 ) -> list[Callable[[], list[Listed]]]:
     if companies:
-        ciks = listings.ciks_of(client, companies)
+        ciks = listings.ciks_of(client, lake.store, companies)
         return [partial(listings.of_company, client, cik, dates.with_priors) for cik in ciks]
 
     def of_quarter(quarter: Dates) -> list[Listed]:

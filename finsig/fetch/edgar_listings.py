@@ -11,6 +11,7 @@ from typing import Any
 from finsig.errors import FinsigError
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.filings.identity import ACCESSION, form_name, is_amendment, is_annual
+from finsig.filings.tickers import IN_LAKE, parse_tickers
 from finsig.lake.store import Store
 from finsig.text.decoding import decode
 
@@ -59,22 +60,21 @@ def choose(listed: Iterable[Listed], dates: Dates) -> tuple[list[Listed], list[L
     return asked, priors
 
 
-def ciks_of(client: EdgarClient, companies: Sequence[str]) -> list[int]:
+def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list[int]:
     """The CIK of each company, given as a CIK or a ticker."""
     tickers = {name: re.sub(r"[./]", "-", name.upper()) for name in companies if not name.isdecimal()}
-    known = client.get("/files/company_tickers.json", _parse_tickers) if tickers else {}
+    known = fetch_tickers(client, store) if tickers else {}
     if unknown := [name for name, ticker in tickers.items() if ticker not in known]:
         raise FinsigError(f"SEC lists no ticker {', '.join(unknown)}. It lists living companies only: give the CIK")
     return sorted({known[tickers[name]] if name in tickers else int(name) for name in companies})
 
 
-def _parse_tickers(content: bytes) -> dict[str, int]:
-    """SEC publishes the list both as numbered objects and as a table."""
-    parsed = json.loads(content)
-    if "fields" in parsed:
-        rows = [dict(zip(parsed["fields"], row, strict=True)) for row in parsed["data"]]
-        return {row["ticker"]: int(row["cik"]) for row in rows}
-    return {row["ticker"]: int(row["cik_str"]) for row in parsed.values()}
+def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, int]:
+    """The list is kept in the lake, where `filing_changes` and the report look tickers up."""
+    known, content = client.get("/files/company_tickers.json", lambda reply: (parse_tickers(reply), reply))
+    if store.read(IN_LAKE) != content:
+        store.write(IN_LAKE, content)
+    return known
 
 
 def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[Listed]:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.expectations.metadata_types import FailureSeverity
 
 from finsig.errors import CheckFailed
 from finsig.lake import check_log
@@ -88,7 +89,7 @@ def check_drift(lake: Lake, steps: Sequence[Mapping[str, Any]], factors: Mapping
             column=name,
             min_value=1 / factor,
             max_value=factor,
-            severity="warning",
+            severity=FailureSeverity.WARNING,
             description=f"from year to year, a factor of at most {factor:g}",
         )
         for name, factor in factors.items()

@@ -82,7 +82,7 @@ def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa
     """Run a query that takes `$count` and `$seed`, and finds the sections that may be trained on in `eligible`."""
     first, last = (years[0], years[-1]) if years else (0, 9999)
     parameters = {"seed": seed, "first": first, "last": last, "count": count}
-    return query(lake, f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters)
+    return query(lake, f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters=parameters)
 
 
 def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:

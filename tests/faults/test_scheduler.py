@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -44,7 +45,13 @@ class Airflow:
             return None
 
     def __call__(self, method, path, **body):
-        return self._http.request(method, f"/api/v2/{path}", json=body or None).raise_for_status().json()
+        """On SQLite, Airflow answers 503 to a write that meets the scheduler's."""
+        for _ in range(20):
+            reply = self._http.request(method, f"/api/v2/{path}", json=body or None)
+            if reply.status_code != 503:
+                break
+            time.sleep(1)
+        return reply.raise_for_status().json()
 
     def unpause(self, dag):
         wait_for(lambda: dag in str(self("GET", "dags")), log=self._log, pause=2)

@@ -28,4 +28,4 @@ def server(monkeypatch, tmp_path):
 @pytest.fixture
 def raw(tmp_path):
     """The content of each fetched file, by its name."""
-    return lambda: {path.name: path.read_bytes() for path in sorted((tmp_path / "lake/_raw").rglob("*.*"))}
+    return lambda: {path.name: path.read_bytes() for path in sorted((tmp_path / "lake/_raw").rglob("*/*.*"))}

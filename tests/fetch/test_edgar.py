@@ -63,6 +63,8 @@ def test_fetch_and_run_give_signals_for_every_year_asked_for(finsig, edgar, raw,
     assert all("desk@example.com" in request.headers["User-Agent"] for request in edgar.requests)
     assert finsig("run")[0] == 0
     assert rows(tmp_path / "lake", "signals", "filing_year") == [(2023,), (2024,), (2025,)]
+    assert finsig("fetch", "tickers")[1].startswith("Fetched 1 tickers")
+    assert rows(tmp_path / "lake", "filing_changes", "DISTINCT ticker") == [("LMP.B",)]
 
 
 def test_older_pages_are_read_when_the_years_or_their_priors_need_them(finsig, edgar, raw):

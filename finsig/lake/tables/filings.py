@@ -11,6 +11,11 @@ from finsig.vocabulary import SIGNAL_KINDS, Kind, Layout, Method, Pairing, Relat
 
 _SCORED_WORDS = pa.list_(pa.struct([("start", INT), ("end", INT), ("score", pa.float32())]))
 
+
+def _share(name: str, meaning: str) -> Column:
+    return Column(name, FLOAT, meaning, minimum=0, maximum=1)
+
+
 CIK = Column("cik", pa.int64(), "The registrant's Central Index Key. Null if the file names none.", minimum=1)
 ACCESSION = Column(
     "accession",
@@ -138,6 +143,15 @@ SIGNALS = Table(
         Column("words", _SCORED_WORDS, "Each word of `text`, with its offsets in it and a score from 0 to 1."),
         Column("prior_words", _SCORED_WORDS, "The same for `prior_text`."),
         Column("importance", FLOAT, "Orders the signals, highest first.", required=True, minimum=0, maximum=1),
+        Column("reasons", pa.list_(TEXT), "Why it ranks where it does, the weightiest first.", required=True),
+        Column("old_value", FLOAT, "Last year's value of the amount that moved most tellingly. Null if none changed."),
+        Column(
+            "new_value", FLOAT, "This year's. Both are whole units: $2.1 million is 2100000, and 50 basis points 0.5."
+        ),
+        Column("value_ratio", FLOAT, "`new_value` over `old_value`. Null if that is 0."),
+        Column(
+            "unit", TEXT, "A currency such as `USD`, or `percent`. Null for a count, or if the source lost its signs."
+        ),
         SUSPECT,
         Column("model", TEXT, "The highlighter that scored the words.", required=True),
         FINGERPRINT,
@@ -150,9 +164,20 @@ FILING_CHANGES = Table(
     (
         *_FILING,
         COMPANY,
+        Column(
+            "ticker",
+            TEXT,
+            "Today's main ticker, if SEC's list was fetched. Delisted companies have none: join on `cik`.",
+        ),
         FORM,
         FILED,
         ACCEPTED_AT,
+        Column(
+            "public_at",
+            pa.timestamp("us", "UTC"),
+            "From when a backtest may use the row: `accepted_at`, or the end of the day `filed` in New York if that is "
+            "later or the time is unknown. Null if both are.",
+        ),
         PERIOD_END,
         PRIOR_ACCESSION.optional("Null if there is none."),
         Column("prior_period_end", DATE, "That report's `period_end`."),
@@ -161,7 +186,38 @@ FILING_CHANGES = Table(
         SUSPECT,
         count("n_segments", "This year's segments.", required=False),
         *(count(f"n_{kind}", f"Segments whose `change` is `{kind}`.", required=False) for kind in get_args(Kind)),
-        Column("unchanged_share", FLOAT, "The share of segments that are unchanged or rolled.", minimum=0, maximum=1),
+        _share("unchanged_share", "The share of segments that are unchanged or rolled."),
+        count(
+            "n_words",
+            "The words in the segments: runs of the letters a to z, in lower case. No number counts.",
+            required=False,
+        ),
+        count("prior_n_words", "Last year's.", required=False),
+        Column("length_change", FLOAT, "`n_words` / `prior_n_words` − 1.", minimum=-1),
+        _share(
+            "sim_cosine", "a·b / (‖a‖ ‖b‖), where a and b count each word. No stop word is dropped, and none weighted."
+        ),
+        _share("sim_jaccard", "The distinct words in both years, over those in either."),
+        _share("sim_edit", "1 − (the fewest words to insert, delete or replace) / (the longer year's words)."),
+        _share("sim_simple", "1 − (the fewest words to insert or delete) / (both years' words together)."),
+        _share("new_word_share", "The words in `new` segments, over `n_words`."),
+        _share("reworded_word_share", "All the words in `reworded` segments, over `n_words`."),
+        _share("removed_word_share", "The words in `removed` segments, over `prior_n_words`."),
+        Column(
+            "added_tone",
+            FLOAT,
+            "(positive − negative) / all, of the words in `new` segments and those that `reworded` ones gained. "
+            "Null without `tone_lexicon`, or without such words.",
+            minimum=-1,
+            maximum=1,
+        ),
+        Column(
+            "removed_tone",
+            FLOAT,
+            "The same, of `removed` segments and the words that `reworded` ones lost.",
+            minimum=-1,
+            maximum=1,
+        ),
         FINGERPRINT,
     ),
 )

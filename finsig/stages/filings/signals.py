@@ -63,7 +63,7 @@ def _scores_in_range(row: Row, *_: object) -> bool:
 SIGNALS = Stage(
     FILINGS,
     tables.SIGNALS,
-    version=1,
+    version=2,
     depends_on=_depends_on,
     build=_build,
     row_count=lambda section, inputs: (len(_changed(section, inputs)),) * 2,
@@ -71,6 +71,7 @@ SIGNALS = Stage(
         "words reproduce text": lambda row, *_: _words_cover(row["text"], row["words"]),
         "prior_words reproduce prior_text": lambda row, *_: _words_cover(row["prior_text"], row["prior_words"]),
         "scores are between 0 and 1": _scores_in_range,
+        "has a reason": lambda row, *_: bool(row["reasons"]),
         "has text unless removed": lambda row, *_: (row["text"] is None) == (row["change"] == "removed"),
     },
     in_worker=True,

@@ -1,0 +1,84 @@
+"""A query's rows as CSV, JSON or parquet."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Callable
+from datetime import date, time
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from finsig.errors import FinsigError
+
+_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+
+
+def _as_json(value: Any) -> Any:
+    """JSON has no dates, no decimals and no NaN."""
+    if isinstance(value, dict):
+        return {name: _as_json(one) for name, one in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_json, value))
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value.isoformat() if isinstance(value, date | time) else value
+
+
+def _dumped(value: Any) -> str:
+    return json.dumps(_as_json(value), ensure_ascii=False, default=str)
+
+
+def _as_cell(value: Any) -> Any:
+    """A spreadsheet would run text that starts like a formula, so it gets an apostrophe before it."""
+    if isinstance(value, str):
+        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) or value[:1] in ("\t", "\r") else value
+    return _dumped(value) if isinstance(value, list | dict) else value
+
+
+def _write_csv(rows: pa.Table, file: BinaryIO) -> None:
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    writer = csv.writer(text)
+    writer.writerow(map(_as_cell, rows.column_names))
+    for batch in rows.to_batches(10_000):
+        writer.writerows(zip(*(map(_as_cell, column.to_pylist()) for column in batch.columns), strict=True))
+    text.detach()
+
+
+def _write_json(rows: pa.Table, file: BinaryIO) -> None:
+    """An array with an object on each line."""
+    file.write(b"[")
+    for at, row in enumerate(row for batch in rows.to_batches(10_000) for row in batch.to_pylist()):
+        file.write(f"{',' if at else ''}\n{_dumped(row)}".encode())
+    file.write(b"\n]\n")
+
+
+WRITERS: dict[str, Callable[[pa.Table, BinaryIO], None]] = {
+    "csv": _write_csv,
+    "json": _write_json,
+    "parquet": pq.write_table,
+}
+
+
+def export(rows: pa.Table, kind: str, file: BinaryIO) -> None:
+    repeated = [name for name in rows.column_names if rows.column_names.count(name) > 1]
+    if repeated and kind != "csv":
+        raise FinsigError(f"two columns are named {repeated[0]}: rename one with AS")
+    WRITERS[kind](rows, file)
+
+
+def export_to(rows: pa.Table, kind: str, path: Path) -> None:
+    """A file that is there is replaced only once the new one is whole."""
+    staged = path.with_name(f".{path.name}.part")
+    try:
+        with staged.open("wb") as file:
+            export(rows, kind, file)
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)

@@ -1,0 +1,26 @@
+"""SEC's list of the tickers of living companies."""
+
+import json
+from pathlib import Path
+
+from finsig.errors import FinsigError
+from finsig.text.decoding import read_text
+
+IN_LAKE = "_raw/company_tickers.json"
+
+
+def parse_tickers(content: bytes | str) -> dict[str, int]:
+    """The CIK of each ticker, a company's main one first. SEC publishes the list as numbered objects and as a table."""
+    parsed = json.loads(content)
+    if "fields" in parsed:
+        rows = [dict(zip(parsed["fields"], row, strict=True)) for row in parsed["data"]]
+        return {row["ticker"]: int(row["cik"]) for row in rows}
+    return {row["ticker"]: int(row["cik_str"]) for row in parsed.values()}
+
+
+def read_tickers(path: Path) -> dict[str, int]:
+    """Spelt as the tickers of calls are: `BRK.B`."""
+    try:
+        return {ticker.upper().replace("-", "."): cik for ticker, cik in parse_tickers(read_text(path)).items()}
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise FinsigError(f"{path} is not SEC's company_tickers.json") from None

@@ -1,0 +1,1 @@
+"""`finsig report`: pages for analysts, which open offline."""

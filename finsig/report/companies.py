@@ -1,0 +1,85 @@
+"""The companies in a lake, and the one that a name, ticker or CIK stands for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from finsig.errors import FinsigError
+from finsig.lake.lake import Lake
+from finsig.lake.query import query
+from finsig.text.lexicon import word_set
+
+_LEGAL_FORMS = word_set("the inc incorporated corp corporation co company ltd limited plc llc lp nv sa ag")
+_FILERS = """
+SELECT cik, list(DISTINCT company) FILTER (company IS NOT NULL) AS names, arg_max(company, filing_year) AS name,
+       max(ticker) AS ticker
+FROM filing_changes WHERE cik IS NOT NULL GROUP BY cik ORDER BY cik
+"""
+_CALLERS = """
+SELECT ticker, arg_max(company, call_id) AS name FROM calls WHERE status = 'found' GROUP BY ticker ORDER BY ticker
+"""
+_SHOWN = 8
+
+
+@dataclass
+class Company:
+    name: str
+    cik: int | None = None
+    ticker: str | None = None
+    names: set[str] = field(default_factory=set)
+    """All that it has had, as `_plain` writes them."""
+    call_tickers: list[str] = field(default_factory=list)
+
+    @property
+    def page(self) -> str:
+        return f"cik-{self.cik}.html" if self.cik else f"ticker-{self.ticker}.html"
+
+
+def _plain(name: str) -> str:
+    """SEC adds the state to some names: "ACME CORP /DE/"."""
+    words = re.findall(r"[^\W_]+", re.sub(r"[.'’]|\s*/\w{2,3}/?\s*$", "", name.lower()))
+    return " ".join(word for word in words if word not in _LEGAL_FORMS)
+
+
+def companies_in(lake: Lake, cik_of: Mapping[str, int]) -> list[Company]:
+    """Calls go with a filer by SEC's list of tickers, or else by a name that only one filer has had."""
+    filers = {
+        row["cik"]: Company(
+            row["name"] or f"CIK {row['cik']}", row["cik"], row["ticker"], set(map(_plain, row["names"] or ()))
+        )
+        for row in query(lake, _FILERS).to_pylist()
+    }
+    by_name, others = defaultdict(list), []
+    for filer in filers.values():
+        for name in filer.names:
+            by_name[name].append(filer)
+    for row in query(lake, _CALLERS).to_pylist():
+        ticker, name = row["ticker"], _plain(row["name"] or "")
+        namesakes = by_name[name] if name else []
+        if company := filers.get(cik_of.get(ticker)) or (namesakes[0] if len(namesakes) == 1 else None):
+            company.call_tickers.append(ticker)
+            company.ticker = company.ticker or ticker
+        else:
+            others.append(Company(row["name"] or ticker, None, ticker, {name}, [ticker]))
+    return sorted([*filers.values(), *others], key=lambda one: one.name.lower())
+
+
+def find(asked: str, companies: Sequence[Company], cik_of: Mapping[str, int]) -> Company:
+    """By CIK, then by ticker, then by its whole name, and then by the start of words in its name."""
+    ticker, name = asked.strip().upper().replace("-", "."), _plain(asked)
+    number = re.fullmatch(r"(?:CIK[ .]?)?(\d{1,12})", ticker)
+    cik = int(number[1]) if number else cik_of.get(ticker)
+    for found in (
+        [one for one in companies if cik and one.cik == cik],
+        [one for one in companies if ticker in (one.ticker, *one.call_tickers)],
+        [one for one in companies if name and name in one.names],
+        [one for one in companies if name and any(f" {name}" in f" {own}" for own in one.names)],
+    ):
+        if len(found) == 1:
+            return found[0]
+        if found:
+            listed = "; ".join(f"{one.name} ({one.cik or one.ticker})" for one in found[:_SHOWN])
+            raise FinsigError(f"{asked!r} fits {len(found)} companies, so give the CIK or the ticker: {listed}")
+    advice = "" if cik_of else ". Filers' tickers are known after `finsig fetch tickers`"
+    raise FinsigError(f"the lake has no company with the name, ticker or CIK {asked!r}{advice}")

@@ -1,0 +1,151 @@
+"""What the pages show, read from the lake."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import pyarrow as pa
+
+from finsig.errors import FinsigError
+from finsig.filings.identity import DERIVED_PREFIX
+from finsig.lake.lake import Lake
+from finsig.lake.query import query
+from finsig.lake.schema import Row
+from finsig.report import marks
+from finsig.report.companies import Company
+
+_TERMS_SHOWN, _CHANGERS_SHOWN = 25, 25
+_CLAIMS = """
+SELECT fiscal_year || 'Q' || c.fiscal_quarter AS quarter, speaker, lead_in, claim, terms,
+       coalesce(predicted_terms, []) AS predicted
+FROM claims c LEFT JOIN term_plans USING (call_id, paragraph_id, fiscal_year)
+WHERE c.ticker IN ({tickers}) ORDER BY quarter DESC, call_id, paragraph_id
+"""
+_COVERAGE = """
+SELECT filing_year AS year, count(*) AS filings, count(DISTINCT cik) AS companies,
+       count(*) FILTER (pairing = 'paired') AS paired,
+       count(*) FILTER (pairing IN ('no_prior', 'gap')) AS without_prior,
+       count(*) FILTER (pairing = 'unusable') AS unusable, count(*) FILTER (pairing = 'amendment') AS amendments,
+       count(*) FILTER (pairing = 'paired' AND suspect) AS suspect
+FROM filing_changes WHERE item = '7' GROUP BY ALL ORDER BY year DESC
+"""
+_CALL_COVERAGE = """
+SELECT fiscal_year AS year, count(*) FILTER (status = 'found') AS calls,
+       count(DISTINCT ticker) FILTER (status = 'found') AS companies, count(*) FILTER (status = 'error') AS errors
+FROM calls GROUP BY ALL ORDER BY year DESC
+"""
+_CHANGERS = """
+WITH changers AS (
+    SELECT cik, accession, item, company, ticker, filed::VARCHAR AS filed, sim_cosine, length_change,
+           new_word_share + reworded_word_share AS changed, removed_word_share
+    FROM filing_changes WHERE filing_year = {year} AND item = '7' AND pairing = 'paired' AND NOT suspect
+    ORDER BY changed DESC, accession LIMIT {count}
+)
+SELECT * FROM changers LEFT JOIN (
+    SELECT cik, accession, item, arg_max(coalesce(text, prior_text), importance) AS top_text,
+           arg_max(change || ': ' || reasons[1], importance) AS top_reason
+    FROM signals WHERE filing_year = {year} GROUP BY ALL
+) USING (cik, accession, item) ORDER BY changed DESC, accession
+"""
+
+
+@dataclass(frozen=True)
+class Filing:
+    facts: Row
+    signals: list[Row]
+    """Ranked, with `now` and `was` as HTML."""
+    redline: list[marks.Line]
+
+    @property
+    def edgar(self) -> str | None:
+        accession = self.facts["accession"]
+        folder = f"https://www.sec.gov/Archives/edgar/data/{self.facts['cik']}/{accession.replace('-', '')}"
+        return None if accession.startswith(DERIVED_PREFIX) else f"{folder}/{accession}-index.htm"
+
+    @property
+    def headings(self) -> list[str]:
+        return list(dict.fromkeys(line.heading for line in self.redline if line.heading))
+
+    @property
+    def passages(self) -> list[tuple[str | None, list[marks.Line]]]:
+        return [(heading, list(lines)) for heading, lines in groupby(self.redline, lambda line: line.heading)]
+
+
+def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing]:
+    """The newest first. Those outside the years have only their row, for the plot."""
+    if company.cik is None:
+        return []
+
+    def read(table: str, columns: str, order: str) -> pa.Table:
+        return query(
+            lake, f"SELECT {columns} FROM {table} WHERE cik = {company.cik} ORDER BY {order}", lake.bucket(company.cik)
+        )
+
+    scored = read("signals", "* EXCLUDE (filed, period_end)", "importance DESC, segment_id, prior_segment_id")
+    rows = scored.drop_columns(["words", "prior_words"]).to_pylist()
+    for side, text, words in (("now", "text", "words"), ("was", "prior_text", "prior_words")):
+        for row, html in zip(rows, marks.shaded([row[text] for row in rows], scored[words]), strict=True):
+            row[side] = html
+    signals = _by_section(rows)
+    changes = _by_section(
+        read("changes", "accession, item, segment_id, prior_segment_id, change", "segment_id").to_pylist()
+    )
+    segments = _by_section(read("segments", 'accession, item, heading, start, "end", text', "segment_id").to_pylist())
+    filings = []
+    for facts in read(
+        "filing_changes",
+        "* EXCLUDE (accepted_at, public_at)",
+        "filing_year DESC, period_end DESC, item DESC, accession",
+    ).to_pylist():
+        own, prior = (facts["accession"], facts["item"]), (facts["prior_accession"], facts["item"])
+        is_shown = facts["pairing"] == "paired" and (years is None or facts["filing_year"] in years)
+        if is_shown and not _fit(changes[own], segments[own], segments[prior]):
+            raise FinsigError(f"the tables of {company.name} are out of step: let `finsig run` finish first")
+        redline = list(marks.redline(changes[own], segments[own], segments[prior])) if is_shown else []
+        filings.append(Filing(facts, signals[own] if is_shown else [], redline))
+    return filings
+
+
+def _by_section(rows: Sequence[Row]) -> dict[tuple[str, str], list[Row]]:
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row["accession"], row["item"]].append(row)
+    return grouped
+
+
+def _fit(changes: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
+    kept = sum(one["change"] != "removed" for one in changes)
+    return kept == len(now) and all((one["prior_segment_id"] or 0) < len(before) for one in changes)
+
+
+@dataclass(frozen=True)
+class Claims:
+    rows: list[Row]
+    quarters: list[str]
+    terms: list[str]
+    """The most often stated."""
+    stated: Counter[tuple[str, str]]
+    only_predicted: Counter[tuple[str, str]]
+    """By term and quarter, the claims that were expected to have the term and do not."""
+
+
+def claims_of(lake: Lake, company: Company) -> Claims | None:
+    # A ticker is letters, digits and full stops.
+    sql = _CLAIMS.format(tickers=", ".join(f"'{ticker}'" for ticker in company.call_tickers))
+    rows = query(lake, sql).to_pylist() if company.call_tickers else []
+    stated = Counter((term, row["quarter"]) for row in rows for term in row["terms"])
+    missed = Counter((term, row["quarter"]) for row in rows for term in row["predicted"] if term not in row["terms"])
+    totals = Counter(term for term, _ in (stated + stated + missed).elements())
+    terms = sorted(totals, key=lambda term: (-totals[term], term))[:_TERMS_SHOWN]
+    return Claims(rows, sorted({row["quarter"] for row in rows}), terms, stated, missed) if rows else None
+
+
+def overview(lake: Lake, years: range | None) -> dict[str, Any]:
+    """The coverage, and the biggest changers of the chosen years or else of the last one that has any."""
+    coverage = query(lake, _COVERAGE).to_pylist()
+    compared = [row["year"] for row in coverage if row["paired"] > row["suspect"]]
+    chosen = [year for year in compared if year in years] if years else compared[:1]
+    changers = {year: query(lake, _CHANGERS.format(year=year, count=_CHANGERS_SHOWN)).to_pylist() for year in chosen}
+    return {"coverage": coverage, "call_coverage": query(lake, _CALL_COVERAGE).to_pylist(), "changers": changers}

@@ -1,0 +1,78 @@
+"""The query command, the Python API and the worked questions."""
+
+import csv
+import io
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import finsig as api
+from finsig.errors import FinsigError
+from finsig.lake.lake import Lake
+from finsig.lake.tables import TABLES
+from tests.lakes import rows
+
+QUESTIONS = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[1] / "docs/querying.md").read_text(), re.S)
+ODD = """SELECT '=1+1' AS "@a", -2 AS n, 1.5 AS d, DATE '2024-01-02' AS day,
+         ['é'] AS l, 'nan'::DOUBLE AS x, NULL::TEXT AS no"""
+
+
+@pytest.mark.parametrize("number", range(10))
+def test_each_worked_question_has_an_answer(demo_lake, number):
+    answer = api.open_lake(demo_lake).sql(QUESTIONS[number])
+    assert len(answer) > 0 and answer.columns[-1].null_count < len(answer)
+
+
+def test_csv_keeps_text_from_being_a_formula_and_numbers_as_numbers(finsig, demo_lake):
+    out = finsig("query", ODD, "--format", "CSV", "--lake", demo_lake)[1]
+    assert list(csv.reader(io.StringIO(out))) == [
+        ["'@a", "n", "d", "day", "l", "x", "no"],
+        ["'=1+1", "-2", "1.5", "2024-01-02", '["é"]', "nan", ""],
+    ]
+
+
+def test_json_is_strict(finsig, demo_lake):
+    out = finsig("query", ODD, "--format", "json", "--lake", demo_lake)[1]
+    assert json.loads(out) == [
+        {"@a": "=1+1", "n": -2, "d": 1.5, "day": "2024-01-02", "l": ["é"], "x": None, "no": None}
+    ]
+    assert json.loads(finsig("query", f"{ODD} LIMIT 0", "--format", "json", "--lake", demo_lake)[1]) == []
+
+
+def test_a_file_takes_its_format_from_its_name_and_outlives_a_failed_query(finsig, demo_lake, tmp_path):
+    options = ["--out", tmp_path / "a.parquet", "--lake", demo_lake]
+    assert [finsig("query", sql, *options)[0] for sql in ("FROM signals", "SELECT 1 AS a, 2 AS a", "FROM nothing")] == [
+        0,
+        1,
+        1,
+    ]
+    assert len(pq.read_table(tmp_path / "a.parquet")) == len(rows(demo_lake, "signals"))
+    assert "choose from" in finsig("query", "SELECT 1", "--format", "xlsx", "--lake", demo_lake)[2]
+
+
+def test_a_table_without_files_has_the_columns_of_one_with_them(demo_lake, tmp_path):
+    Lake.at(tmp_path, 1).create()
+    for name in TABLES:
+        assert api.open_lake(tmp_path).arrow(name).schema == api.open_lake(demo_lake).arrow(name).schema
+    assert len(api.open_lake(tmp_path).sql("SHOW TABLES")) == len(TABLES)
+
+
+def test_the_api_gives_arrow_and_pandas(demo_lake):
+    lake = api.open_lake(str(demo_lake))
+    frame = lake.pandas("filing_changes", ["filing_year", "pairing"], years=range(2006, 2008))
+    assert sorted(frame.itertuples(index=False, name=None)) == [(2006, "no_prior"), (2007, "paired")]
+    assert lake.sql("SELECT count(*) AS n FROM calls WHERE ticker = $ticker", ticker="MRWF").to_pylist() == [{"n": 3}]
+    with pytest.raises(FinsigError, match="no table named"):
+        lake.arrow("signal")
+
+
+@pytest.mark.parametrize("arguments", [["query", "FROM signals JOIN filing_changes USING (cik)"], ["report", "--all"]])
+def test_query_and_report_import_no_engine(demo_lake, tmp_path, arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "finsig", *arguments, "--lake", demo_lake]
+    imported = set(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr.split())
+    assert imported & {"duckdb", "torch", "pyspark", "scipy", "great_expectations"} == {"duckdb"}
