@@ -23,7 +23,8 @@ import json, pyarrow as pa
 from finsig import pipeline, settings
 from finsig.engine.session import session
 
-def probe(_):
+def probe(given):
+    list(given)  # Spark does not reuse a process that leaves its input unread.
     import os, torch
     from finsig.compare.encoder import _load
     seen = [os.getcwd(), _load.cache_info().misses, _load.cache_info().hits, torch.get_num_threads(), pa.cpu_count()]
@@ -80,7 +81,7 @@ def test_a_run_outlives_an_executor_and_gives_the_rows_of_a_local_one(
     sources = [part for name in ("filings", "calls") for part in (f"--{name}", bucket.upload(name, inputs / name))]
     with running([*command[:4], *sources, "--lake", bucket / "lake"], log := tmp_path / "log") as driver:
         wait_for(lambda: any(key.startswith("segments/") for key in bucket.etags("lake")), log=log)
-        (executor,) = psutil.Process(cluster[1][0].pid).children()
+        (executor,) = (one for one in psutil.Process(cluster[1][0].pid).children() if one.name() == "java")
         executor.kill()
         assert driver.wait(600) == 0, log.read_text()[-4000:]
     assert contents(bucket.download("lake", tmp_path / "copy")) == contents(clean)
