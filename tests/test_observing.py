@@ -6,6 +6,8 @@ import subprocess
 import sys
 from dataclasses import replace
 
+from huggingface_hub.constants import HF_HOME
+
 from finsig import pipeline
 from finsig.lake import check_log
 from finsig.lake.lake import Lake
@@ -71,10 +73,12 @@ def test_old_results_are_pruned_but_never_a_years_last(tmp_path, monkeypatch):
 def test_a_whole_run_connects_to_nothing_beyond_this_machine(tmp_path):
     download(load().encoder)
     environment = {
-        name: value for name, value in os.environ.items() if not re.match("GX_|DO_NOT|HF_HUB_DISABLE_T", name)
+        name: value for name, value in os.environ.items() if not re.match("GX_|ORT_|DO_NOT|HF_HUB_DISABLE_T", name)
     }
     environment |= {
         "PYTHONPATH": str(save(tmp_path, ("sitecustomize.py", GUARD))),
+        "XDG_CACHE_HOME": str(tmp_path / "cache"),
+        "HF_HOME": HF_HOME,
         "ATTEMPTS": str(tmp_path / "attempts"),
     }
     probe = "import socket; socket.getaddrinfo('guard.invalid', 1)"
@@ -82,3 +86,5 @@ def test_a_whole_run_connects_to_nothing_beyond_this_machine(tmp_path):
         done = subprocess.run([sys.executable, *arguments], env=environment, cwd=tmp_path, capture_output=True)
         assert done.returncode == (probe in arguments), done.stderr[-3000:]
     assert (tmp_path / "attempts").read_text() == "guard.invalid\n"
+    # ONNX Runtime's telemetry is native code, which the guard cannot see. It would leave a device's id here.
+    assert not list(tmp_path.rglob("deviceid"))

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
+from finsig.compare import rouge
 from finsig.compare.encoder import cosines
-from finsig.compare.rouge import above_largest_gap, rouge2_rows
 from finsig.vocabulary import Relation
 
 
@@ -39,11 +40,16 @@ def relation(rouge2: float, cosine: float | None, settings: Alignment) -> Relati
 
 def references(texts: Sequence[str], prior_texts: Sequence[str], most: int) -> Iterator[list[tuple[int, float]]]:
     """For each text, its references above the cutoff with their ROUGE-2, the best first."""
-    for target, scores in enumerate(rouge2_rows(texts, prior_texts)):
-        kept = above_largest_gap(scores)
+    first = 0
+    for scores in rouge.rouge2(texts, prior_texts):
+        rows, kept = np.divmod(np.flatnonzero(rouge.above_largest_gap(scores)), scores.shape[1])
         # Of references that tie, the one at the same place in its report is the likeliest counterpart.
-        distance = np.abs(kept - target * len(prior_texts) / len(texts))
-        yield [(int(one), float(scores[one])) for one in kept[np.lexsort((distance, -scores[kept]))[:most]]]
+        distance = np.abs(kept - (first + rows) * len(prior_texts) / len(texts))
+        kept = kept[np.lexsort((distance, -scores[rows, kept], rows))]
+        ranked = list(zip(kept.tolist(), scores[rows, kept].tolist(), strict=True))
+        for start, end in pairwise(np.searchsorted(rows, range(len(scores) + 1)).tolist()):
+            yield ranked[start : min(end, start + most)]
+        first += len(scores)
 
 
 def align(texts: Sequence[str], prior_texts: Sequence[str], settings: Alignment) -> Iterator[Pair]:

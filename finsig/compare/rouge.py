@@ -3,57 +3,66 @@
 Ju et al., section 2.1.
 """
 
-import re
-from collections import Counter
+import string
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
 Scores = NDArray[np.float64]
 
-# The tokens of `rouge-score` without its stemmer, which is its default.
-_TOKEN = re.compile(r"[a-z0-9]+")
-_CELLS = 4_000_000
+# The tokens of `rouge-score` without its stemmer, which is its default: runs of these characters.
+_TO_SPACES = bytes(code if chr(code) in string.ascii_lowercase + string.digits else ord(" ") for code in range(256))
+_CELLS = 1_000_000
 """Scores held at once, which bounds memory whatever the reports' length."""
 
 
-def rouge2_rows(targets: Sequence[str], references: Sequence[str]) -> Iterator[Scores]:
-    """For each target, its ROUGE-2 F-measure against every reference.
+def rouge2(targets: Sequence[str], references: Sequence[str]) -> Iterator[Scores]:
+    """The F-measures, with a row for each target and a column for each reference, some rows at a time.
 
     The k-th repeat of a bigram gets a column of its own, so the product of two 0/1 matrices is the
     clipped overlap.
     """
     matrix = _bigram_matrix([*targets, *references])
-    sizes = np.diff(matrix.indptr)
+    halves = np.maximum(np.diff(matrix.indptr), 1) / 2
     by_bigram = matrix[len(targets) :].T.tocsr()
     step = max(1, _CELLS // max(1, len(references)))
     for first in range(0, len(targets), step):
         rows = slice(first, min(first + step, len(targets)))
-        overlap = (matrix[rows] @ by_bigram).toarray()
-        yield from 2 * overlap / np.maximum(sizes[rows, None] + sizes[len(targets) :], 1)
+        sizes = halves[rows, None] + halves[len(targets) :]
+        yield np.divide((matrix[rows] @ by_bigram).toarray(), sizes, out=sizes)
 
 
 def _bigram_matrix(texts: Sequence[str]) -> sparse.csr_array:
-    columns: dict[tuple[tuple[str, str], int], int] = {}
-    indices, ends = [], [0]
-    for text in texts:
-        for bigram, count in Counter(pairwise(_TOKEN.findall(text.lower()))).items():
-            for repeat in range(count):
-                indices.append(columns.setdefault((bigram, repeat), len(columns)))
-        ends.append(len(indices))
-    ones = np.ones(len(indices), dtype=np.int32)
-    return sparse.csr_array((ones, indices, ends), shape=(len(texts), max(1, len(columns))))
+    spaced = [text.lower().encode(errors="replace").translate(_TO_SPACES).strip() for text in texts]
+    tokens = pc.ascii_split_whitespace(pa.array(spaced, pa.string()))
+    words, owners = _numbered(tokens.flatten()), tokens.value_parent_indices().to_numpy()
+    inside = owners[1:] == owners[:-1]
+    bigrams = _numbered((words[:-1] << 32 | words[1:])[inside])
+    # Sorted by text and then by bigram, the repeats stand together.
+    found = np.sort(owners[1:][inside] << 32 | bigrams)
+    places = np.arange(len(found))
+    repeats = places - np.maximum.accumulate(np.where(np.diff(found, prepend=-1), places, 0))
+    columns = _numbered(found << 32 | repeats)
+    ends = np.searchsorted(found, np.arange(len(texts) + 1) << 32)
+    ones = np.ones(len(found), dtype=np.int32)
+    return sparse.csr_array((ones, columns, ends), shape=(len(texts), columns.max(initial=0) + 1))
 
 
-def above_largest_gap(scores: Scores) -> NDArray[np.intp]:
-    """The references that rank above the first largest gap between neighbouring scores. Never a zero."""
-    ranked = np.sort(scores)[::-1]
-    if len(ranked) == 0 or ranked[0] == 0:
-        return np.empty(0, dtype=np.intp)
-    # Rounding keeps float error from choosing between gaps that are equal.
-    gaps = np.round(ranked[:-1] - ranked[1:], 12)
-    lowest = ranked[gaps.argmax()] if len(gaps) else ranked[0]
-    return np.flatnonzero(scores >= lowest)
+def _numbered(values: pa.Array | np.ndarray) -> NDArray[np.int64]:
+    """The same number for equal values, counting from 0."""
+    return pc.dictionary_encode(values).indices.to_numpy().astype(np.int64)
+
+
+def above_largest_gap(scores: Scores) -> NDArray[np.bool_]:
+    """In each row, the references that rank above the first largest gap between neighbouring scores. Never a zero."""
+    if scores.shape[1] < 2:
+        return scores > 0
+    ranked = np.sort(scores)[:, ::-1]
+    gaps = ranked[:, :-1] - ranked[:, 1:]
+    # Float error must not choose between gaps that are equal.
+    first = (gaps >= gaps.max(axis=1, keepdims=True) - 1e-12).argmax(axis=1, keepdims=True)
+    return scores >= np.maximum(np.take_along_axis(ranked, first, axis=1), np.finfo(float).tiny)

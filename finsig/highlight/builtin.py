@@ -9,8 +9,9 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from finsig.highlight.features import as_matrix, named_features
+from finsig.highlight.features import Columns, as_matrix, in_groups
 from finsig.highlight.highlighter import WordPair, logistic
+from finsig.highlight.layout import Layout
 from finsig.highlight.rules import rule_logits
 
 PARAMETERS = Path(__file__).with_name("builtin.json")
@@ -44,10 +45,13 @@ class FeatureHighlighter:
         return cls(f"builtin-{digest}", fitted_on, rarity, hidden, hidden_bias, output, parameters["output_bias"])
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
-        return [logistic(self.logits(pair)) for pair in pairs]
+        return list(map(logistic, self.logits(pairs)))
 
-    def logits(self, pair: WordPair) -> np.ndarray:
-        given = network_input(pair, self.rarity)
+    def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
+        return in_groups(pairs, self.rarity, self._logits)
+
+    def _logits(self, word: Columns, layout: Layout) -> np.ndarray:
+        given = network_input(word, layout)
         learnt = np.maximum(given @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
         return (1 - _RULES_SHARE) * learnt + _RULES_SHARE * given[:, -1] / _RULES_SCALE
 
@@ -57,7 +61,6 @@ def word_rarity() -> dict[str, float]:
     return json.loads(PARAMETERS.read_bytes())["rarity"]
 
 
-def network_input(pair: WordPair, rarity: Mapping[str, float]) -> np.ndarray:
+def network_input(word: Columns, layout: Layout) -> np.ndarray:
     """The features of each word and, last, what the rules make of them."""
-    word = named_features(*pair, rarity)
-    return np.column_stack([as_matrix(word), _RULES_SCALE * rule_logits(word)]).astype(np.float32)
+    return np.column_stack([as_matrix(word, layout), _RULES_SCALE * rule_logits(word, layout)]).astype(np.float32)

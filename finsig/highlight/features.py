@@ -1,20 +1,24 @@
 """Cheap features of each word of a target, given its reference."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from finsig.compare.dates import MONTHS
+from finsig.highlight.layout import Layout
 from finsig.text import lexicon
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 
 Columns = dict[str, np.ndarray]
+Pair = tuple[Sequence[str], Sequence[str]]
+"""A reference, and a target that is not empty."""
 
+_GROUP = 256
 _CLASSES = {
     "article": lexicon.ARTICLES,
     "preposition": lexicon.PREPOSITIONS,
@@ -80,27 +84,27 @@ def _description(word: str) -> np.ndarray:
     return np.array(list(_describe(word).values()), dtype=np.float32)
 
 
-def named_features(reference: Sequence[str], target: Sequence[str], rarity: Mapping[str, float]) -> Columns:
-    """A value for each word of the target. `rarity` runs from 0 to 1, which unlisted words have."""
-    old, new = [key(word) for word in reference], [key(word) for word in target]
-    word = dict(zip(_DESCRIBED, np.array([_description(one) for one in target]).T, strict=True))
-    day = word["number"] * shifted(word["month"], -1)
+def in_groups(
+    pairs: Sequence[Pair], rarity: Mapping[str, float], compute: Callable[[Columns, Layout], np.ndarray]
+) -> list[np.ndarray]:
+    """What `compute` makes of each pair's features. `rarity` runs from 0 to 1, which unlisted words have."""
+    results = []
+    for first in range(0, len(pairs), _GROUP):
+        group = pairs[first : first + _GROUP]
+        layout = Layout([len(target) for _, target in group])
+        results += layout.split(compute(_features(group, layout, rarity), layout))
+    return results
+
+
+def _features(pairs: Sequence[Pair], layout: Layout, rarity: Mapping[str, float]) -> Columns:
+    words = [one for _, target in pairs for one in target]
+    word = dict(zip(_DESCRIBED, np.array([_description(one) for one in words]).T, strict=True))
+    compared = np.hstack([_compared(*pair) for pair in pairs])
+    changed, run, replaces, absent, absent_stem, after_previous, before_next, is_reversed, repeated = compared
+    day = word["number"] * layout.shifted(word["month"], -1)
     amount, dated = word.pop("number") - day, np.maximum(word["year"], np.maximum(day, word["month"]))
-    changed, run, replaces = _diff(old, new)
-    absent_stem = _absent([_stem(one) for one in old], [_stem(one) for one in new])
-    bigrams = set(zip(["", *old], [*old, ""], strict=True))
-    new_bigram = np.array([pair not in bigrams for pair in zip(["", *new], [*new, ""], strict=True)])
-    rare = np.array([rarity.get(one, 1.0) for one in new]) * (1 - amount - dated).clip(0)
+    rare = np.array([rarity.get(key(one), 1.0) for one in words]) * (1 - amount - dated).clip(0)
     news = absent_stem * (1 - dated)
-    place = np.arange(len(new))
-    of_pair = {
-        "changed_share": changed.mean(),
-        "news_share": news.mean(),
-        "new_contents": np.log1p(news @ word["content"]) / 3,
-        "new_amounts": np.log1p(news @ amount) / 2,
-        "words": np.log1p(len(new)) / 4,
-        "reference_words": np.log1p(len(old)) / 4,
-    }
     return word | {
         "day": day,
         "amount": amount,
@@ -109,32 +113,47 @@ def named_features(reference: Sequence[str], target: Sequence[str], rarity: Mapp
         "changed": changed,
         "run": np.log1p(run) / 3,
         "replaces": replaces,
-        "absent": _absent(old, new),
+        "absent": absent,
         "absent_stem": absent_stem,
-        "new_after_previous": new_bigram[:-1],
-        "new_before_next": new_bigram[1:],
+        "new_after_previous": after_previous,
+        "new_before_next": before_next,
         "new_content": news * word["content"],
         "new_amount": news * amount,
         "new_rare": news * rare,
         "new_direction": changed * word["direction"],
-        "reversed": changed * _reversed(old, new),
-        "repeated": np.array(_repeats(new)),
-        "place": place / len(new),
-        "first": place == 0,
-        "last": place == len(new) - 1,
-        "news_so_far": np.cumsum(news) / max(1, news.sum()),
-        "news_near": mean_around(news, 2),
-        "news_far": mean_around(news, 5),
-        "changes_near": mean_around(changed * (1 - dated), 3),
-        **{name: np.full(len(new), value) for name, value in of_pair.items()},
+        "reversed": changed * is_reversed,
+        "repeated": repeated,
+        "place": layout.place / layout.size,
+        "first": layout.place == 0,
+        "last": layout.place == layout.size - 1,
+        "news_so_far": layout.so_far(news) / np.maximum(1, layout.total(news)),
+        "news_near": layout.mean_around(news, 2),
+        "news_far": layout.mean_around(news, 5),
+        "changes_near": layout.mean_around(changed * (1 - dated), 3),
+        "changed_share": layout.total(changed) / layout.size,
+        "news_share": layout.total(news) / layout.size,
+        "new_contents": np.log1p(layout.total(news * word["content"])) / 3,
+        "new_amounts": np.log1p(layout.total(news * amount)) / 2,
+        "words": np.log1p(layout.size) / 4,
+        "reference_words": np.log1p(layout.spread([len(reference) for reference, _ in pairs])) / 4,
     }
 
 
-def as_matrix(word: Columns) -> NDArray[np.float32]:
+def _compared(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.float64]:
+    """A row for each way in which the target's words stand to the reference, and to each other."""
+    old, new = list(map(key, reference)), list(map(key, target))
+    bigrams = set(pairwise(["", *old, ""]))
+    new_bigram = [pair not in bigrams for pair in pairwise(["", *new, ""])]
+    absent = _absent(old, new), _absent(map(_stem, old), map(_stem, new))
+    rows = [*_diff(old, new), *absent, new_bigram[:-1], new_bigram[1:], _reversed(old, new), _repeats(new)]
+    return np.array(rows, dtype=float)
+
+
+def as_matrix(word: Columns, layout: Layout) -> NDArray[np.float32]:
     """A row for each word: its own features, and a few of its neighbours'."""
     local = np.array([word[name] for name in _OF_NEIGHBOURS], dtype=np.float32).T
     own = np.array(list(word.values()), dtype=np.float32).T
-    return np.hstack([own, *(shifted(local, offset) for offset in _NEIGHBOURS)])
+    return np.hstack([own, *(layout.shifted(local, offset) for offset in _NEIGHBOURS)])
 
 
 def diff_status(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.int64]:
@@ -155,35 +174,17 @@ def _diff(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
     return result
 
 
-def _absent(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
+def _absent(old: Iterable[str], new: Iterable[str]) -> list[bool]:
     known = set(old)
-    return np.array([word not in known for word in new], dtype=float)
+    return [word not in known for word in new]
 
 
-def _reversed(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
+def _reversed(old: Sequence[str], new: Sequence[str]) -> list[bool]:
     """Whether each word names a direction whose opposite the reference names."""
     was_up, was_down = not lexicon.UP.isdisjoint(old), not lexicon.DOWN.isdisjoint(old)
-    return np.array([(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new], float)
+    return [(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new]
 
 
 def _repeats(words: Sequence[str]) -> list[bool]:
-    seen: Counter[str] = Counter()
-    repeats = []
-    for word in words:
-        repeats.append(seen[word] > 0)
-        seen[word] += 1
-    return repeats
-
-
-def shifted(values: np.ndarray, offset: int) -> np.ndarray:
-    """Each row's neighbour at `offset`, and zeros past the ends."""
-    result = np.zeros_like(values)
-    if offset < 0:
-        result[-offset:] = values[:offset]
-    else:
-        result[:-offset] = values[offset:]
-    return result
-
-
-def mean_around(values: np.ndarray, reach: int) -> np.ndarray:
-    return np.convolve(values, np.full(2 * reach + 1, 1 / (2 * reach + 1)))[reach:-reach]
+    first: dict[str, int] = {}
+    return [first.setdefault(word, at) < at for at, word in enumerate(words)]

@@ -6,6 +6,7 @@ import numpy as np
 
 from finsig.highlight.features import diff_status
 from finsig.highlight.highlighter import WordPair
+from finsig.neural import device
 from finsig.neural.scorer import Input, PieceScorer
 
 
@@ -25,9 +26,10 @@ def to_pieces(given: Input, pair: WordPair, per_word: np.ndarray) -> np.ndarray:
 
 def word_logits(scorer: PieceScorer, pairs: Sequence[WordPair], with_diff: bool) -> list[np.ndarray]:
     """For each word of each target, the highest logit of its pieces, as Ju et al. score it."""
-    inputs = [to_input(scorer, pair, with_diff) for pair in pairs]
+    shares = device.prepared_ahead(pairs, lambda share: [to_input(scorer, pair, with_diff) for pair in share])
+    predicted = (both for inputs in shares for both in zip(inputs, scorer.predict(inputs), strict=True))
     scored = []
-    for pair, given, logits in zip(pairs, inputs, scorer.predict(inputs), strict=True):
+    for pair, (given, logits) in zip(pairs, predicted, strict=True):
         highest = np.full(len(pair.reference) + len(pair.target) + 1, -np.inf)
         np.maximum.at(highest, given.pieces.words, logits)
         scored.append(highest[len(pair.reference) : -1])

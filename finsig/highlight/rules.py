@@ -4,34 +4,35 @@ It follows the guidelines that FINAL's annotators were given (Ju et al., appendi
 objects, opposite directions and extra information count. No weight here was fitted to a label.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from finsig.highlight.features import Columns, mean_around, named_features, shifted
+from finsig.highlight.features import Columns, in_groups
 from finsig.highlight.highlighter import WordPair
+from finsig.highlight.layout import Layout
 
 
 @dataclass(frozen=True)
 class Rules:
     rarity: Mapping[str, float]
 
-    def logits(self, pair: WordPair) -> np.ndarray:
-        return rule_logits(named_features(*pair, self.rarity))
+    def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
+        return in_groups(pairs, self.rarity, rule_logits)
 
 
-def rule_logits(word: Columns) -> np.ndarray:
+def rule_logits(word: Columns, layout: Layout) -> np.ndarray:
     # A word that only moved is half as new as one that the reference lacks.
     novelty = 0.5 * word["changed"] + 0.5 * word["absent_stem"]
     own = novelty * _weight(word)
     own = np.maximum(own, word["changed"] * np.maximum(word["reversed"], word["negation"]))
     # Readers mark phrases: a unit with its amount, and a little word between two that matter.
-    before, after = shifted(own, -1), shifted(own, 1)
+    before, after = layout.shifted(own, -1), layout.shifted(own, 1)
     own = np.maximum(own, 0.95 * word["unit"] * before)
     linked = 0.6 * np.minimum(before, after) + 0.12 * np.maximum(before, after)
     # Where a sentence is new throughout, readers pick its core. Where little changed, they mark all of it.
-    share = np.maximum(own, linked) + 0.15 * mean_around(own, 2)
+    share = np.maximum(own, linked) + 0.15 * layout.mean_around(own, 2)
     return -3.6 + 5.6 * share - 0.8 * word["news_share"] * share
 
 

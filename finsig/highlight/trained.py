@@ -59,7 +59,7 @@ class Blend:
         own, share = word_logits(self.scorer, pairs, self.scoring.with_diff), self.scoring.partner_share
         if not share:
             return own
-        return [(1 - share) * one + share * self.partner.logits(pair) for one, pair in zip(own, pairs, strict=True)]
+        return [(1 - share) * one + share * other for one, other in zip(own, self.partner.logits(pairs), strict=True)]
 
 
 class StoredHighlighter:

@@ -1,6 +1,7 @@
 """Where models run, in what precision, and what happens when a batch does not fit."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 import torch
@@ -10,6 +11,7 @@ R = TypeVar("R")
 
 _CPU_TOKENS, _GPU_TOKENS = 1024, 65_536
 """Pieces in a batch when predicting. A CPU gains nothing from more, and loses to padding."""
+_AHEAD = 2048
 
 
 def current() -> torch.device:
@@ -55,6 +57,18 @@ class Halving:
                     raise
             self._parts *= 2
             torch.cuda.empty_cache()
+
+
+def prepared_ahead(items: Sequence[T], prepare: Callable[[Sequence[T]], R]) -> Iterator[R]:
+    """What `prepare` makes of each share of the items. It works on the next while the GPU has the last."""
+    with ThreadPoolExecutor(1) as thread:
+        waiting = None
+        for first in range(0, len(items), _AHEAD):
+            ready, waiting = waiting, thread.submit(prepare, items[first : first + _AHEAD])
+            if ready:
+                yield ready.result()
+        if waiting:
+            yield waiting.result()
 
 
 def by_length(inputs: Sequence[T], predict: Callable[[list[T]], Iterable[R]], length: Callable[[T], int]) -> list[R]:

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
+from finsig.neural.compiled import CompiledBert, can_compile, on_own_cores
 from finsig.neural.pieces import PairTokenizer, Pieces, padded
 
 WEIGHTS = "model.safetensors"
@@ -38,6 +40,7 @@ class PieceScorer(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.config.hidden_size, 1))
         takes_types = "token_type_ids" in inspect.signature(encoder.forward).parameters
         self._has_types = takes_types and getattr(encoder.config, "type_vocab_size", 0) > 1
+        self._is_final = False
         self.to(device.current())
 
     @classmethod
@@ -59,6 +62,7 @@ class PieceScorer(nn.Module):
         encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype=torch.float32)
         scorer = cls(encoder, AutoTokenizer.from_pretrained(folder))
         load_model(scorer, folder / WEIGHTS)
+        scorer._is_final = True
         return scorer
 
     def save(self, folder: Path) -> None:
@@ -81,6 +85,24 @@ class PieceScorer(nn.Module):
 
     def predict(self, inputs: Sequence[Input]) -> list[np.ndarray]:
         """The logits of each input's pieces."""
+        if self._is_final and device.current().type == "cpu" and can_compile(self.encoder.config.to_dict()):
+            return self._predict_compiled(inputs)
         self.eval()
         logits = device.by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.pieces))
         return [own[: len(one.pieces)] for own, one in zip(logits, inputs, strict=True)]
+
+    def _predict_compiled(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+        bert = self._compiled
+        marks, weight, bias = (one.detach().numpy() for one in (self.marks.weight, *self.head.parameters()))
+
+        def logits(one: Input) -> np.ndarray:
+            types = one.pieces.types if self._has_types else 0
+            return bert.states(bert.words[one.pieces.ids] + marks[one.marks], types) @ weight[0] + bias
+
+        with on_own_cores() as threads:
+            return list(threads.map(logits, inputs))
+
+    @cached_property
+    def _compiled(self) -> CompiledBert:
+        weights = {name: one.numpy() for name, one in self.encoder.state_dict().items()}
+        return CompiledBert(self.encoder.config.to_dict(), weights)

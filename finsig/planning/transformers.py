@@ -93,10 +93,12 @@ class _PremiseModel(torch.nn.Module):
         return {"input_ids": self._tensor(premises, self.tokenizer.pad_token_id or 0), "attention_mask": mask}
 
     def _each(self, situations: Sequence[Situation], work: Callable[[dict[str, torch.Tensor]], Sequence[T]]) -> list[T]:
-        premises = self.pieces(situations)
+        results = []
         self.eval()
         with device.mixed_precision():
-            return device.by_length(premises, lambda batch: work(self._inputs(batch)), len)
+            for premises in device.prepared_ahead(situations, self.pieces):
+                results += device.by_length(premises, lambda batch: work(self._inputs(batch)), len)
+        return results
 
 
 class Classifier(_PremiseModel):

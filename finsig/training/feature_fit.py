@@ -9,6 +9,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from finsig.highlight.builtin import FORMAT_VERSION, network_input
+from finsig.highlight.features import in_groups
 from finsig.highlight.labels import Example
 
 _NETWORKS, _UNITS, _EPOCHS = 5, 48, 25
@@ -16,7 +17,7 @@ _NETWORKS, _UNITS, _EPOCHS = 5, 48, 25
 
 def fit_features(examples: Sequence[Example], rarity: Mapping[str, float], seed: int = 0) -> dict[str, Any]:
     """The parameters of a `FeatureHighlighter`."""
-    rows = np.vstack([network_input(example.pair, rarity) for example in examples])
+    rows = np.vstack(in_groups([example.pair for example in examples], rarity, network_input))
     share = np.concatenate([example.labels for example in examples])
     # The metrics average over pairs, so a long pair's words count for less.
     weight = np.concatenate([[(30 / len(one.labels)) ** 0.5] * len(one.labels) for one in examples])

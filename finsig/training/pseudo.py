@@ -76,4 +76,4 @@ def by_lexicon(pairs: Sequence[WordPair], lexicon: Lexicon) -> list[Example]:
 
 def by_rules(pairs: Sequence[WordPair], rarity: Mapping[str, float]) -> list[Example]:
     """Graded labels for every word, in which a rolled year or a moved "the" counts for little."""
-    return [Example(pair, logistic(Rules(rarity).logits(pair))) for pair in pairs]
+    return list(map(Example, pairs, map(logistic, Rules(rarity).logits(pairs))))

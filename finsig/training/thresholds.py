@@ -3,7 +3,7 @@
 from statistics import median
 
 from finsig.compare.encoder import cosines
-from finsig.compare.rouge import rouge2_rows
+from finsig.compare.rouge import rouge2
 from finsig.lake.lake import Lake
 from finsig.settings import Settings
 from finsig.training.dataset import sample_pairs
@@ -17,6 +17,6 @@ def median_scores(settings: Settings, count: int) -> dict[str, float]:
     rows = sample_pairs(Lake.open(settings.lake), "SELECT * FROM pairs", count, settings.seed, settings.years)
     pairs = [(row["text"], row["prior_text"]) for row in rows.to_pylist()]
     return {
-        "rouge_threshold": round(float(median(next(rouge2_rows([now], [before]))[0] for now, before in pairs)), 4),
+        "rouge_threshold": round(float(median(next(rouge2([now], [before])).item() for now, before in pairs)), 4),
         "cosine_threshold": round(median(cosines(settings.encoder, pairs)), 4),
     }

@@ -28,6 +28,12 @@ def test_the_cosine_is_that_of_sentence_transformers_and_only_taken_where_it_dec
     assert next(align(now, before, replace(DEFAULTS, cosine_threshold=0.1))).relation == "insignificant"
 
 
+def test_an_encoder_of_another_kind_gives_its_own_cosine_too(small_encoder):
+    pair = "Sales of glass rose.", "We were sued over glass."
+    vectors = SentenceTransformer(str(small_encoder)).encode(list(pair), normalize_embeddings=True)
+    assert cosines(str(small_encoder), [pair]) == pytest.approx([vectors[0] @ vectors[1]], abs=1e-4)
+
+
 def test_ties_are_capped_and_ranked_by_nearness():
     before = [f"Sales of product {name} rose." for name in "abcdefgh"]
     pairs = list(align(["Hi."] * 7 + ["Sales of glass."], before, replace(DEFAULTS, max_references=3)))

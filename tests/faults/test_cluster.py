@@ -25,9 +25,10 @@ from finsig.engine.session import session
 
 def probe(given):
     list(given)  # Spark does not reuse a process that leaves its input unread.
-    import os, torch
+    import os, threadpoolctl
     from finsig.compare.encoder import _load
-    seen = [os.getcwd(), _load.cache_info().misses, _load.cache_info().hits, torch.get_num_threads(), pa.cpu_count()]
+    threads = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+    seen = [os.getcwd(), _load.cache_info().misses, _load.cache_info().hits, threads, pa.cpu_count()]
     yield pa.RecordBatch.from_pydict({"seen": [json.dumps(seen)]})
 
 pipeline.run(settings.load(), pipeline.until("pairs"))

@@ -34,6 +34,12 @@ def test_any_words_get_a_score_from_0_to_1(reference, target):
     assert all(0 <= score <= 1 for score in scores)
 
 
+@given(st.lists(st.builds(WordPair, words, words), max_size=4))
+def test_a_pairs_scores_do_not_depend_on_its_neighbours(pairs):
+    for pair, among in zip(pairs, highlight(BUILTIN, pairs), strict=True):
+        np.testing.assert_allclose(among, highlight(BUILTIN, [pair])[0], atol=2e-4)
+
+
 def test_a_change_at_the_end_of_a_very_long_segment_is_found():
     shared = " ".join(long_mdna(60)).split()
     opening = ["Last", "year", "this", "began", "with", "many", "other", "words", "that", "are", "gone", "now"] * 30

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConfig
 
 from finsig.highlight.highlighter import WordPair
@@ -11,7 +12,9 @@ PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])
 
 @pytest.fixture(scope="module")
 def scorer(small_encoder):
-    return PieceScorer.pretrained(str(small_encoder), seed=0)
+    scorer = PieceScorer.pretrained(str(small_encoder), seed=0)
+    torch.nn.init.normal_(scorer.marks.weight, std=0.05)
+    return scorer
 
 
 def test_a_pair_is_encoded_as_the_tokenizer_itself_does(scorer):
@@ -26,11 +29,13 @@ def test_every_word_is_scored_however_many_pieces_it_has(scorer):
     assert np.isfinite(logits).sum() == len(odd)
 
 
-def test_a_score_does_not_depend_on_its_batch_and_survives_saving(scorer, tmp_path):
+def test_a_score_does_not_depend_on_its_batch_and_survives_saving_and_compiling(scorer, tmp_path, monkeypatch):
+    monkeypatch.setattr("finsig.neural.device._AHEAD", 2)
     (alone,) = word_logits(scorer, [PAIR], with_diff=True)
     scorer.save(tmp_path)
-    _, among = word_logits(PieceScorer.load(tmp_path), [WordPair(["long"] * 60, ["pair"]), PAIR], with_diff=True)
-    assert among == pytest.approx(alone, abs=1e-4)
+    for model in (scorer, PieceScorer.load(tmp_path)):
+        _, among, last = word_logits(model, [WordPair(["long"] * 60, ["pair"]), PAIR, PAIR], with_diff=True)
+        assert [*among, *last] == pytest.approx([*alone, *alone], abs=1e-4)
 
 
 @pytest.mark.parametrize(
