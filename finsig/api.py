@@ -36,7 +36,7 @@ class LakeReader:
             raise FinsigError(f"there is no table named {table!r}: choose from {', '.join(TABLES)}")
         names = [columns] if isinstance(columns, str) else columns
         chosen = ", ".join('"{}"'.format(name.replace('"', '""')) for name in names) if names else "*"
-        listed = [years] if isinstance(years, int) else years
+        listed = years if years is None or (isinstance(years, Iterable) and not isinstance(years, str)) else [years]
         where = (
             "true"
             if listed is None

@@ -13,7 +13,14 @@ from typing import Any, BinaryIO, NamedTuple
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, NoCredentialsError, ParamValidationError
+from botocore.exceptions import (
+    BotoCoreError,
+    ClientError,
+    NoCredentialsError,
+    ParamValidationError,
+    PartialCredentialsError,
+    ProfileNotFound,
+)
 from filelock import FileLock
 
 from finsig.errors import FinsigError, Outage, Replaced
@@ -52,9 +59,14 @@ def reaching(place: S3Path) -> Iterator[None]:
     try:
         yield
     except (BotoCoreError, ClientError) as error:
-        refused = isinstance(error, ClientError) and status_of(error) in (301, 400, 401, 403, 404, 405, 501)
-        lasting = refused or isinstance(error, NoCredentialsError | ParamValidationError)
-        raise (FinsigError if lasting else Outage)(f"{place}: {' '.join(str(error).split())}") from None
+        raise (FinsigError if _is_lasting(error) else Outage)(f"{place}: {' '.join(str(error).split())}") from None
+
+
+def _is_lasting(error: Exception) -> bool:
+    if isinstance(error, ClientError):
+        may_pass = error.response["Error"].get("Code") in ("RequestTimeout", "IncompleteBody", "ExpiredToken")
+        return status_of(error) in (301, 400, 401, 403, 404, 405, 501) and not may_pass
+    return isinstance(error, NoCredentialsError | PartialCredentialsError | ProfileNotFound | ParamValidationError)
 
 
 def listing(place: S3Path, prefix: str) -> Iterator[Listed]:

@@ -8,12 +8,14 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePosixPath
+from stat import S_ISDIR
 from typing import IO, BinaryIO
 
 from finsig.errors import FinsigError, Inaccessible, Outage, Replaced, Unreadable
 from finsig.places import Place, S3Path
 
 _MB = 1_000_000
+_CLOSED = "0:closed"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,18 +62,23 @@ def _on_disk(path: Path, leave_out: Place | None) -> Iterator[tuple[Source, Call
     for file in _files(Path(os.path.abspath(path)), excluded):  # noqa: PTH100
         try:
             stat = file.stat()
-            stamp = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+            stamp = _CLOSED if S_ISDIR(stat.st_mode) else f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
         except OSError:
             stamp = "0:gone"
         yield Source(str(file), None, stamp), partial(_open, str(file), None)
 
 
 def _files(path: Path, seen: set[Path]) -> Iterator[Path]:
-    if not path.is_dir():
+    if not os.path.isdir(path):  # noqa: PTH112  Path.is_dir raises where it lacks permission.
         yield path
     elif (real := path.resolve()) not in seen:
         seen.add(real)
-        for child in sorted(path.iterdir()):
+        try:
+            children = sorted(path.iterdir())
+        except PermissionError:
+            children = []
+            yield path
+        for child in children:
             if not child.name.startswith("."):
                 yield from _files(child, seen)
 
@@ -101,7 +108,7 @@ def _open(path: str, s3_endpoint: str | None) -> BinaryIO:
 
 
 def _members(file: Source, opener: Callable[[], BinaryIO]) -> list[Source] | None:
-    """None for a damaged zip, which is then read as one file and gets its error row."""
+    """None for a zip that is damaged or refused, which is then read as one file and gets its error row."""
     try:
         with opener() as opened, zipfile.ZipFile(opened) as archive:
             return [
@@ -109,12 +116,16 @@ def _members(file: Source, opener: Callable[[], BinaryIO]) -> list[Source] | Non
                 for info in archive.infolist()
                 if not info.is_dir() and not PurePosixPath(info.filename).name.startswith(".")
             ]
-    except (zipfile.BadZipFile, OSError, Inaccessible):
+    except (zipfile.BadZipFile, OSError, Inaccessible, FinsigError) as error:
+        if type(error) is Outage:
+            raise
         return None
 
 
 def unwanted_kind(source: Source, suffixes: frozenset[str]) -> str | None:
     """Why a file need not be opened, going by its suffix."""
+    if source.stamp == _CLOSED:
+        return "a folder that may not be read"
     if source.suffix == ".zip":
         return "a zip inside a zip" if source.member else None
     return None if source.suffix in suffixes else f"{source.suffix or 'no'} suffix"

@@ -14,4 +14,5 @@ def test_the_published_contracts_match_the_declarations():
 
 def test_every_value_of_a_column_is_explained():
     for column, meanings in vocabulary.MEANINGS.items():
-        assert tuple(meanings) == get_args(getattr(vocabulary, "Kind" if column == "change" else column.title()))
+        name = "Kind" if column == "change" else column.title().replace("_", "")
+        assert tuple(meanings) == get_args(getattr(vocabulary, name))

@@ -55,6 +55,15 @@ def test_a_file_takes_its_format_from_its_name_and_outlives_a_failed_query(finsi
     assert "choose from" in finsig("query", "SELECT 1", "--format", "xlsx", "--lake", demo_lake)[2]
 
 
+def test_an_export_goes_through_a_link_keeps_the_files_mode_and_never_to_an_address(finsig, demo_lake, tmp_path):
+    (private := tmp_path / "private.csv").touch(0o600)
+    (tmp_path / "link.csv").symlink_to(private)
+    finsig("query", "SELECT 1 AS a", "--out", tmp_path / "link.csv", "--lake", demo_lake)
+    assert (private.read_text(), private.stat().st_mode & 0o777) == ("a\n1\n", 0o600)
+    for command in (["query", "SELECT 1"], ["report"]):
+        assert "not an address" in finsig(*command, "--out", "s3://b/a.csv", "--lake", demo_lake)[2]
+
+
 def test_a_table_without_files_has_the_columns_of_one_with_them(demo_lake, tmp_path):
     Lake.at(tmp_path, 1).create()
     for name in TABLES:
@@ -67,6 +76,7 @@ def test_the_api_gives_arrow_and_pandas(demo_lake):
     frame = lake.pandas("filing_changes", ["filing_year", "pairing"], years=range(2006, 2008))
     assert sorted(frame.itertuples(index=False, name=None)) == [(2006, "no_prior"), (2007, "paired")]
     assert lake.sql("SELECT count(*) AS n FROM calls WHERE ticker = $ticker", ticker="MRWF").to_pylist() == [{"n": 3}]
+    assert [len(lake.arrow("sections", years=year)) for year in (2007, "2007", frame.filing_year.max())] == [1, 1, 1]
     with pytest.raises(FinsigError, match="no table named"):
         lake.arrow("signal")
 

@@ -2,15 +2,18 @@
 
 import shutil
 import zipfile
+from contextlib import nullcontext
 from datetime import timedelta
 
 import pytest
+from botocore.exceptions import ClientError
 
-from finsig import pipeline
+from finsig import pipeline, s3
 from finsig.demo import CALL_SAMPLE, SAMPLE
-from finsig.errors import Replaced
+from finsig.errors import Outage, Replaced
 from finsig.lake.lake import Lake
 from finsig.settings import load
+from finsig.sources import list_sources
 from tests.corpus import labelled_lines, write_lines
 from tests.factory import save
 from tests.lakes import contents
@@ -87,6 +90,29 @@ def test_a_file_is_read_in_one_version_or_not_at_all(bucket):
             file.read()
     store.write("empty", b"")
     assert (store.read("empty"), store.read("none")) == (b"", None)
+
+
+@pytest.mark.parametrize(
+    ("status", "code", "exit_status"),
+    [(503, "SlowDown", 75), (400, "RequestTimeout", 75), (403, "InvalidObjectState", 1)],
+)
+def test_only_a_fault_that_may_pass_asks_for_another_try(
+    finsig, bucket, demo_lake, tmp_path, monkeypatch, status, code, exit_status
+):
+    lake, zips = bucket.upload("lake", demo_lake), bucket.upload("in", save(tmp_path / "in", ("cold.zip", "")))
+    client = s3.client(place := load(filings=[zips]).filings[0])
+    get_object = client.get_object
+
+    def failing(**request):
+        if request["Key"].endswith((".parquet", ".zip")):
+            raise ClientError({"Error": {"Code": code}, "ResponseMetadata": {"HTTPStatusCode": status}}, "GetObject")
+        return get_object(**request)
+
+    monkeypatch.setattr(client, "get_object", failing)
+    given, _, err = finsig("query", "FROM signals", "--lake", lake)
+    assert (given, err.startswith("finsig: s3://"), ".py" in err) == (exit_status, True, False)
+    with pytest.raises(Outage) if exit_status == 75 else nullcontext():
+        assert [source.name for source in list_sources(place)] == ["cold.zip"]
 
 
 def test_an_upload_that_was_abandoned_is_called_off(bucket, monkeypatch):

@@ -26,6 +26,17 @@ def test_hidden_files_the_lake_and_loops_of_links_are_left_out(tmp_path):
     assert [source.name for source in list_sources(tmp_path, leave_out=tmp_path / "lake")] == ["a.txt"]
 
 
+def test_a_folder_that_may_not_be_read_is_counted_and_stops_nothing(tmp_path, monkeypatch):
+    def iterdir(folder):
+        if folder.name == "lost+found":  # No mode keeps root out.
+            raise PermissionError
+        return folder.glob("*")
+
+    save(tmp_path, ("a.txt", ""), ("lost+found/b.txt", ""), ("z.txt", ""))
+    monkeypatch.setattr("pathlib.Path.iterdir", iterdir)
+    assert [skip_reason(one, None) for one in list_sources(tmp_path)] == [None, "a folder that may not be read", None]
+
+
 def test_a_change_that_keeps_size_and_time_still_changes_the_stamp(tmp_path):
     file = save(tmp_path, ("a.txt", "one")) / "a.txt"
     (before,), stat = list_sources(file), file.stat()

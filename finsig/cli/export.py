@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import math
+import shutil
 from collections.abc import Callable
 from datetime import date, time
 from decimal import Decimal
@@ -75,9 +76,17 @@ def export(rows: pa.Table, kind: str, file: BinaryIO) -> None:
 
 def export_to(rows: pa.Table, kind: str, path: Path) -> None:
     """A file that is there is replaced only once the new one is whole."""
+    if path.exists() and not path.is_file():
+        with path.open("wb") as pipe:
+            return export(rows, kind, pipe)
+    path = path.resolve()
+    if not path.parent.is_dir():
+        raise FinsigError(f"there is no folder {path.parent}")
     staged = path.with_name(f".{path.name}.part")
     try:
         with staged.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, staged)
             export(rows, kind, file)
         staged.replace(path)
     finally:

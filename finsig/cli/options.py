@@ -3,7 +3,14 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import BadParameter, Option
+
+
+def on_disk_only(path: Path | None) -> Path | None:
+    if path and path.parts[:1] and path.parts[0].endswith(":"):
+        raise BadParameter("give a path on local disk, not an address")
+    return path
+
 
 Config = Annotated[Path | None, Option(help="A TOML file of settings. Default: finsig.toml, if there is one.")]
 Lake = Annotated[str | None, Option(metavar="URI", help="The lake's folder, on disk or s3://. Default: ./lake.")]
@@ -18,7 +25,8 @@ Model = Annotated[str | None, Option(metavar="PATH", help="A highlighter's path 
 Master = Annotated[str | None, Option(metavar="URL", help="Spark's master. Default: local[*].")]
 RougeThreshold = Annotated[str | None, Option(metavar="X", help="The paper's ROUGE-2 threshold. Default: 0.6296.")]
 CosineThreshold = Annotated[str | None, Option(metavar="X", help="The paper's cosine threshold. Default: 0.9011.")]
+Tone = Annotated[str | None, Option(metavar="FILE", help="The Loughran-McDonald CSV, for tone.")]
 Steps = Annotated[str | None, Option(metavar="N", help="Steps on the lake's data.")]
 Rate = Annotated[str | None, Option(metavar="X")]
 Seed = Annotated[str | None, Option(metavar="N")]
-Out = Annotated[Path | None, Option(help="A new folder to copy the model to.")]
+Out = Annotated[Path | None, Option(help="A new folder to copy the model to.", callback=on_disk_only)]

@@ -31,7 +31,17 @@ def highlight(
         print(json.dumps({"id": record.id, "scores": scores}))
 
 
-def status(lake: options.Lake = None, model: options.Model = None, config: options.Config = None) -> None:
+def status(
+    lake: options.Lake = None,
+    model: options.Model = None,
+    rouge_threshold: options.RougeThreshold = None,
+    cosine_threshold: options.CosineThreshold = None,
+    tone_lexicon: options.Tone = None,
+    terms: options.Terms = None,
+    recipe: options.Recipe = None,
+    planner: options.Planner = None,
+    config: options.Config = None,
+) -> None:
     """Show what each table holds by year, and what is behind under the present settings."""
     from finsig import settings
     from finsig.cli import terminal
@@ -39,7 +49,17 @@ def status(lake: options.Lake = None, model: options.Model = None, config: optio
     from finsig.lake.lake import Lake
     from finsig.status import status
 
-    chosen = settings.load(config, lake=lake, model=model)
+    chosen = settings.load(
+        config,
+        lake=lake,
+        model=model,
+        rouge_threshold=rouge_threshold,
+        cosine_threshold=cosine_threshold,
+        tone_lexicon=tone_lexicon,
+        terms=terms,
+        recipe=recipe,
+        planner=planner,
+    )
     terminal.show_status(status(chosen))
     terminal.show_warnings(drift.last_warnings(Lake.open(chosen.lake)))
 
@@ -58,7 +78,9 @@ def query(
     format: Annotated[
         str | None, Option(metavar="table|csv|json|parquet", help="Default: by --out, else table.")
     ] = None,
-    out: Annotated[Path | None, Option(help="A file to write, in place of stdout.")] = None,
+    out: Annotated[
+        Path | None, Option(help="A file to write, in place of stdout.", callback=options.on_disk_only)
+    ] = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
@@ -90,7 +112,9 @@ def report(
     years: Annotated[
         str | None, Option(metavar="2024", help="Filing years. Default: all; for the index, the last.")
     ] = None,
-    out: Annotated[Path, Option(help="A folder or, for one page, a file that ends in .html.")] = Path("report"),
+    out: Annotated[
+        Path, Option(help="A folder or, for one page, a file that ends in .html.", callback=options.on_disk_only)
+    ] = Path("report"),
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:

@@ -19,7 +19,7 @@ def run(
     model: options.Model = None,
     rouge_threshold: options.RougeThreshold = None,
     cosine_threshold: options.CosineThreshold = None,
-    tone_lexicon: Annotated[str | None, Option(metavar="FILE", help="The Loughran-McDonald CSV, for tone.")] = None,
+    tone_lexicon: options.Tone = None,
     terms: options.Terms = None,
     recipe: options.Recipe = None,
     planner: options.Planner = None,

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Indel
 
@@ -20,16 +20,30 @@ _SPELT = dict(
 )
 _SCALES = SCALES | {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "bn": 1e9}
 _CURRENCIES = {"$": "USD", "us$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "c$": "CAD", "a$": "AUD"}
+_CURRENCIES |= {
+    "ca$": "CAD",
+    "au$": "AUD",
+    "hk$": "HKD",
+    "r$": "BRL",
+    "s$": "SGD",
+    "nt$": "TWD",
+    "nz$": "NZD",
+    "mx$": "MXN",
+}
 _SUFFIXES = {"%": ("percent", 1), "percent": ("percent", 1), "percentage": ("percent", 1), "basis": ("percent", 0.01)}
 _SUFFIXES |= {"bps": ("percent", 0.01), "cents": ("USD", 0.01), "dollars": ("USD", 1)}
 _PIECE = re.compile(
-    rf"""(?P<before>(?:(?<![\w%])-|\()?(?P<currency>(?:\b(?:us|c|a))?\$|[€£¥])?\ ?[-(]?)
+    rf"""(?P<before>(?:\(\ ?)?(?:(?<![\w%-])-)?(?:(?P<currency>{"|".join(map(re.escape, _CURRENCIES))})\ ?[-(]?)?)
          (?<![\w.,])(?P<number>(?:\d{{1,3}}(?:,\d{{3}}){{1,6}}|\d{{1,18}})(?:\.\d{{1,9}})?|\.\d{{1,9}}|(?:{"|".join(_SPELT)})\b)
          (?P<closed>\))?(?:[\ -]?(?P<scale>{"|".join(SCALES)}|(?<=\d)(?:mm?|bn?|k))\b)?
-         (?:\ ?(?P<suffix>%|(?:percentage|percent|basis|bps|cents|dollars)\b))?(?![\w])
+         (?:\ ?(?P<suffix>%|(?:percentage|percent|basis|bps|cents|dollars)\b))?(?!\w)(?P<closed_late>\ ?\))?
        | (?P<word>[a-z]+)""",
     re.X,
 )
+_YEAR = re.compile(r"\b((?:19|20)\d\d)(?:-\d\d)?\b")
+_DASH_OF_RANGE = re.compile(r"(?<=[\d%])(?:[-–]| [-–] )(?=[$€£¥]?\.?\d)")
+_BEFORE_A_VALUE = word_set("was were is are of to from at by and or totaled totaling approximately")
+"""After another word or an amount, "(20%)" is an aside, and not negative."""
 _NUMBERED = word_set(
     "note notes item page pages table no part section topic asu asc form chapter phase level tier covid rule"
 )
@@ -51,6 +65,13 @@ class Amount:
 class Replacement:
     old: Amount
     new: Amount
+    is_restated: bool = False
+    """The new amount is one of last year's, which now stands as the older figure."""
+
+    @property
+    def changes_sign(self) -> bool:
+        """A bare "(1)" may be a footnote's mark."""
+        return self.old.value * self.new.value < 0 and all(one.unit or one.scale > 1 for one in (self.old, self.new))
 
     @property
     def ratio(self) -> float | None:
@@ -67,12 +88,18 @@ def amounts(text: str) -> list[Amount]:
 
 
 def replacements(before: str, now: str) -> list[Replacement]:
-    """The amounts that changed, wherever the same word leads up to both. Last year's, restated, are left out."""
+    """The amounts that changed, wherever the same word leads up to both. Restated ones only if no other did."""
     (old_words, old), (new_words, new) = _masked(before), _masked(now)
-    facing = [Replacement(old[at], new[to]) for at, to in _matching(old_words, new_words) if at in old]
+    moved_on = _YEAR.findall(before) != _YEAR.findall(now)
+    first_places = {amount.value: at for at, amount in reversed(old.items())}
+
+    def is_restated(at: int, amount: Amount) -> bool:
+        return amount.value in first_places and (moved_on or first_places[amount.value] < at)
+
+    matching = ((at, new[to]) for at, to in _matching(old_words, new_words) if at in old)
+    facing = [Replacement(old[at], amount, is_restated(at, amount)) for at, amount in matching]
     changed = [one for one in facing if one.old.value != one.new.value and _are_comparable(one.old, one.new)]
-    earlier = {amount.value for amount in old.values()}
-    return [one for one in changed if one.new.value not in earlier] or changed[:1]
+    return [one for one in changed if not one.is_restated] or changed[:1]
 
 
 def _matching(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
@@ -91,9 +118,10 @@ def _are_comparable(old: Amount, new: Amount) -> bool:
 
 def _masked(text: str) -> tuple[list[str], dict[int, Amount]]:
     """The words with a mark for each amount, and the amounts by their place among them. Dates are left out."""
-    pieces = list(_PIECE.finditer(text.lower().replace("−", "-")))
+    pieces = list(_PIECE.finditer(_DASH_OF_RANGE.sub(" to ", _YEAR.sub(r"\1", text.lower().replace("−", "-")))))
     words: list[str] = []
     found = {}
+    currencies: dict[re.Match[str], str | None] = {}  # In "$2-3 million", the first amount holds the sign of both.
     for at, piece in enumerate(pieces):
         previous = words[-1] if words else ""
         if piece["word"]:
@@ -102,7 +130,10 @@ def _masked(text: str) -> tuple[list[str], dict[int, Amount]]:
             following = pieces[at + 1 : at + 4]
             around = [*words[-4:], *(one["word"] for one in following)]
             movement = previous not in ("to", "from") and not _MOVEMENTS.isdisjoint(around)
-            found[len(words)] = _amount(piece, _end_of_range(piece, following, previous), movement)
+            last = _end_of_range(piece, following, previous)
+            amount = _amount(piece, last, previous, movement)
+            found[len(words)] = amount if amount.unit else replace(amount, unit=currencies.get(piece))
+            currencies[last] = amount.unit
             words.append(_MARK)
     return words, found
 
@@ -119,13 +150,19 @@ def _end_of_range(piece: re.Match[str], following: list[re.Match[str]], previous
     joins = following[:1] and (following[0]["word"] == "to" or (following[0]["word"], previous) == ("and", "between"))
     last = following[1] if joins and len(following) > 1 else piece
     is_bare = not (piece["scale"] or piece["suffix"] or re.search(r",\d{3}", piece["number"]))
-    return last if is_bare and last["number"] else piece
+    if not (is_bare and last["number"]) or (piece["currency"] and last["suffix"]):
+        return piece
+    return last if _number(piece) < 100 * _number(last) else piece  # "From $900 to $1.2 million" is no range.
 
 
-def _amount(piece: re.Match[str], with_unit: re.Match[str], is_movement: bool) -> Amount:
-    number = _SPELT.get(piece["number"]) or float(piece["number"].replace(",", ""))
+def _number(piece: re.Match[str]) -> float:
+    return _SPELT.get(piece["number"]) or float(piece["number"].replace(",", ""))
+
+
+def _amount(piece: re.Match[str], with_unit: re.Match[str], previous: str, is_movement: bool) -> Amount:
     unit, factor = _SUFFIXES.get(with_unit["suffix"], (None, 1))
     scale = _SCALES.get(with_unit["scale"], 1)
-    is_negative = "-" in piece["before"] or ("(" in piece["before"] and piece["closed"])
-    value = float(f"{number * scale * factor:.12g}") * (-1 if is_negative else 1)
+    is_closed = piece["closed"] or (piece["closed_late"] and previous in _BEFORE_A_VALUE)
+    is_negative = "-" in piece["before"] or ("(" in piece["before"] and is_closed)
+    value = float(f"{_number(piece) * scale * factor:.12g}") * (-1 if is_negative else 1)
     return Amount(value, _CURRENCIES.get(piece["currency"], unit), scale, is_movement)

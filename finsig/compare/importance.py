@@ -118,8 +118,10 @@ class _Judge:
         else:
             edit = Edit(self._before.words[change.prior_segment_id], year.words[at])
             changed = replacements(self._before.segments[change.prior_segment_id]["text"], year.segments[at]["text"])
-            amount = max(changed, key=lambda one: self._surprise(one, edit, len(changed)), default=None)
-            evidence = dict(self._of_edit(edit, change.change, bool(changed)))
+            amount = max(
+                changed, key=lambda one: (one.changes_sign, self._surprise(one, edit, len(changed))), default=None
+            )
+            evidence = dict(self._of_edit(edit, change.change, amount))
             if amount and not (amount.new.is_movement and "direction reversed" in evidence):
                 evidence["amount moved unusually"] = self._surprise(amount, edit, len(changed)) * edit.focus
             # Nothing but a word or an amount has changed, so this is no yearly update, whatever it is about.
@@ -202,7 +204,7 @@ class _Judge:
             )
         yield from _of_words(set(self._before.words[at]), self._before.sentences[at], self._now, 0.9 * alone**2)
 
-    def _of_edit(self, edit: Edit, change: Kind, has_new_amounts: bool) -> Iterator[tuple[str, float]]:
+    def _of_edit(self, edit: Edit, change: Kind, amount: Replacement | None) -> Iterator[tuple[str, float]]:
         sentence, earlier = " ".join(edit.now), " ".join(edit.before)
         # Results rise in one year and fall in the next. A standing statement that turns round is rarer.
         standing = 1 if edit.keeps_numbers else 0.8
@@ -214,12 +216,15 @@ class _Judge:
                 f"negation {verdict}",
                 0.9 * edit.focus * (1 if edit.keeps_numbers else 0.9) * (1 if is_clean else 0.65),
             )
-        if direction := edit.reversal():
+        direction = edit.reversal()
+        if amount and amount.changes_sign and not amount.is_restated:
+            direction = "down" if amount.new.value < 0 else "up"
+        if direction:
             yield "direction reversed", (0.88 if direction == "down" else 0.8) * edit.focus * standing
         if edit.softens():
             yield "less certain", 0.75 * edit.focus
         if change == "figures" and self._has_slipped(edit):
-            yield "deadline moved", 0.3 if has_new_amounts else 0.7
+            yield "deadline moved", 0.3 if amount else 0.7
         for name, weight, is_news in self._topics(sentence, self._before, earlier):
             yield f"{'new ' * is_news}topic: {name}", weight * (1 if is_news else 0.85)
         for name, weight, is_news in self._topics(earlier, self._now, sentence):
@@ -242,6 +247,8 @@ class _Judge:
 
     def _surprise(self, amount: Replacement, edit: Edit, changed: int) -> float:
         """Small sums and the sizes of rises and falls swing by large factors every year, so theirs count for less."""
+        if amount.is_restated and not edit.keeps_dates:
+            return 0
         if edit.keeps_dates and changed == 1:
             return 0.88 * min(1, amount.magnitudes / 0.5)
         size = max((self._size(one) for one in (amount.old, amount.new) if one.scale > 1), default=0.4)

@@ -21,6 +21,6 @@ def parse_tickers(content: bytes | str) -> dict[str, int]:
 def read_tickers(path: Path) -> dict[str, int]:
     """Spelt as the tickers of calls are: `BRK.B`."""
     try:
-        return {ticker.upper().replace("-", "."): cik for ticker, cik in parse_tickers(read_text(path)).items()}
-    except (ValueError, LookupError, TypeError, AttributeError):
+        return {ticker.strip().upper().replace("-", "."): cik for ticker, cik in parse_tickers(read_text(path)).items()}
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         raise FinsigError(f"{path} is not SEC's company_tickers.json") from None

@@ -30,6 +30,8 @@ def query(lake: Lake, sql: str, bucket: int | None = None, parameters: Mapping[s
                 result = connection.sql(sql, params=parameters or None)
                 return pa.table({}) if result is None else result.to_arrow_table()
         except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
+            if own := re.search(r"\b(Outage|FinsigError): (s3://.*)", str(error)):  # DuckDB passes it on as text.
+                raise (Outage if own[1] == "Outage" else FinsigError)(own[2]) from None
             before, files = files, _files(lake, names, bucket)
             if files == before or isinstance(error, duckdb.ProgrammingError):
                 raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None

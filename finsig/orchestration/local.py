@@ -11,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from finsig.errors import FinsigError
 
 _SERVICES = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
 _SET_CHILD_SUBREAPER = 36
+_PATH_OR_NAME = ("model", "segmenter", "planner", "writer", "encoder", "base_model")
 
 
 def serve(dags: Path) -> None:
@@ -72,12 +74,7 @@ def _passwords(home: Path) -> Path:
 
 
 def _environment(dags: Path, home: Path) -> dict[str, str]:
-    """Tasks run in folders of their own, so the places in the settings are made absolute."""
     chosen, port = settings.load(), os.environ.get("AIRFLOW__API__PORT", "8080")
-    absolute = {
-        name: [str(one.absolute() if isinstance(one, Path) else one) for one in places]
-        for name, places in {"LAKE": [chosen.lake], "FILINGS": chosen.filings, "CALLS": chosen.calls}.items()
-    }
     config = Path(os.environ.get("FINSIG_CONFIG") or "finsig.toml")
     defaults = {
         "AIRFLOW__CORE__PARALLELISM": "4",
@@ -97,10 +94,21 @@ def _environment(dags: Path, home: Path) -> dict[str, str]:
         "AIRFLOW__API__HOST": "127.0.0.1",
         "AIRFLOW__API__BASE_URL": f"http://127.0.0.1:{port}",
         "FINSIG_CONFIG": str(config.absolute()) if config.exists() else "",
-        "FINSIG_LAKE": absolute["LAKE"][0],
-        "FINSIG_FILINGS": json.dumps(absolute["FILINGS"]),
-        "FINSIG_CALLS": json.dumps(absolute["CALLS"]),
+        **dict(_absolute_places(chosen)),
     }
+
+
+def _absolute_places(chosen: settings.Settings) -> Iterator[tuple[str, str]]:
+    """As variables. Tasks run in folders of their own, where a relative path would lead nowhere."""
+    for name, value in chosen:
+        variable = f"FINSIG_{name.upper()}"
+        if name in _PATH_OR_NAME:
+            if isinstance(value, str | Path) and Path(value).exists():
+                yield variable, str(Path(value).absolute())
+        elif isinstance(value, Path):
+            yield variable, str(value.absolute())
+        elif name in ("filings", "calls", "esnli"):
+            yield variable, json.dumps([str(one.absolute() if isinstance(one, Path) else one) for one in value])
 
 
 def _answers(address: str) -> bool:

@@ -70,11 +70,12 @@ def find(asked: str, companies: Sequence[Company], cik_of: Mapping[str, int]) ->
     ticker, name = asked.strip().upper().replace("-", "."), _plain(asked)
     number = re.fullmatch(r"(?:CIK[ .]?)?(\d{1,12})", ticker)
     cik = int(number[1]) if number else cik_of.get(ticker)
+    may_be_name = name and not (ticker in cik_of and asked.isupper())  # CAT is not short for Catalent.
     for found in (
         [one for one in companies if cik and one.cik == cik],
         [one for one in companies if ticker in (one.ticker, *one.call_tickers)],
         [one for one in companies if name and name in one.names],
-        [one for one in companies if name and any(f" {name}" in f" {own}" for own in one.names)],
+        [one for one in companies if may_be_name and any(f" {name}" in f" {own}" for own in one.names)],
     ):
         if len(found) == 1:
             return found[0]

@@ -8,13 +8,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from finsig.errors import FinsigError
 from finsig.filings.identity import DERIVED_PREFIX
 from finsig.lake.lake import Lake
 from finsig.lake.query import query
 from finsig.lake.schema import Row
 from finsig.report import marks
 from finsig.report.companies import Company
+from finsig.vocabulary import SIGNAL_KINDS
 
 _TERMS_SHOWN, _CHANGERS_SHOWN = 25, 25
 _CLAIMS = """
@@ -57,6 +57,8 @@ class Filing:
     signals: list[Row]
     """Ranked, with `now` and `was` as HTML."""
     redline: list[marks.Line]
+    is_pending: bool = False
+    """Its tables are out of step, since a run has not finished."""
 
     @property
     def edgar(self) -> str | None:
@@ -101,10 +103,12 @@ def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing
     ).to_pylist():
         own, prior = (facts["accession"], facts["item"]), (facts["prior_accession"], facts["item"])
         is_shown = facts["pairing"] == "paired" and (years is None or facts["filing_year"] in years)
-        if is_shown and not _fit(changes[own], segments[own], segments[prior]):
-            raise FinsigError(f"the tables of {company.name} are out of step: let `finsig run` finish first")
-        redline = list(marks.redline(changes[own], segments[own], segments[prior])) if is_shown else []
-        filings.append(Filing(facts, signals[own] if is_shown else [], redline))
+        if is_shown and _fit(changes[own], signals[own], segments[own], segments[prior]):
+            filings.append(
+                Filing(facts, signals[own], list(marks.redline(changes[own], segments[own], segments[prior])))
+            )
+        else:
+            filings.append(Filing(facts, [], [], is_pending=is_shown))
     return filings
 
 
@@ -115,9 +119,17 @@ def _by_section(rows: Sequence[Row]) -> dict[tuple[str, str], list[Row]]:
     return grouped
 
 
-def _fit(changes: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
+def _fit(changes: Sequence[Row], signals: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
     kept = sum(one["change"] != "removed" for one in changes)
-    return kept == len(now) and all((one["prior_segment_id"] or 0) < len(before) for one in changes)
+    if not 0 < kept == len(now) or any((one["prior_segment_id"] or 0) >= len(before) for one in changes):
+        return False
+
+    def texts(change: Row) -> tuple[str | None, ...]:
+        sides = (now, change["segment_id"]), (before, change["prior_segment_id"])
+        return tuple(None if at is None else year[at]["text"] for year, at in sides)
+
+    expected = {texts(one) for one in changes if one["change"] in SIGNAL_KINDS}
+    return expected == {(one["text"], one["prior_text"]) for one in signals}
 
 
 @dataclass(frozen=True)

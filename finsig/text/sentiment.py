@@ -22,8 +22,9 @@ class Tone:
         for line, row in read_csv(path, ["word", *listed]):
             for name, words in listed.items():
                 try:
-                    if float(row[name].strip().replace(",", "") or 0) > 0:
-                        words.add(row["word"].strip().lower())
+                    entered = float(row[name].strip().replace(",", "") or 0)
+                    if 0 < entered < 3000 and (word := row["word"].strip().lower()):  # More is a row of totals.
+                        words.add(word)
                 except ValueError:
                     raise FinsigError(f"{path}, line {line}: {name} is {row[name]!r}, not a year or 0") from None
         if not all(listed.values()):

@@ -34,6 +34,8 @@ def ranked(before, now):
         ),
         ("Our glass works will reopen in the spring.", "Our glass works may reopen in the spring.", "less certain"),
         ("Legal costs were $2.1 million in 2022.", "Legal costs were $94.5 million in 2023.", "amount moved unusually"),
+        ("Our profit was $50.0 million in 2022.", "Our profit was $(48.0) million in 2023.", "direction reversed"),
+        ("Our margin on lamps was 2.5% in 2022.", "Our margin on lamps was (2.5%) in 2023.", "direction reversed"),
         ("The kiln will be completed in May 2024.", "The kiln will be completed in October 2026.", "deadline moved"),
         (None, "There is substantial doubt that we remain a going concern.", "new topic: going concern"),
         (None, "We have restated our results for 2021 and 2022.", "new topic: restatement"),
@@ -61,6 +63,14 @@ def test_routine_ranks_below_a_plain_rewording(now, reason):
     assert max(signals[reason], signals["routine figures"]) < signals["reworded"]
 
 
+def test_last_years_amount_as_the_older_figure_is_no_unusual_move():
+    signals = ranked(
+        "Sales in Asia fell by $20.4 billion and fell by $1.2 billion in 2022 and 2021.",
+        "Sales in Asia were flat and fell by $20.4 billion in 2023 and 2022.",
+    )
+    assert "amount moved unusually" not in [reason for one in signals for reason in one.reasons]
+
+
 def test_a_topic_that_is_denied_or_only_possible_counts_for_less():
     stated = [
         "We recorded an impairment of our kilns.",
@@ -81,6 +91,16 @@ def test_a_topic_that_is_denied_or_only_possible_counts_for_less():
             "Between 10 and 12 percent of 431 million, or $1.2B.",
             [(10, "percent"), (12, "percent"), (431e6, None), (1.2e9, "USD")],
         ),
+        ("It is $20-30 million, or 5–7%.", [(2e7, "USD"), (3e7, "USD"), (5, "percent"), (7, "percent")]),
+        (
+            "Sales--$5 million - $6 million under ASU 2023-07--fell by -2%.",
+            [(5e6, "USD"), (6e6, "USD"), (-2, "percent")],
+        ),
+        ("It was ($6.1 million) on HK$500 million ($64 million).", [(-6.1e6, "USD"), (5e8, "HKD"), (64e6, "USD")]),
+        (
+            "From $900 to $1.2 million, or $0.50 to 60 cents.",
+            [(900, "USD"), (1.2e6, "USD"), (0.5, "USD"), (0.6, "USD")],
+        ),
         ("On December 31, 2023, Note 7 listed twelve stores and 2,019 staff.", [(12, None), (2019, None)]),
     ],
 )
@@ -96,6 +116,11 @@ def test_amounts_have_their_units_resolved(text, found):
             "Fees were $9 million, against $3 million.",
             "Fees were $18 million, against $9 million.",
             (9e6, 18e6, 2, "USD"),
+        ),
+        (
+            "We have debt of $500 million and cash of $50 million.",
+            "We have debt of $50 million and cash of $55 million.",
+            (5e8, 5e7, 0.1, "USD"),
         ),
         ("The rate of returns was 0% of sales.", "The rate of returns was 4% of sales.", (0, 4, None, "percent")),
         ("Our debt was $5.2 at the year's end.", "Our debt was $5.3 million at the year's end.", (None,) * 4),

@@ -176,6 +176,7 @@ def test_a_reader_never_gets_half_a_file_or_a_duplicate(tmp_path, request, stora
     writer.start()
     try:
         while len(seen) < (100 if storage == "disk" else 8):
+            assert writer.is_alive()
             sql = "SELECT max(cik), count(*), count(DISTINCT segment_id) FROM segments GROUP BY accession"
             found = [set(row.values()) for row in query(lake, sql).to_pylist()]
             assert list(map(len, found)) == [1, 1]

@@ -108,6 +108,8 @@ def test_a_backfill_and_then_a_refresh_that_picks_up_a_late_filing(real_data, tm
         assert "finsig.signals" in str(airflow("GET", "assets/events?limit=100"))
 
         # Stop it while a task is running.
+        airflow("POST", "dags/finsig_filings/dagRuns", logical_date=None)
+        wait_for(lambda: any(task["state"] == "running" for task in airflow.tasks("finsig_filings")), log=log)
         started = psutil.Process(launcher.pid).children(recursive=True)
         launcher.send_signal(signal.SIGINT)
         assert (launcher.wait(60), [one for one in started if one.is_running()]) == (0, [])

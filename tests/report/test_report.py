@@ -134,6 +134,21 @@ def test_a_company_is_found_by_name_ticker_or_cik(finsig, demo_lake, tmp_path, m
     assert finsig("report", name, "--lake", demo_lake, "--out", tmp_path)[1] == f"{tmp_path}/cik-9900002.html\n"
 
 
+def test_an_absent_companys_ticker_is_not_the_start_of_a_name(finsig, demo_lake, tmp_path, monkeypatch):
+    tickers = save(tmp_path, ("tickers.json", '{"0": {"cik_str": 999, "ticker": " Q "}}'))
+    monkeypatch.setenv("FINSIG_TICKERS", str(tickers / "tickers.json"))
+    assert "no company with" in finsig("report", "Q", "--lake", demo_lake, "--out", tmp_path)[2]
+
+
+@pytest.mark.parametrize("table", ["segments", "changes", "signals"])
+def test_a_filing_that_is_being_rebuilt_is_left_out_and_the_page_says_so(visit, demo_lake, tmp_path, table):
+    lake = shutil.copytree(demo_lake, tmp_path / "lake")
+    shutil.rmtree(lake / table / "filing_year=2008")
+    page = visit("quillhaven", lake=lake)
+    assert "2007-12-31 is left out" in visible(page, ".warning")[0]
+    assert visible(page, ".tabs button") == ["2006-12-31"]
+
+
 def test_an_unknown_company_and_someone_elses_file_are_refused(finsig, demo_lake, tmp_path):
     assert "no company with the name" in finsig("report", "nobody", "--lake", demo_lake)[2]
     assert (
