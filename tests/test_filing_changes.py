@@ -55,7 +55,7 @@ def test_shares_tone_and_ticker_and_nulls_where_there_is_no_prior(tmp_path):
     assert paired == pytest.approx(("LMP.A", 24, 1 / 23, 7 / 24, 7 / 24, 6 / 23, -2 / 8, 1 / 7))
     assert first == ("LMP.A", *[None] * 7)
     assert rows(lake, "filing_changes", "sim_cosine, n_new, reason", "pairing = 'no_prior'") == [
-        (None, None, "no earlier report was public")
+        (None, None, "the lake has no earlier report that was public by then")
     ]
     assert rewritten(lake, written) == {"filing_changes/2023", "filing_changes/2024"}
 

@@ -38,7 +38,7 @@ class Copy:
     sketch: frozenset[int]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Call:
     key: str
     facts: Facts

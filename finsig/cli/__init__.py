@@ -1,6 +1,8 @@
 """The `finsig` command. Commands import what they need when called, so that `--help` is instant."""
 
+import atexit
 import errno
+import gc
 import sys
 from collections.abc import Sequence
 
@@ -31,6 +33,9 @@ app.add_typer(modelling.promote, name="promote")
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports and rows make many objects and few cycles, so looking for garbage less often saves a quick command much.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     try:
         app(arguments, prog_name="finsig")

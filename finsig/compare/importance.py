@@ -81,11 +81,16 @@ def rank(changes: Sequence[Change], segments: Segments, prior_segments: Segments
     """A rank for each change, in the same order. They are all the signals of one filing."""
     judge = _Judge(changes, _Year(segments), _Year(prior_segments), periods)
     ranks, seen = list(map(judge.rank, changes)), Counter[str]()
+    told = set()
     for at in sorted(range(len(ranks)), key=lambda at: -ranks[at].importance):
-        reason, importance = ranks[at].reasons[0], ranks[at].importance
-        share = 0.5 + 0.5 / (1 + 2 * _REPETITION * seen[reason])
-        ranks[at] = ranks[at]._replace(importance=round(importance * share, 4))
-        seen[reason] += 1
+        importance, reasons, amount = ranks[at]
+        share = 0.5 + 0.5 / (1 + 2 * _REPETITION * seen[reasons[0]])
+        if (story := (reasons[0], judge.opening(changes[at]))) in told:
+            share, reasons = 0.4 * share, [*reasons, "said twice"]
+        else:
+            seen[reasons[0]] += 1
+        told.add(story)
+        ranks[at] = Rank(round(importance * share, 4), reasons, amount)
     return ranks
 
 
@@ -105,11 +110,19 @@ class _Judge:
         self._references = Counter(one.prior_segment_id for one in changes if one.change in ("figures", "reworded"))
         self._fiscal_year = periods.end and periods.end.year - (periods.end.month <= 2)
 
-    def rank(self, change: Change) -> Rank:
+    def _place(self, change: Change) -> tuple[_Year, int]:
         year, at = (
             (self._before, change.prior_segment_id) if change.change == "removed" else (self._now, change.segment_id)
         )
         assert at is not None
+        return year, at
+
+    def opening(self, change: Change) -> tuple[str, ...]:
+        year, at = self._place(change)
+        return tuple(year.words[at][:30])
+
+    def rank(self, change: Change) -> Rank:
+        year, at = self._place(change)
         amount, is_silent = None, False
         if change.change == "removed":
             evidence = dict(self._of_removed(at))
@@ -198,6 +211,8 @@ class _Judge:
             else:
                 yield f"assurance dropped: {name}", weight
         for name, weight, is_news in self._topics(self._before.sentences[at], self._now):
+            if topics.mentioned(self._before.sentences[at])[name] < 1:
+                weight *= 0.6  # What went is a policy or a risk, and no event.
             yield (
                 f"{'vanished' if is_news else 'removed'} topic: {name}",
                 weight * (1 if is_news else 0.6) * (0.7 + 0.3 * alone),

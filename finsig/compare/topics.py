@@ -93,7 +93,8 @@ TOPICS = {
     ),
     "investigation": Topic(
         0.85,
-        r"subpoena\w*|investigat(?:ions?|ing|ive)|indict\w+|fraud\w*|wells notice|grand jury|whistle ?blower|bribe\w*",
+        r"subpoena\w*|investigat(?:ions?|ing|ive)|indict\w+|wells notice|grand jury|whistle ?blower|bribe\w*",
+        r"(?<!anti )fraud\w*(?! (?:\w+ ){0,2}(?:solutions?|prevention|detection|protection))",
         r"department of justice|warning letter|consent (?:order|decree)|enforcement action|embezzl\w+|misappropriat\w+",
         (
             r"searched|search warrants?|raid(?:ed|s)?|charged with|been charged|charges against|inquiry|probe",
@@ -125,7 +126,8 @@ TOPICS = {
         0.75,
         r"impair(?:ed|ments?)(?! (?:test|review|model|analys|assess|indicat|evaluat|of business))",
         r"write ?(?:down|off)s?|wr(?:ote|itten) (?:\w+ ){0,3}(?:down|off)|(?:no longer|not) recoverable",
-        (r"reduced|exceeded|below|less than", r"carrying (?:amount|value)s?|book value"),
+        rf"(?:carrying|book) (?:amount|value)s? {_NEAR}exceeded",
+        (r"reduced|below|less than", r"carrying (?:amount|value)s?|book value"),
     ),
     "lawsuit": Topic(0.68, r"class actions?|lawsuits?|sued|jury|verdict|injunction|fined|infring\w+|judgment against"),
     "job cuts": Topic(
@@ -174,7 +176,7 @@ BAD_NEWS = word_set(
 
 _HYPOTHETICAL = re.compile(
     r"\b(?:if|(?<!in )(?<!on )may(?! \d)|could|would|might|whether|such as|risks?|no assurance|when|whenever"
-    r"|unless|in the event"
+    r"|unless|in the event|assessing"
     r"|potential|possible|customary|annually|we (?:review|test|evaluate|assess)|(?:is|are) (?:tested|reviewed"
     r"|recognized|recorded))\b"
 )
@@ -182,6 +184,7 @@ _REPORTS = re.compile(
     r"\b(?:was|were|has|have|had|is|are|raises?|(?:we|and) \w+ed|\w+ed (?:us|our|an?|the|its|that))\b"
 )
 _DENIED = re.compile(r"\b(?:(?:no(?! longer)|not|nor|neither) (?:\w+ ){0,6}|without (?:\w+ )?)$")
+_DISMISSED = re.compile(rf" {_NEAR}(?:was|were) (?:immaterial|negligible|insignificant|not (?:material|significant))")
 
 
 @lru_cache(maxsize=20_000)
@@ -191,6 +194,7 @@ def mentioned(sentence: str) -> dict[str, float]:
     for name, topic in TOPICS.items():
         if match := topic.find(sentence):
             is_denied = _DENIED.search(sentence[max(0, match.start() - 80) : match.start()])
+            is_denied = is_denied or _DISMISSED.match(sentence, match.end())
             found[name] = 0.25 if is_denied else 0.55 if is_hypothetical(sentence, match.end()) else 1
     return found
 

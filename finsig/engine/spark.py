@@ -10,7 +10,7 @@ from dataclasses import asdict
 
 import pyarrow as pa
 from py4j.protocol import Py4JError
-from pyspark import Accumulator
+from pyspark import Accumulator, StorageLevel
 from pyspark.errors import PySparkException, PythonException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
@@ -123,7 +123,8 @@ def extract(
         catalogue.publish(lake, subject.catalogue, Partition(*(part.as_py() for part in key)), group)
         return pa.table({"rows": [len(group)]})
 
-    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(schema)).persist()
+    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(schema))
+    extracted.persist(StorageLevel.DISK_ONLY)
     try:
         with _reporting(done, advance):
             outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()

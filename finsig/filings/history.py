@@ -37,7 +37,7 @@ class Copy:
     doubt: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Section:
     identity: Identity
     filing_year: int
@@ -157,7 +157,7 @@ def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
         if (one.identity.period_end or date.max) < who.period_end and not _became_public_after(one, section)
     ]
     if not earlier:
-        return replace(section, pairing="no_prior", reason="no earlier report was public")
+        return replace(section, pairing="no_prior", reason="the lake has no earlier report that was public by then")
     prior = max(earlier, key=_recency)
     if _end_of_month(_recency(prior)[0] + _LONGEST_GAP) < who.period_end:
         return replace(section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}")

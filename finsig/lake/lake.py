@@ -31,6 +31,8 @@ _DESCRIPTOR = "_finsig/lake.json"
 _LEDGER = b"finsig.ledger"
 _PARTITION = re.compile(r"_year=(\d+)/part-(\d+)\.parquet$")
 
+_NO_COLUMNS = pa.Table.from_batches([], pa.schema([]))
+
 Ledger = dict[str, str]
 
 
@@ -113,9 +115,9 @@ class Lake:
                 return Snapshot(table.schema.empty_table(), 0, {}, None)
             try:
                 parquet = pq.ParquetFile(file)
-                rows = parquet.read(columns, use_threads=False).replace_schema_metadata(None)
+                rows = _NO_COLUMNS if columns == [] else parquet.read(columns, use_threads=False)
                 ledger = json.loads(parquet.metadata.metadata[_LEDGER])
-                return Snapshot(rows, parquet.metadata.num_rows, ledger, version)
+                return Snapshot(rows.replace_schema_metadata(None), parquet.metadata.num_rows, ledger, version)
             except (pa.ArrowInvalid, KeyError, TypeError) as error:
                 path = self.store.root / partition.path(table)
                 raise FinsigError(f"{path} is damaged or not finsig's: remove it, and run again") from error

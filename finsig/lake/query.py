@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import duckdb
 import pyarrow as pa
@@ -16,10 +16,15 @@ _ATTEMPTS = 20
 
 
 def query(lake: Lake, sql: str, bucket: int | None = None, parameters: Mapping[str, object] | None = None) -> pa.Table:
-    """Every table is a view, also one that has no file yet. With a bucket, the views hold only its companies.
+    """Every table is a view, also one that has no file yet. With a bucket, the views hold only its companies."""
+    return queries(lake, [sql], bucket, parameters)[0]
 
-    DuckDB opens a file more than once, and fails if a run replaces it in between. The query is then run again.
-    """
+
+def queries(
+    lake: Lake, statements: Sequence[str], bucket: int | None = None, parameters: Mapping[str, object] | None = None
+) -> list[pa.Table]:
+    """DuckDB opens a file more than once, and fails if a run replaces it in between. All are then run again."""
+    sql = " ".join(statements)
     named = [name for name in TABLES if re.search(rf"\b{name}\b", sql, re.I)]
     # A statement about the views themselves, such as SHOW TABLES, needs them all.
     names = list(TABLES) if not named or re.search(r"information_schema|duckdb_|\bshow\b", sql, re.I) else named
@@ -27,8 +32,8 @@ def query(lake: Lake, sql: str, bucket: int | None = None, parameters: Mapping[s
     for _ in range(_ATTEMPTS):
         try:
             with _connect(lake, files) as connection:
-                result = connection.sql(sql, params=parameters or None)
-                return pa.table({}) if result is None else result.to_arrow_table()
+                results = (connection.sql(statement, params=parameters or None) for statement in statements)
+                return [pa.table({}) if result is None else result.to_arrow_table() for result in results]
         except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
             if own := re.search(r"\b(Outage|FinsigError): (s3://.*)", str(error)):  # DuckDB passes it on as text.
                 raise (Outage if own[1] == "Outage" else FinsigError)(own[2]) from None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
-from finsig.lake.query import query
+from finsig.lake.query import queries
 from finsig.text.lexicon import word_set
 
 _LEGAL_FORMS = word_set("the inc incorporated corp corporation co company ltd limited plc llc lp nv sa ag")
@@ -44,17 +44,18 @@ def _plain(name: str) -> str:
 
 def companies_in(lake: Lake, cik_of: Mapping[str, int]) -> list[Company]:
     """Calls go with a filer by SEC's list of tickers, or else by a name that only one filer has had."""
+    filing, calling = (rows.to_pylist() for rows in queries(lake, [_FILERS, _CALLERS]))
     filers = {
         row["cik"]: Company(
             row["name"] or f"CIK {row['cik']}", row["cik"], row["ticker"], set(map(_plain, row["names"] or ()))
         )
-        for row in query(lake, _FILERS).to_pylist()
+        for row in filing
     }
     by_name, others = defaultdict(list), []
     for filer in filers.values():
         for name in filer.names:
             by_name[name].append(filer)
-    for row in query(lake, _CALLERS).to_pylist():
+    for row in calling:
         ticker, name = row["ticker"], _plain(row["name"] or "")
         namesakes = by_name[name] if name else []
         if company := filers.get(cik_of.get(ticker)) or (namesakes[0] if len(namesakes) == 1 else None):

@@ -6,17 +6,23 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-import pyarrow as pa
-
 from finsig.filings.identity import DERIVED_PREFIX
 from finsig.lake.lake import Lake
-from finsig.lake.query import query
+from finsig.lake.query import queries, query
 from finsig.lake.schema import Row
 from finsig.report import marks
 from finsig.report.companies import Company
 from finsig.vocabulary import SIGNAL_KINDS
 
 _TERMS_SHOWN, _CHANGERS_SHOWN = 25, 25
+_OF_COMPANY = (
+    """SELECT * EXCLUDE (filed, period_end) FROM signals WHERE cik = {cik}
+    ORDER BY importance DESC, segment_id, prior_segment_id""",
+    "SELECT accession, item, segment_id, prior_segment_id, change FROM changes WHERE cik = {cik} ORDER BY segment_id",
+    """SELECT accession, item, heading, start, "end", text FROM segments WHERE cik = {cik} ORDER BY segment_id""",
+    """SELECT * EXCLUDE (accepted_at, public_at) FROM filing_changes WHERE cik = {cik}
+    ORDER BY filing_year DESC, period_end DESC, item DESC, accession""",
+)
 _CLAIMS = """
 SELECT fiscal_year || 'Q' || c.fiscal_quarter AS quarter, speaker, lead_in, claim, terms,
        coalesce(predicted_terms, []) AS predicted
@@ -80,27 +86,16 @@ def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing
     if company.cik is None:
         return []
 
-    def read(table: str, columns: str, order: str) -> pa.Table:
-        return query(
-            lake, f"SELECT {columns} FROM {table} WHERE cik = {company.cik} ORDER BY {order}", lake.bucket(company.cik)
-        )
-
-    scored = read("signals", "* EXCLUDE (filed, period_end)", "importance DESC, segment_id, prior_segment_id")
+    statements = [statement.format(cik=company.cik) for statement in _OF_COMPANY]
+    scored, *others = queries(lake, statements, lake.bucket(company.cik))
+    changed, segmented, reports = (table.to_pylist() for table in others)
     rows = scored.drop_columns(["words", "prior_words"]).to_pylist()
     for side, text, words in (("now", "text", "words"), ("was", "prior_text", "prior_words")):
         for row, html in zip(rows, marks.shaded([row[text] for row in rows], scored[words]), strict=True):
             row[side] = html
-    signals = _by_section(rows)
-    changes = _by_section(
-        read("changes", "accession, item, segment_id, prior_segment_id, change", "segment_id").to_pylist()
-    )
-    segments = _by_section(read("segments", 'accession, item, heading, start, "end", text', "segment_id").to_pylist())
+    signals, changes, segments = map(_by_section, (rows, changed, segmented))
     filings = []
-    for facts in read(
-        "filing_changes",
-        "* EXCLUDE (accepted_at, public_at)",
-        "filing_year DESC, period_end DESC, item DESC, accession",
-    ).to_pylist():
+    for facts in reports:
         own, prior = (facts["accession"], facts["item"]), (facts["prior_accession"], facts["item"])
         is_shown = facts["pairing"] == "paired" and (years is None or facts["filing_year"] in years)
         if is_shown and _fit(changes[own], signals[own], segments[own], segments[prior]):
@@ -156,8 +151,8 @@ def claims_of(lake: Lake, company: Company) -> Claims | None:
 
 def overview(lake: Lake, years: range | None) -> dict[str, Any]:
     """The coverage, and the biggest changers of the chosen years or else of the last one that has any."""
-    coverage = query(lake, _COVERAGE).to_pylist()
+    coverage, of_calls = (rows.to_pylist() for rows in queries(lake, [_COVERAGE, _CALL_COVERAGE]))
     compared = [row["year"] for row in coverage if row["paired"] > row["suspect"]]
     chosen = [year for year in compared if year in years] if years else compared[:1]
     changers = {year: query(lake, _CHANGERS.format(year=year, count=_CHANGERS_SHOWN)).to_pylist() for year in chosen}
-    return {"coverage": coverage, "call_coverage": query(lake, _CALL_COVERAGE).to_pylist(), "changers": changers}
+    return {"coverage": coverage, "call_coverage": of_calls, "changers": changers}

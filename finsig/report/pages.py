@@ -24,8 +24,10 @@ def _amount(value: float, unit: str | None) -> str:
     size, word = next(
         ((size, word) for size, word in ((1e9, " billion"), (1e6, " million")) if abs(value) >= size), (1, "")
     )
-    number = f"{value / size:,.6g}{word}"
-    return {"percent": f"{number}%", "USD": f"${number}", None: number}.get(unit, f"{number} {unit}")
+    number = f"{abs(value) / size:,.6g}{word}"
+    return "−" * (value < 0) + {"percent": f"{number}%", "USD": f"${number}", None: number}.get(
+        unit, f"{number} {unit}"
+    )
 
 
 @cache
@@ -45,7 +47,11 @@ def _templates() -> Environment:
         "style": Markup(style),
         "stamp": Markup(_STAMP),
     }
-    templates.filters |= {"amount": _amount, "share": lambda value: "–" if value is None else f"{value:.0%}"}
+    templates.filters |= {
+        "amount": _amount,
+        "share": lambda value: "–" if value is None else f"{value:.0%}",
+        "ratio": lambda value: f"{float(f'{value:.3g}'):,.10g}",
+    }
     return templates
 
 

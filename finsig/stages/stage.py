@@ -1,6 +1,6 @@
 """What a stage is: how the rows of one filing or call are built, from what, and how they are checked."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Generic, Protocol, TypeVar
@@ -17,7 +17,7 @@ class NotReady(Exception):
     """An earlier table is behind, or another run has just changed it. The unit waits for the next round."""
 
 
-class Unit(Protocol):
+class Unit(Hashable, Protocol):
     """What is built, checked and replaced as one: a filing's section, or a call."""
 
     @property
@@ -69,7 +69,7 @@ class Subject(Generic[U]):
     """Those of one bucket."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Stage(Generic[U]):
     subject: Subject[U]
     table: Table
@@ -89,11 +89,7 @@ class Stage(Generic[U]):
 
     def fingerprint(self, unit: U, settings: Settings) -> str | None:
         """A hash of the unit, and a shorter one of each cause, so that a change can be traced to its cause."""
-        causes = self.depends_on(unit, settings)
-        if causes is None:
-            return None
-        hashes = [fingerprint(one) for one in (self.version, *causes.values())]
-        return ".".join([fingerprint(self.table.name, unit.key, hashes), *(one[:4] for one in hashes)])
+        return _fingerprint(self, unit, settings)
 
     def changes_since(self, earlier: str, unit: U, settings: Settings) -> list[str]:
         """The causes in which an earlier fingerprint differs from the present one."""
@@ -102,6 +98,16 @@ class Stage(Generic[U]):
             return [_VERSION]
         causes = self.depends_on(unit, settings) or {}
         return [name for name, old, new in zip(causes, was[1:], now[1:], strict=True) if old != new]
+
+
+@lru_cache(maxsize=10_000)
+def _fingerprint(stage: Stage[U], unit: U, settings: Settings) -> str | None:
+    """Each stage asks for those of the stages before it. Units are known by identity, so each plan starts afresh."""
+    causes = stage.depends_on(unit, settings)
+    if causes is None:
+        return None
+    hashes = [fingerprint(one) for one in (stage.version, *causes.values())]
+    return ".".join([fingerprint(stage.table.name, unit.key, hashes), *(one[:4] for one in hashes)])
 
 
 class Inputs:

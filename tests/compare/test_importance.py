@@ -71,6 +71,24 @@ def test_last_years_amount_as_the_older_figure_is_no_unusual_move():
     assert "amount moved unusually" not in [reason for one in signals for reason in one.reasons]
 
 
+def test_news_that_is_said_twice_ranks_high_once():
+    first, *others = ranked(None, "We breached a covenant of our loan in March. " * 2)
+    (again,) = (one for one in others if one.text == first.text)
+    assert (again.reasons[-1], again.importance < first.importance / 2) == ("said twice", True)
+
+
+@pytest.mark.parametrize(
+    ("now", "is_news"),
+    [
+        ("The carrying value of our kilns exceeded their fair value.", True),
+        ("The fair value of our kilns exceeded their carrying value.", False),
+        ("Impairment charges on our kilns were immaterial.", False),
+    ],
+)
+def test_a_passed_test_for_impairment_is_no_news(now, is_news):
+    assert (ranked(None, now)[0].importance > 0.6) == is_news
+
+
 def test_a_topic_that_is_denied_or_only_possible_counts_for_less():
     stated = [
         "We recorded an impairment of our kilns.",
