@@ -130,7 +130,7 @@ def test_after_a_refusal_no_fetch_sends_a_request_for_ten_minutes(finsig, edgar,
     edgar.faults[address(REPORTS[0])] = [refusal]
     for _ in range(2):
         code, _, err = finsig("fetch", "edgar", "--cik", CIK)
-        assert (code, "again in 10 minutes" in err) == (1, True)
+        assert (code, "again in 10 minutes" in err) == (75, True)
         assert edgar.asked()[-1] == address(REPORTS[0])
         assert edgar.asked().count(address(REPORTS[0])) == 1
     now = time.time
