@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo airflow test test-slow lint contracts constraints
+.PHONY: install demo airflow test test-slow benchmark lint contracts constraints
 
 install: $(INSTALLED)
 
@@ -23,6 +23,11 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow
+
+# ARGS="rouge --companies 4" runs fewer or smaller ones.
+benchmark: $(INSTALLED)
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/rivals edgar-itemize==1.0.0
+	PYTHONPATH=.venv/rivals $(BIN)/python -m benchmarks $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

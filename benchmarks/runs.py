@@ -1,0 +1,132 @@
+"""Whole runs: against the paper's recipe, against the same work without Spark, and at ten times the size."""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pyarrow as pa
+
+from benchmarks import parts, plain
+from benchmarks.corpus import Corpus, sentences, write_variant
+from benchmarks.meter import Cost, isolated, metered
+from benchmarks.results import Figure, compared
+from finsig import pipeline
+from finsig.demo import demo_settings
+from finsig.engine import catalogue
+from finsig.engine.ingest import survey
+from finsig.lake.lake import Lake, Partition
+from finsig.settings import Settings, load
+from finsig.sources import Reader
+from finsig.stages.filings.subject import FILINGS
+from finsig.stages.stage import Stage
+
+_SAMPLED = 200
+_ON_SPARK = [stage for stage in pipeline.STAGES if stage.subject is FILINGS and not stage.in_worker]
+
+
+def run(settings: Settings) -> Cost:
+    """As the command does it, start-up included."""
+    with metered() as cost:
+        pipeline.run(settings)
+    return cost
+
+
+def whole_run(corpus: Corpus, model: Path) -> Iterator[Figure]:
+    ours = isolated(run, load(lake=corpus.scratch / "whole", filings=[corpus.panel], model=model))
+    segments = [(text, before) for now, before in corpus.pairs for text in now]
+    changed = [pair for years in corpus.pairs for pair in parts.changed_pairs(*years)]
+    sample = parts.sample_batches(changed)
+    aligning, bert = (
+        isolated(_align_plainly, Random(0).sample(segments, _SAMPLED)),
+        isolated(parts.highlight_plainly, sample),
+    )
+    theirs = replace(bert, cpu=aligning.cpu * len(segments) / _SAMPLED + bert.cpu * len(changed) / len(sample))
+    yield compared(f"The whole run on {len(segments):,} compared segments, against the paper's recipe", ours, theirs)
+
+
+def _align_plainly(segments: Sequence[tuple[str, list[str]]]) -> Cost:
+    from sentence_transformers import SentenceTransformer
+
+    from finsig.neural import hub
+
+    encoder = SentenceTransformer(hub.download(load().encoder))
+    with metered() as cost:
+        for segment in segments:
+            plain.references(*segment)
+        encoder.encode([text for text, _ in segments])
+    return cost
+
+
+def spark(corpus: Corpus) -> Iterator[Figure]:
+    on_spark, alone = (
+        isolated(_after_start_up, load(lake=corpus.scratch / name, filings=[corpus.panel]), name == "spark")
+        for name in ("spark", "alone")
+    )
+    yield Figure(
+        "The Spark stages, against one process", f"{on_spark.cpu / alone.cpu:.2f} times the CPU", (on_spark, alone)
+    )
+
+
+def _after_start_up(settings: Settings, on_spark: bool) -> Cost:
+    work = (lambda chosen: pipeline.run(chosen, _ON_SPARK)) if on_spark else _in_one_process
+    work(demo_settings(f"{settings.lake}-start-up"))
+    with metered() as cost:
+        work(settings)
+    return cost
+
+
+def _in_one_process(settings: Settings) -> None:
+    lake, rows = Lake.at(settings.lake, settings.buckets).create(), defaultdict(list)
+    with Reader(settings.max_megabytes, None) as reader:
+        for source, items in survey(FILINGS, lake, settings).unread:
+            for (row,) in catalogue.read(FILINGS, source, items, reader, lake, settings):
+                rows[Partition(row["year"], row["bucket"])].append(row)
+    for partition, own in rows.items():
+        catalogue.publish(lake, FILINGS.catalogue, partition, pa.Table.from_pylist(own, FILINGS.catalogue.schema))
+    stages: list[Stage] = [replace(stage, in_worker=True) for stage in _ON_SPARK]
+    pipeline.run(settings, stages)
+
+
+def scale(corpus: Corpus) -> Iterator[Figure]:
+    files, folder = sorted(corpus.panel.iterdir()), corpus.scratch / "variants"
+    once = isolated(run, load(lake=corpus.scratch / "once", filings=[write_variant(files, 0, folder)]))
+    for number in range(1, 10):
+        write_variant(files, number, folder)
+    settings = load(lake=corpus.scratch / "tenfold", filings=[folder])
+    tenfold = isolated(run, settings)
+    growth = ", ".join(f"{size / once.peaks[role]:.2f} ({role})" for role, size in tenfold.peaks.items())
+    result = f"{tenfold.cpu / once.cpu:.1f} times the CPU; memory times {growth}"
+    yield Figure(f"{10 * len(files):,} filings, against {len(files)}", result, (tenfold, once))
+    size = sum(file.stat().st_size for file in (corpus.scratch / "tenfold").rglob("*.parquet"))
+    yield Figure("Storage a filing", f"{size / len(files) / 10_000:.0f} kB")
+
+    write_variant(files[:10], 10, folder)
+    added = isolated(run, settings)
+    yield Figure("Adding 10 filings to those", f"{added.cpu / tenfold.cpu:.1%} of building them", (added,))
+    yield _command("A run with nothing to do on those", "run", "--lake", settings.lake, "--filings", folder)
+    yield _command("`finsig --help`", "--help")
+
+
+def _command(what: str, *arguments: object) -> Figure:
+    with metered() as cost:
+        subprocess.run([sys.executable, "-m", "finsig", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return Figure(what, f"{cost.wall:.2f} s on the clock")
+
+
+def long_section(corpus: Corpus) -> Iterator[Figure]:
+    """Two years of an MD&A of 10,000 sentences: the panel's own, strung together."""
+    (folder := corpus.scratch / "long").mkdir()
+    whole = replace(corpus, companies=40).histories
+    for year in (0, 1):
+        texts: list[str] = []
+        for history in whole:
+            texts += sentences(history[year]) if len(texts) < 10_000 else []
+        record = json.loads(whole[0][year].read_bytes()) | {"item_7": "\n\n".join(texts[:10_000])}
+        (folder / whole[0][year].name).write_text(json.dumps(record))
+    cost = isolated(run, load(lake=corpus.scratch / "long-lake", filings=[folder]))
+    yield Figure("An MD&A of 10,000 sentences", f"{max(cost.peaks.values()):,.0f} MB at most", (cost,))
