@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from finsig.compare.dates import Periods
 from finsig.highlight import metrics
 from finsig.highlight.highlighter import WordPair, highlight
 from finsig.highlight.labels import read_labels
-from finsig.highlight.models import load_highlighter
+from finsig.highlight.trained import StoredHighlighter
 from finsig.vocabulary import SIGNAL_KINDS
 
 _REPEATS = 20
@@ -48,6 +49,7 @@ def _itemize(files: Sequence[Path]) -> Cost:
             if (document := select.select_primary(submission.documents, "10-K")) is None:
                 submission = sgml.load_text_submission(file, doc_type="10-K")
                 document = replace(submission.documents[0], is_html=sgml.sniff_is_html(submission.text))
+            submission = replace(submission, path=Path("0000000000-00-000000.txt"))  # It takes no other kind of name.
             pipeline.parse_document(submission, document, 0, headings=False)
     return cost
 
@@ -96,11 +98,11 @@ def highlighting(corpus: Corpus, model: Path) -> Iterator[Figure]:
     pairs = sample_batches([pair for years in corpus.pairs for pair in changed_pairs(*years)])
     ours, theirs = isolated(_highlight, model, pairs), isolated(highlight_plainly, pairs)
     yield compared(f"Highlighting {len(pairs)} changed pairs, against BERT-base", ours, theirs)
-    yield Figure("R-precision on FINAL that the tuning loses", f"{isolated(_loss_to_tuning, model, corpus.data):.4f}")
+    yield Figure("R-precision on FINAL that int8 loses", f"{isolated(_loss_to_tuning, model, corpus.data):.4f}")
 
 
 def _highlight(model: Path, pairs: Sequence[WordPair]) -> Cost:
-    highlighter = load_highlighter(model)
+    highlighter = StoredHighlighter(model)
     highlight(highlighter, [WordPair([], ["loaded"])])
     with metered() as cost:
         highlight(highlighter, pairs)
@@ -116,10 +118,8 @@ def highlight_plainly(pairs: Sequence[WordPair]) -> Cost:
 
 
 def _loss_to_tuning(model: Path, data: Path) -> float:
-    from unittest.mock import patch
-
-    labelled, highlighter = read_labels(data / "highlights/final.jsonl"), load_highlighter(model)
+    labelled = read_labels(data / "highlights/final.jsonl")
     pairs = [one.pair for one in labelled]
     with patch("finsig.neural.scorer.can_compile", return_value=False):
-        untuned = highlight(highlighter, pairs)
-    return metrics.evaluate(labelled, untuned, less=highlight(highlighter, pairs))["all"].r_precision.mean
+        untuned = highlight(StoredHighlighter(model), pairs)
+    return metrics.evaluate(labelled, untuned, less=highlight(StoredHighlighter(model), pairs))["all"].r_precision.mean

@@ -16,7 +16,6 @@ from benchmarks.corpus import Corpus, sentences, write_variant
 from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
 from finsig import pipeline
-from finsig.demo import demo_settings
 from finsig.engine import catalogue
 from finsig.engine.ingest import survey
 from finsig.lake.lake import Lake, Partition
@@ -26,6 +25,8 @@ from finsig.stages.filings.subject import FILINGS
 from finsig.stages.stage import Stage
 
 _SAMPLED = 200
+_STARTERS = 30
+"""Filings enough for each of two executors to load its libraries and its model."""
 _ON_SPARK = [stage for stage in pipeline.STAGES if stage.subject is FILINGS and not stage.in_worker]
 
 
@@ -63,8 +64,9 @@ def _align_plainly(segments: Sequence[tuple[str, list[str]]]) -> Cost:
 
 
 def spark(corpus: Corpus) -> Iterator[Figure]:
+    few = write_variant(sorted(corpus.panel.iterdir())[:_STARTERS], 1, corpus.scratch / "few")
     on_spark, alone = (
-        isolated(_after_start_up, load(lake=corpus.scratch / name, filings=[corpus.panel]), name == "spark")
+        isolated(_after_start_up, load(lake=corpus.scratch / name, filings=[corpus.panel]), few, name == "spark")
         for name in ("spark", "alone")
     )
     yield Figure(
@@ -72,9 +74,9 @@ def spark(corpus: Corpus) -> Iterator[Figure]:
     )
 
 
-def _after_start_up(settings: Settings, on_spark: bool) -> Cost:
+def _after_start_up(settings: Settings, few: Path, on_spark: bool) -> Cost:
     work = (lambda chosen: pipeline.run(chosen, _ON_SPARK)) if on_spark else _in_one_process
-    work(demo_settings(f"{settings.lake}-start-up"))
+    work(load(lake=f"{settings.lake}-start-up", filings=[few]))
     with metered() as cost:
         work(settings)
     return cost

@@ -1,8 +1,9 @@
 """Sentence-BERT cosines."""
 
 import json
-from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,54 +21,71 @@ _REMEMBERED = 10_000
 def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
     """The cosine of each pair. Equal texts cost nothing, and no text is encoded twice."""
     texts = {text for pair in pairs if pair[0] != pair[1] for text in pair}
-    vectors = {text: _vector(name, text) for text in texts}
+    vectors = _load(name).vectors(texts) if texts else {}
     return [1.0 if a == b else round(float(vectors[a] @ vectors[b]), 5) for a, b in pairs]
 
 
-@lru_cache(maxsize=_REMEMBERED)
-def _vector(name: str, text: str) -> np.ndarray:
-    """A unit vector. A text too long for the encoder is the mean of its windows, so its end counts too."""
-    tokenizer, room, encode = _load(name)
-    spans = tokenizer.encode(text, add_special_tokens=False).offsets or [(0, 0)]
-    windows = [spans[first : first + room] for first in range(0, len(spans), room)]
-    vector = np.sum([len(window) * encode(text[window[0][0] : window[-1][1]]) for window in windows], axis=0)
+@dataclass
+class _Encoder:
+    tokenizer: "Tokenizer"
+    room: int
+    """The pieces that it reads at once."""
+    encode: Callable[[list[str]], Iterable[np.ndarray]]
+    known: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def vectors(self, texts: set[str]) -> dict[str, np.ndarray]:
+        """Unit vectors. A text too long for the encoder is the mean of its windows, so its end counts too."""
+        found = {text: self.known.pop(text) for text in texts if text in self.known}
+        windows = {text: self._windows(text) for text in sorted(texts - found.keys())}
+        encoded = iter(self.encode([window for own in windows.values() for window, _ in own]))
+        for text, own in windows.items():
+            found[text] = _unit(np.sum([pieces * _unit(next(encoded)) for _, pieces in own], axis=0))
+        self.known = dict([*self.known.items(), *found.items()][-_REMEMBERED:])
+        return found
+
+    def _windows(self, text: str) -> list[tuple[str, int]]:
+        if len(text) <= self.room:
+            return [(text, 1)]
+        spans = self.tokenizer.encode(text, add_special_tokens=False).offsets or [(0, 0)]
+        windows = (spans[first : first + self.room] for first in range(0, len(spans), self.room))
+        return [(text[window[0][0] : window[-1][1]], len(window)) for window in windows]
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
     return vector / np.linalg.norm(vector)
 
 
 @cache
-def _load(name: str) -> tuple["Tokenizer", int, Callable[[str], np.ndarray]]:
-    """Its tokenizer, the pieces that it reads at once, and the function from a text to a unit vector."""
+def _load(name: str) -> _Encoder:
+    folder = Path(hub.download(name))
+    return _compiled(folder) if _is_mean_of_bert(folder) else _with_torch(folder)
+
+
+def _compiled(folder: Path) -> _Encoder:
     from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
     from finsig.neural.compiled import CompiledBert
 
-    folder = Path(hub.download(name))
-    if not _is_mean_of_bert(folder):
-        return _load_with_torch(folder)
     tokenizer = _whole(Tokenizer.from_file(str(folder / "tokenizer.json")))
     bert = CompiledBert(_json(folder / "config.json"), load_file(folder / "model.safetensors"))
     longest = _json(folder / "sentence_bert_config.json")["max_seq_length"]
 
-    def encode(text: str) -> np.ndarray:
-        mean = bert.states(bert.words[tokenizer.encode(text).ids[:longest]]).mean(axis=0)
-        return mean / np.linalg.norm(mean)
+    def encode(texts: list[str]) -> list[np.ndarray]:
+        ids = [one.ids[:longest] for one in tokenizer.encode_batch_fast(texts)]
+        return bert.run(list(map(len, ids)), lambda at: bert.words[ids[at]] + bert.types[0], partial(np.sum, axis=0))
 
-    return tokenizer, longest - 8, encode
+    return _Encoder(tokenizer, longest - 8, encode)
 
 
-def _load_with_torch(folder: Path) -> tuple["Tokenizer", int, Callable[[str], np.ndarray]]:
+def _with_torch(folder: Path) -> _Encoder:
     from sentence_transformers import SentenceTransformer
     from tokenizers import Tokenizer
 
     hub.quiet()
     model = SentenceTransformer(str(folder), model_kwargs={"use_safetensors": True})
-
-    def encode(text: str) -> np.ndarray:
-        return np.asarray(model.encode(text, normalize_embeddings=True, show_progress_bar=False))
-
     tokenizer = _whole(Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str()))
-    return tokenizer, (model.max_seq_length or 512) - 8, encode
+    return _Encoder(tokenizer, (model.max_seq_length or 512) - 8, partial(model.encode, show_progress_bar=False))
 
 
 def _whole(tokenizer: "Tokenizer") -> "Tokenizer":

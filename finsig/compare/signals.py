@@ -48,15 +48,16 @@ def highlight_and_rank(
     now = [{} if one.segment_id is None else segments[one.segment_id] for one in changes]
     before = [{} if one.prior_segment_id is None else prior_segments[one.prior_segment_id] for one in changes]
     texts, prior_texts = [one.get("text") for one in now], [one.get("text") for one in before]
-    words, prior_words = _scored(texts, prior_texts, highlighter), _scored(prior_texts, texts, highlighter)
+    # A pair and its reverse are equally long, so together they fill batches.
+    scored = _scored(texts + prior_texts, prior_texts + texts, highlighter)
     return [
         Signal(
             change=one.change,
             heading=(now[at] or before[at])["heading"],
             text=texts[at],
             prior_text=prior_texts[at],
-            words=words[at],
-            prior_words=prior_words[at],
+            words=scored[at],
+            prior_words=scored[len(changes) + at],
             importance=importance,
             reasons=reasons,
             old_value=amount.old.value if amount else None,

@@ -1,18 +1,27 @@
 """A BERT encoder's weights as a graph for ONNX Runtime, which on a CPU is faster than torch and far lighter.
 
-Each input runs alone, so nothing is padded, and no result depends on a batch.
+The linear layers multiply in int8. No result depends on its batch: each piece's vector has a scale of its own, and
+only inputs of equal length run together, so nothing is padded.
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import onnx
 import onnxruntime
 
+R = TypeVar("R")
+
 _INPUT = "embedded"
+_STEPS, _ZERO = 127, 128
+"""Of a byte: on each side of zero, and where zero is."""
+_WEIGHT_STEPS = 63
+"""With more, the sums overflow on a CPU without VNNI."""
+_BATCH_PIECES = 512
 
 
 def can_compile(config: Mapping[str, Any]) -> bool:
@@ -20,25 +29,51 @@ def can_compile(config: Mapping[str, Any]) -> bool:
     return config.get("model_type") == "bert" and all(config.get(name, one) == one for name, one in usual.items())
 
 
+def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A linear layer's weights as bytes, and a scale for each row. Their product is the rounded weights."""
+    scales = np.abs(weight).max(axis=1, keepdims=True, initial=1e-12) / _WEIGHT_STEPS
+    return np.round(weight / scales).astype(np.int8), scales
+
+
 class CompiledBert:
     def __init__(self, config: Mapping[str, Any], weights: Mapping[str, np.ndarray]) -> None:
-        self.words, self._positions, self._types = (
+        self.words, self._positions, self.types = (
             weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
         )
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # One input is too little to share out.
+        options.intra_op_num_threads = 1  # Batches are shared out instead, so that no thread waits.
         model = _Graph(config, weights).encoder().SerializeToString()
-        self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+        self._session = onnxruntime.InferenceSession(
+            model,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # The fused operator is several times slower than its parts.
+        )
 
-    def states(self, embedded: np.ndarray, types: np.ndarray | int = 0) -> np.ndarray:
-        """The last layer's vector for each piece of one input, given the pieces' own embeddings."""
-        placed = embedded + self._positions[: len(embedded)] + self._types[types]
-        return self._session.run(None, {_INPUT: placed[None]})[0][0]
+    def run(
+        self, lengths: Sequence[int], embed: Callable[[int], np.ndarray], read: Callable[[np.ndarray], R]
+    ) -> list[R]:
+        """For each input, what `read` makes of the last layer. `embed` gives the pieces of the input at an index."""
+
+        def run_batch(batch: list[int]) -> dict[int, R]:
+            placed = np.stack([embed(at) for at in batch]) + self._positions[: lengths[batch[0]]]
+            return dict(zip(batch, map(read, self._session.run(None, {_INPUT: placed})[0]), strict=True))
+
+        results: dict[int, R] = {}
+        # Spark sets the variable, so that a task keeps to its core.
+        with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)) as threads:
+            for more in threads.map(run_batch, _batches(lengths)):
+                results |= more
+        return [results[at] for at in range(len(lengths))]
 
 
-def on_own_cores() -> ThreadPoolExecutor:
-    """Spark sets the variable, so that a task keeps to its core."""
-    return ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1))
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    by_length = defaultdict(list)
+    for at, length in enumerate(lengths):
+        by_length[length].append(at)
+    for length, alike in by_length.items():
+        size = max(1, _BATCH_PIECES // length)
+        yield from (alike[first : first + size] for first in range(0, len(alike), size))
 
 
 class _Graph:
@@ -51,7 +86,7 @@ class _Graph:
         state = self._normalised(_INPUT, "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{layer}")
-        shape: Sequence[int | str] = (1, "pieces", self._config["hidden_size"])
+        shape: Sequence[int | str] = ("inputs", "pieces", self._config["hidden_size"])
         given, result = (
             [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)] for name in (_INPUT, state)
         )
@@ -60,19 +95,25 @@ class _Graph:
         return onnx.helper.make_model(graph, opset_imports=operators, ir_version=9)
 
     def _layer(self, state: str, name: str) -> str:
-        projected = [self._linear(state, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        projected = self._linear(state, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         heads = self._config["num_attention_heads"]
         attended = self._node("MultiHeadAttention", *projected, domain="com.microsoft", num_heads=heads)
         state = self._added(state, attended, f"{name}.attention.output")
-        widened = self._node("Gelu", self._linear(state, f"{name}.intermediate.dense"))
+        widened = self._node("Gelu", *self._linear(state, f"{name}.intermediate.dense"))
         return self._added(state, widened, f"{name}.output")
 
     def _added(self, state: str, update: str, name: str) -> str:
-        return self._normalised(self._node("Add", state, self._linear(update, f"{name}.dense")), name)
+        return self._normalised(self._node("Add", state, *self._linear(update, f"{name}.dense")), name)
 
-    def _linear(self, state: str, name: str) -> str:
-        product = self._node("MatMul", state, self._constant(self._weights[f"{name}.weight"].T))
-        return self._node("Add", product, self._constant(self._weights[f"{name}.bias"]))
+    def _linear(self, state: str, *names: str) -> Iterator[str]:
+        """What each of the layers makes of the same state."""
+        step, zero = self._constant(np.array(1 / _STEPS, np.float32)), self._constant(np.array(_ZERO, np.uint8))
+        largest = self._node("ReduceMax", self._node("Abs", state), self._constant(np.array([-1])))
+        rounded = self._node("QuantizeLinear", self._node("Div", state, largest), step, zero)
+        for name in names:
+            weight, scales = (self._constant(one.T.squeeze()) for one in quantised(self._weights[f"{name}.weight"]))
+            product = self._node("MatMulIntegerToFloat", rounded, weight, step, scales, zero, domain="com.microsoft")
+            yield self._node("Add", self._node("Mul", product, largest), self._constant(self._weights[f"{name}.bias"]))
 
     def _normalised(self, state: str, name: str) -> str:
         scale, bias = (self._constant(self._weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))

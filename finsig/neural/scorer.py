@@ -15,7 +15,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
-from finsig.neural.compiled import CompiledBert, can_compile, on_own_cores
+from finsig.neural.compiled import CompiledBert, can_compile, quantised
 from finsig.neural.pieces import PairTokenizer, Pieces, padded
 
 WEIGHTS = "model.safetensors"
@@ -40,16 +40,18 @@ class PieceScorer(nn.Module):
         self.head = nn.Sequential(nn.Dropout(0.1), nn.Linear(encoder.config.hidden_size, 1))
         takes_types = "token_type_ids" in inspect.signature(encoder.forward).parameters
         self._has_types = takes_types and getattr(encoder.config, "type_vocab_size", 0) > 1
-        self._is_final = False
+        self._is_rounded = False
         self.to(device.current())
 
     @classmethod
-    def pretrained(cls, name: str, seed: int) -> "PieceScorer":
+    def pretrained(cls, name: str, seed: int, layers: int | None = None) -> "PieceScorer":
+        """With `layers`, the encoder keeps only so many, from the first."""
         hub.quiet()
         folder = hub.download(name)
         torch.manual_seed(seed)
         try:
-            encoder = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+            cut = {"num_hidden_layers": layers} if layers else {}
+            encoder = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, **cut)
             if getattr(encoder.config, "is_encoder_decoder", False):
                 raise ValueError("it has a decoder")
             return cls(encoder, AutoTokenizer.from_pretrained(folder))
@@ -62,8 +64,16 @@ class PieceScorer(nn.Module):
         encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype=torch.float32)
         scorer = cls(encoder, AutoTokenizer.from_pretrained(folder))
         load_model(scorer, folder / WEIGHTS)
-        scorer._is_final = True
+        if can_compile(encoder.config.to_dict()):
+            scorer._round_weights()
         return scorer
+
+    def _round_weights(self) -> None:
+        """To those of the compiled encoder, so that a GPU runs the very model that a CPU does."""
+        for layer in self.encoder.modules():
+            if isinstance(layer, nn.Linear):
+                layer.weight.data.copy_(torch.from_numpy(np.multiply(*quantised(layer.weight.numpy(force=True)))))
+        self._is_rounded = True
 
     def save(self, folder: Path) -> None:
         self.encoder.config.save_pretrained(folder)
@@ -85,7 +95,7 @@ class PieceScorer(nn.Module):
 
     def predict(self, inputs: Sequence[Input]) -> list[np.ndarray]:
         """The logits of each input's pieces."""
-        if self._is_final and device.current().type == "cpu" and can_compile(self.encoder.config.to_dict()):
+        if self._is_rounded and device.current().type == "cpu":
             return self._predict_compiled(inputs)
         self.eval()
         logits = device.by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.pieces))
@@ -95,12 +105,11 @@ class PieceScorer(nn.Module):
         bert = self._compiled
         marks, weight, bias = (one.detach().numpy() for one in (self.marks.weight, *self.head.parameters()))
 
-        def logits(one: Input) -> np.ndarray:
-            types = one.pieces.types if self._has_types else 0
-            return bert.states(bert.words[one.pieces.ids] + marks[one.marks], types) @ weight[0] + bias
+        def embed(at: int) -> np.ndarray:
+            pieces = inputs[at].pieces
+            return bert.words[pieces.ids] + marks[inputs[at].marks] + bert.types[pieces.types * self._has_types]
 
-        with on_own_cores() as threads:
-            return list(threads.map(logits, inputs))
+        return bert.run([len(one.pieces) for one in inputs], embed, lambda states: states @ weight[0] + bias)
 
     @cached_property
     def _compiled(self) -> CompiledBert:

@@ -33,10 +33,10 @@ class Student:
 
     def __init__(self, recipe: Recipe, rarity: Mapping[str, float], store: Store, progress: Progress) -> None:
         self._recipe, self._store, self._progress = recipe, store, progress
-        self.scorer = PieceScorer.pretrained(recipe.encoder, recipe.seed)
+        self.scorer = PieceScorer.pretrained(recipe.encoder, recipe.seed, recipe.layers)
         self.partner: dict[str, Any] = {"rarity": dict(rarity)}
         self.scoring = Scoring(recipe.with_diff, recipe.partner_share)
-        self._history = fingerprint(recipe.encoder, recipe.with_diff)
+        self._history = fingerprint(recipe.encoder, recipe.layers, recipe.with_diff)
         self._spent: list[str] = []
 
     @property

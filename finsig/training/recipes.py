@@ -24,6 +24,8 @@ class Recipe:
     partner_share: float
     learning_rate: float
     ramp: float
+    layers: int | None = None
+    """Of its own encoder, only the first so many are kept. Another encoder is kept whole."""
     batch_size: int = 24
     label_epochs: int = 3
     seed: int = 0
@@ -42,6 +44,7 @@ RECIPES = {
         partner_share=0.5,
         learning_rate=1e-4,
         ramp=0.1,
+        layers=3,
     ),
     "paper": Recipe(
         encoder="google-bert/bert-base-uncased",
@@ -71,6 +74,8 @@ def chosen(settings: Settings) -> Recipe:
         "seed": settings.seed,
     }
     recipe = replace(RECIPES[settings.recipe], **{name: one for name, one in changes.items() if one is not None})  # type: ignore[arg-type]
+    if recipe.encoder != RECIPES[settings.recipe].encoder:
+        recipe = replace(recipe, layers=None)
     # The four conditions of table 3.
     match settings.condition:
         case "zero-shot":

@@ -23,7 +23,7 @@ def test_the_cosine_is_that_of_sentence_transformers_and_only_taken_where_it_dec
     now = ["The increase in our costs in the year was mainly due to lawsuits.", "We lease a shop in Wickford.", "Hi."]
     close, far = align(now, before, DEFAULTS)
     vectors = SentenceTransformer(DEFAULTS.encoder).encode([now[0], before[0]], normalize_embeddings=True)
-    assert close.cosine == pytest.approx(vectors[0] @ vectors[1], abs=1e-4)
+    assert close.cosine == pytest.approx(vectors[0] @ vectors[1], abs=0.01)  # It is computed in int8.
     assert (close.relation, far.relation, far.cosine) == ("revised", "mismatched", None)
     assert next(align(now, before, replace(DEFAULTS, cosine_threshold=0.1))).relation == "insignificant"
 

@@ -3,8 +3,8 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConfig
 
-from finsig.highlight.highlighter import WordPair
-from finsig.highlight.piecewise import word_logits
+from finsig.highlight.highlighter import WordPair, logistic
+from finsig.highlight.piecewise import to_input, word_logits
 from finsig.neural.scorer import PieceScorer
 
 PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])
@@ -29,13 +29,39 @@ def test_every_word_is_scored_however_many_pieces_it_has(scorer):
     assert np.isfinite(logits).sum() == len(odd)
 
 
-def test_a_score_does_not_depend_on_its_batch_and_survives_saving_and_compiling(scorer, tmp_path, monkeypatch):
-    monkeypatch.setattr("finsig.neural.device._AHEAD", 2)
-    (alone,) = word_logits(scorer, [PAIR], with_diff=True)
-    scorer.save(tmp_path)
-    for model in (scorer, PieceScorer.load(tmp_path)):
-        _, among, last = word_logits(model, [WordPair(["long"] * 60, ["pair"]), PAIR, PAIR], with_diff=True)
+@pytest.fixture(scope="module")
+def stored(scorer, tmp_path_factory):
+    scorer.save(folder := tmp_path_factory.mktemp("scorer"))
+    return folder
+
+
+def test_a_score_does_not_depend_on_its_batch(scorer, stored, monkeypatch):
+    monkeypatch.setattr("finsig.neural.device._AHEAD", 3)
+    others = [WordPair(["long"] * 60, ["pair"]), WordPair(PAIR.target, PAIR.reference)]
+    for model in (scorer, PieceScorer.load(stored)):
+        (alone,) = word_logits(model, [PAIR], with_diff=True)
+        *_, among, last = word_logits(model, [*others, PAIR, PAIR], with_diff=True)
         assert [*among, *last] == pytest.approx([*alone, *alone], abs=1e-4)
+
+
+def test_a_stored_model_scores_alike_in_int8_and_as_a_gpu_runs_it(stored):
+    loaded = PieceScorer.load(stored).eval()
+    given = to_input(loaded, PAIR, with_diff=True)
+    with torch.inference_mode():
+        in_torch = loaded([given])[0].sigmoid().cpu().numpy()
+    assert np.ptp(in_torch) > 0.05
+    assert logistic(loaded.predict([given])[0]) == pytest.approx(in_torch, abs=0.01)
+
+
+def test_a_model_that_is_not_compiled_survives_saving_exactly(scorer, stored, monkeypatch):
+    monkeypatch.setattr("finsig.neural.scorer.can_compile", lambda _: False)
+    before, after = (word_logits(model, [PAIR], with_diff=True)[0] for model in (scorer, PieceScorer.load(stored)))
+    assert after == pytest.approx(before, abs=1e-4)
+
+
+def test_an_encoder_can_be_cut_to_its_first_layers(scorer, small_encoder):
+    (kept,) = PieceScorer.pretrained(str(small_encoder), seed=0, layers=1).encoder.encoder.layer
+    assert torch.equal(kept.output.dense.weight, scorer.encoder.encoder.layer[0].output.dense.weight)
 
 
 @pytest.mark.parametrize(

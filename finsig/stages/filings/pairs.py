@@ -38,7 +38,7 @@ def _row_count(section: Section, inputs: Inputs) -> tuple[int, int]:
 PAIRS = Stage(
     FILINGS,
     tables.PAIRS,
-    version=1,
+    version=2,
     depends_on=_depends_on,
     build=_build,
     row_count=_row_count,
