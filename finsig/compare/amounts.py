@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from rapidfuzz.distance import Indel
 
@@ -116,6 +117,7 @@ def _are_comparable(old: Amount, new: Amount) -> bool:
     return not lost_scale and (old.unit == new.unit or None in (old.unit, new.unit))
 
 
+@lru_cache(maxsize=4000)  # Ranking asks for a sentence several times.
 def _masked(text: str) -> tuple[list[str], dict[int, Amount]]:
     """The words with a mark for each amount, and the amounts by their place among them. Dates are left out."""
     pieces = list(_PIECE.finditer(_DASH_OF_RANGE.sub(" to ", _YEAR.sub(r"\1", text.lower().replace("−", "-")))))

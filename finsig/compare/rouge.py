@@ -61,8 +61,9 @@ def above_largest_gap(scores: Scores) -> NDArray[np.bool_]:
     """In each row, the references that rank above the first largest gap between neighbouring scores. Never a zero."""
     if scores.shape[1] < 2:
         return scores > 0
-    ranked = np.sort(scores)[:, ::-1]
-    gaps = ranked[:, :-1] - ranked[:, 1:]
+    negated = np.negative(scores)
+    negated.sort()
+    gaps = np.diff(negated)
     # Float error must not choose between gaps that are equal.
     first = (gaps >= gaps.max(axis=1, keepdims=True) - 1e-12).argmax(axis=1, keepdims=True)
-    return scores >= np.maximum(np.take_along_axis(ranked, first, axis=1), np.finfo(float).tiny)
+    return scores >= np.maximum(-np.take_along_axis(negated, first, axis=1), np.finfo(float).tiny)

@@ -24,6 +24,8 @@ _CONF = {
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.TOKENIZERS_PARALLELISM": "false",
 }
+_LIGHT_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
+"""The work is done in Python. The JVM would spend more on optimising its own code, and keep a larger heap."""
 
 
 def session(master: str | None) -> SparkSession:
@@ -36,7 +38,7 @@ def session(master: str | None) -> SparkSession:
         os.environ["JAVA_HOME"] = str(java_home())
         os.environ.setdefault("PYSPARK_DRIVER_PYTHON", sys.executable)
         log_settings = Path(__file__).with_name("log4j2.properties").as_uri()
-        conf["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={log_settings}"
+        conf["spark.driver.defaultJavaOptions"] = f"-Dlog4j2.configurationFile={log_settings} {_LIGHT_JVM}"
         conf["spark.driver.memory"] = "2g"
         if master.startswith("local"):
             os.environ["PYSPARK_PYTHON"] = sys.executable
