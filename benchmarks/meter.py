@@ -30,30 +30,33 @@ def isolated(work: Callable[..., T], *arguments: object) -> T:
 
 @contextmanager
 def metered() -> Iterator[Cost]:
-    """Memory is sampled five times a second. The cost is complete once the block has ended."""
+    """Every process is looked at five times a second. The cost is complete once the block has ended."""
     cost, finished = Cost(), threading.Event()
+    spent: dict[psutil.Process, float] = {}
 
     def watch() -> None:
         while not finished.wait(0.2):
-            _look(cost)
+            _look(cost, spent)
 
     watcher = threading.Thread(target=watch)
-    cpu, started = _look(cost), perf_counter()
+    cpu, started = _look(cost, spent), perf_counter()
     watcher.start()
     try:
         yield cost
     finally:
         finished.set()
         watcher.join()
-        cost.cpu, cost.wall = _look(cost) - cpu, perf_counter() - started
+        cost.cpu, cost.wall = _look(cost, spent) - cpu, perf_counter() - started
 
 
-def _look(cost: Cost) -> float:
-    """Note the peaks, and give the CPU time so far. That of a process that has ended is with its parent."""
-    driver, cpu = psutil.Process(), 0.0
-    for process in (driver, *driver.children(recursive=True)):
+def _look(cost: Cost, spent: dict[psutil.Process, float]) -> float:
+    """Note the peaks, and give the CPU time so far. Spark's workers leave none to their parent, so each is followed."""
+    own = psutil.Process()
+    for process in (own, *own.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            role = "driver" if process is driver else "JVM" if process.name() == "java" else "worker"
+            role = (
+                "JVM" if process.name() == "java" else "worker" if "pyspark.daemon" in process.cmdline() else "driver"
+            )
             cost.peaks[role] = max(cost.peaks.get(role, 0), process.memory_info().rss / 1e6)
-            cpu += sum(process.cpu_times()[:4])
-    return cpu
+            spent[process] = sum(process.cpu_times()[:2])
+    return sum(spent.values())

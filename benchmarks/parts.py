@@ -14,13 +14,12 @@ from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
 from finsig import read_filing
 from finsig.compare.align import references
-from finsig.compare.change import classify
 from finsig.compare.dates import Periods
+from finsig.compare.texts import signal_changes
 from finsig.highlight import metrics
 from finsig.highlight.highlighter import WordPair, highlight
 from finsig.highlight.labels import read_labels
 from finsig.highlight.trained import StoredHighlighter
-from finsig.vocabulary import SIGNAL_KINDS
 
 _REPEATS = 20
 """finsig's ROUGE-2 is too quick for the clock's hundredths."""
@@ -78,13 +77,11 @@ def _align_plainly(now: list[str], before: list[str]) -> tuple[Cost, list[dict[i
 
 def changed_pairs(now: list[str], before: list[str]) -> list[WordPair]:
     """This year's changed sentences, each with its reference."""
-    best = {at: ranked[0][0] for at, ranked in enumerate(references(now, before, 1)) if ranked}
+    changes = signal_changes([{"text": one} for one in now], [{"text": one} for one in before], Periods())
     return [
-        WordPair(
-            [] if one.prior_segment_id is None else before[one.prior_segment_id].split(), now[one.segment_id].split()
-        )
-        for one in classify(now, before, best, Periods())
-        if one.change in SIGNAL_KINDS and one.segment_id is not None
+        WordPair([] if one.prior_segment_id is None else before[one.prior_segment_id].split(), now[at].split())
+        for one in changes
+        if (at := one.segment_id) is not None
     ]
 
 
@@ -98,7 +95,7 @@ def highlighting(corpus: Corpus, model: Path) -> Iterator[Figure]:
     pairs = sample_batches([pair for years in corpus.pairs for pair in changed_pairs(*years)])
     ours, theirs = isolated(_highlight, model, pairs), isolated(highlight_plainly, pairs)
     yield compared(f"Highlighting {len(pairs)} changed pairs, against BERT-base", ours, theirs)
-    yield Figure("R-precision on FINAL that int8 loses", f"{isolated(_loss_to_tuning, model, corpus.data):.4f}")
+    yield Figure("R-precision on FINAL that int8 loses", f"{isolated(_loss_to_int8, model, corpus.data):.4f}")
 
 
 def _highlight(model: Path, pairs: Sequence[WordPair]) -> Cost:
@@ -117,9 +114,9 @@ def highlight_plainly(pairs: Sequence[WordPair]) -> Cost:
     return cost
 
 
-def _loss_to_tuning(model: Path, data: Path) -> float:
+def _loss_to_int8(model: Path, data: Path) -> float:
     labelled = read_labels(data / "highlights/final.jsonl")
     pairs = [one.pair for one in labelled]
     with patch("finsig.neural.scorer.can_compile", return_value=False):
-        untuned = highlight(StoredHighlighter(model), pairs)
-    return metrics.evaluate(labelled, untuned, less=highlight(StoredHighlighter(model), pairs))["all"].r_precision.mean
+        in_fp32 = highlight(StoredHighlighter(model), pairs)
+    return metrics.evaluate(labelled, in_fp32, less=highlight(StoredHighlighter(model), pairs))["all"].r_precision.mean

@@ -30,15 +30,18 @@ _STARTERS = 30
 _ON_SPARK = [stage for stage in pipeline.STAGES if stage.subject is FILINGS and not stage.in_worker]
 
 
-def run(settings: Settings) -> Cost:
-    """As the command does it, start-up included."""
+def _command(*arguments: object) -> Cost:
     with metered() as cost:
-        pipeline.run(settings)
+        subprocess.run([sys.executable, "-m", "finsig", *map(str, arguments)], check=True, stdout=sys.stderr)
     return cost
 
 
+def _run(lake: Path, filings: Path, *more: object) -> Cost:
+    return isolated(_command, "run", "--lake", lake, "--filings", filings, *more)
+
+
 def whole_run(corpus: Corpus, model: Path) -> Iterator[Figure]:
-    ours = isolated(run, load(lake=corpus.scratch / "whole", filings=[corpus.panel], model=model))
+    ours = _run(corpus.scratch / "whole", corpus.panel, "--model", model)
     segments = [(text, before) for now, before in corpus.pairs for text in now]
     changed = [pair for years in corpus.pairs for pair in parts.changed_pairs(*years)]
     sample = parts.sample_batches(changed)
@@ -46,8 +49,8 @@ def whole_run(corpus: Corpus, model: Path) -> Iterator[Figure]:
         isolated(_align_plainly, Random(0).sample(segments, _SAMPLED)),
         isolated(parts.highlight_plainly, sample),
     )
-    theirs = replace(bert, cpu=aligning.cpu * len(segments) / _SAMPLED + bert.cpu * len(changed) / len(sample))
-    yield compared(f"The whole run on {len(segments):,} compared segments, against the paper's recipe", ours, theirs)
+    theirs = Cost(aligning.cpu * len(segments) / _SAMPLED + bert.cpu * len(changed) / len(sample))
+    yield compared(f"The whole run ({len(segments):,} compared segments), against the paper's (sampled)", ours, theirs)
 
 
 def _align_plainly(segments: Sequence[tuple[str, list[str]]]) -> Cost:
@@ -96,28 +99,21 @@ def _in_one_process(settings: Settings) -> None:
 
 def scale(corpus: Corpus) -> Iterator[Figure]:
     files, folder = sorted(corpus.panel.iterdir()), corpus.scratch / "variants"
-    once = isolated(run, load(lake=corpus.scratch / "once", filings=[write_variant(files, 0, folder)]))
+    once = _run(corpus.scratch / "once", write_variant(files, 0, folder))
     for number in range(1, 10):
         write_variant(files, number, folder)
-    settings = load(lake=corpus.scratch / "tenfold", filings=[folder])
-    tenfold = isolated(run, settings)
+    tenfold = _run(lake := corpus.scratch / "tenfold", folder)
     growth = ", ".join(f"{size / once.peaks[role]:.2f} ({role})" for role, size in tenfold.peaks.items())
     result = f"{tenfold.cpu / once.cpu:.1f} times the CPU; memory times {growth}"
     yield Figure(f"{10 * len(files):,} filings, against {len(files)}", result, (tenfold, once))
-    size = sum(file.stat().st_size for file in (corpus.scratch / "tenfold").rglob("*.parquet"))
+    size = sum(file.stat().st_size for file in lake.rglob("*.parquet"))
     yield Figure("Storage a filing", f"{size / len(files) / 10_000:.0f} kB")
 
     write_variant(files[:10], 10, folder)
-    added = isolated(run, settings)
+    added = _run(lake, folder)
     yield Figure("Adding 10 filings to those", f"{added.cpu / tenfold.cpu:.1%} of building them", (added,))
-    yield _command("A run with nothing to do on those", "run", "--lake", settings.lake, "--filings", folder)
-    yield _command("`finsig --help`", "--help")
-
-
-def _command(what: str, *arguments: object) -> Figure:
-    with metered() as cost:
-        subprocess.run([sys.executable, "-m", "finsig", *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return Figure(what, f"{cost.wall:.2f} s on the clock")
+    yield Figure("A run with nothing to do on those", f"{_run(lake, folder).wall:.2f} s on the clock")
+    yield Figure("`finsig --help`", f"{_command('--help').wall:.2f} s on the clock")
 
 
 def long_section(corpus: Corpus) -> Iterator[Figure]:
@@ -130,5 +126,5 @@ def long_section(corpus: Corpus) -> Iterator[Figure]:
             texts += sentences(history[year]) if len(texts) < 10_000 else []
         record = json.loads(whole[0][year].read_bytes()) | {"item_7": "\n\n".join(texts[:10_000])}
         (folder / whole[0][year].name).write_text(json.dumps(record))
-    cost = isolated(run, load(lake=corpus.scratch / "long-lake", filings=[folder]))
-    yield Figure("An MD&A of 10,000 sentences", f"{max(cost.peaks.values()):,.0f} MB at most", (cost,))
+    cost = _run(corpus.scratch / "long-lake", folder)
+    yield Figure("An MD&A of 10,000 sentences", f"{max(cost.peaks.values()):,.0f} MB in the largest process", (cost,))

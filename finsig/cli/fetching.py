@@ -29,7 +29,7 @@ def edgar(
     years: Annotated[str | None, Option(metavar="2023-2025", help="Filing years.")] = None,
     since: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The first filing date, in place of years.")] = None,
     until: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The last. Default: today.")] = None,
-    contact: Annotated[str | None, Option(metavar="'NAME E-MAIL'", help="Who you are. EDGAR requires it.")] = None,
+    contact: options.Contact = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
@@ -66,7 +66,7 @@ def sraf(
 
 @app.command()
 def tickers(
-    contact: Annotated[str | None, Option(metavar="'NAME E-MAIL'", help="Who you are. EDGAR requires it.")] = None,
+    contact: options.Contact = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:

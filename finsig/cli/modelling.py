@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option, Typer
+from typer import Option, Typer
 
 from finsig.cli import options
 from finsig.errors import FinsigError, NoLabels
@@ -38,7 +38,7 @@ def train_highlighter(
     years: options.Years = None,
     folds: Annotated[int, Option(help="Also cross-validate on the labels, by company.")] = 0,
     predictions: Annotated[Path | None, Option(help="Where to write the cross-validated scores.")] = None,
-    name: Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")] = None,
+    name: options.Name = None,
     until: Annotated[str | None, Option(metavar="dataset|check", help="Stop after this part.")] = None,
     out: options.Out = None,
     config: options.Config = None,
@@ -156,9 +156,9 @@ def evaluate_highlighter(
 
 @promote.command("highlighter")
 def promote_highlighter(
-    version: Annotated[str, Argument(help="A version in the lake, or `builtin`.")],
+    version: options.Version,
     labels: Labels = None,
-    force: Annotated[bool, Option("--force", help="Promote it without a comparison.")] = False,
+    force: options.Force = False,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:

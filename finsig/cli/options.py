@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
 
 
 def on_disk_only(path: Path | None) -> Path | None:
@@ -30,3 +30,7 @@ Steps = Annotated[str | None, Option(metavar="N", help="Steps on the lake's data
 Rate = Annotated[str | None, Option(metavar="X")]
 Seed = Annotated[str | None, Option(metavar="N")]
 Out = Annotated[Path | None, Option(help="A new folder to copy the model to.", callback=on_disk_only)]
+Name = Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")]
+Version = Annotated[str, Argument(help="A version in the lake, or `builtin`.")]
+Force = Annotated[bool, Option("--force", help="Promote it without a comparison.")]
+Contact = Annotated[str | None, Option(metavar="'NAME E-MAIL'", help="Who you are. EDGAR requires it.")]

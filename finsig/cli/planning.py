@@ -19,10 +19,7 @@ LabelSet = Annotated[str | None, Option(metavar="paper|N", help="The paper's 50 
 Split = Annotated[str | None, Option(metavar="company|random", help="How a fifth is held out. Default: by company.")]
 Claims = Annotated[str | None, Option(metavar="N", help="Train on a sample of so many claims.")]
 Sample = Annotated[int | None, Option(min=1, metavar="N", help="Score only so many of the held-out claims.")]
-Name = Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")]
 Writer = Annotated[str | None, Option(metavar="PATH", help="A writer's path or version. Default: the lake's own.")]
-Version = Annotated[str, Argument(help="A version in the lake, or `builtin`.")]
-Force = Annotated[bool, Option("--force", help="Promote it without a comparison.")]
 
 _DRAFTS_SCORED = 300
 _LONGEST_PREMISE = 20_000
@@ -46,7 +43,7 @@ def train_on_claims(
     seed: options.Seed = None,
     years: options.Years = None,
     sample: Sample = None,
-    name: Name = None,
+    name: options.Name = None,
     out: options.Out = None,
     config: options.Config = None,
 ) -> None:
@@ -180,7 +177,11 @@ def evaluate_claims(labels: Annotated[Path, Option(metavar="FILE", help="FinNum-
 @promote.command("planner", help="Promote a planner if it beats the current one on the held-out claims.")
 @promote.command("writer", help="Promote a writer if there is none, or if it beats the current one.")
 def promote_on_claims(
-    context: Context, version: Version, force: Force = False, lake: options.Lake = None, config: options.Config = None
+    context: Context,
+    version: options.Version,
+    force: options.Force = False,
+    lake: options.Lake = None,
+    config: options.Config = None,
 ) -> None:
     from finsig import settings
     from finsig.cli import scores

@@ -110,6 +110,7 @@ def _is_mean_of_bert(folder: Path) -> bool:
         == ["pooling_mode_mean_tokens"]
         and own.get("max_seq_length") is not None
         and not own.get("do_lower_case")
+        and not _json(folder / "config_sentence_transformers.json").get("default_prompt_name")
         and all((folder / file).is_file() for file in ("tokenizer.json", "model.safetensors"))
     )
 

@@ -4,7 +4,6 @@ The linear layers multiply in int8. No result depends on its batch: each piece's
 only inputs of equal length run together, so nothing is padded.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 import numpy as np
 import onnx
 import onnxruntime
+import pyarrow
 
 R = TypeVar("R")
 
@@ -60,8 +60,8 @@ class CompiledBert:
             return dict(zip(batch, map(read, self._session.run(None, {_INPUT: placed})[0]), strict=True))
 
         results: dict[int, R] = {}
-        # Spark sets the variable, so that a task keeps to its core.
-        with ThreadPoolExecutor(int(os.environ.get("OMP_NUM_THREADS") or os.cpu_count() or 1)) as threads:
+        # Arrow's count follows OMP_NUM_THREADS, which Spark sets so that a task keeps to its core.
+        with ThreadPoolExecutor(pyarrow.cpu_count()) as threads:
             for more in threads.map(run_batch, _batches(lengths)):
                 results |= more
         return [results[at] for at in range(len(lengths))]

@@ -19,15 +19,17 @@ def download(name: str) -> str:
 
 
 def _from_hub(name: str) -> str:
-    from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub import get_cached_repo_tree, snapshot_download
+    from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
     from huggingface_hub.utils import disable_progress_bars
 
     disable_progress_bars()
     try:
-        cached = [try_to_load_from_cache(name, file) for file in ("model.safetensors", "tokenizer_config.json")]
-        if all(isinstance(path, str) for path in cached):
-            return str(Path(str(cached[0])).parent)
-        folder = snapshot_download(name, allow_patterns=_MODEL_FILES)
+        try:
+            get_cached_repo_tree(name)  # Only with its list of files can the client tell that a copy is whole.
+            folder = snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
+        except (CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
+            folder = snapshot_download(name, allow_patterns=_MODEL_FILES)
         if not any(Path(folder).rglob("*.safetensors")) and (converted := _converted_revision(name)):
             return snapshot_download(name, revision=converted, allow_patterns=_MODEL_FILES)
         return folder

@@ -50,7 +50,7 @@ class PieceScorer(nn.Module):
         folder = hub.download(name)
         torch.manual_seed(seed)
         try:
-            cut = {"num_hidden_layers": layers} if layers else {}
+            cut: dict[str, Any] = {"num_hidden_layers": layers} if layers else {}
             encoder = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32, **cut)
             if getattr(encoder.config, "is_encoder_decoder", False):
                 raise ValueError("it has a decoder")
@@ -69,7 +69,7 @@ class PieceScorer(nn.Module):
         return scorer
 
     def _round_weights(self) -> None:
-        """To those of the compiled encoder, so that a GPU runs the very model that a CPU does."""
+        """To those of the compiled encoder, so that a GPU has the same weights as a CPU."""
         for layer in self.encoder.modules():
             if isinstance(layer, nn.Linear):
                 layer.weight.data.copy_(torch.from_numpy(np.multiply(*quantised(layer.weight.numpy(force=True)))))

@@ -14,6 +14,7 @@ from finsig.planning.situation import Planner, Situation, choose, indicators
 from finsig.settings import Settings
 from finsig.training import claim_examples
 from finsig.training.claim_examples import Example, Examples
+from finsig.training.runs import wins
 
 SETTINGS = {True: "before the claim", False: "whole premise"}
 """What a method is given, by whether the call comes along. The second is the paper's setting."""
@@ -91,6 +92,6 @@ def _drafted(
 
 
 def beats(challenger: Result, holder: Result) -> bool:
-    """Ahead in one of the first two measures, and behind in neither."""
+    """By the first two measures."""
     margins = [ours - theirs for ours, theirs in zip(challenger.overall.values(), holder.overall.values(), strict=True)]
-    return min(margins[:2]) >= 0 and max(margins[:2]) > 0
+    return wins(margins[:2])

@@ -19,7 +19,7 @@ from finsig.progress import Progress
 from finsig.settings import Settings
 from finsig.training import claim_examples
 from finsig.training.claim_examples import Example, Examples
-from finsig.training.runs import Destination
+from finsig.training.runs import Destination, require_steps
 
 if TYPE_CHECKING:
     from finsig.planning.transformers import Classifier, Drafter, Lesson
@@ -53,6 +53,7 @@ class Recipe:
 
     @classmethod
     def chosen(cls, kind: str, settings: Settings) -> "Recipe":
+        require_steps(settings)
         wants_encoder = settings.recipe == "paper" or settings.preprocessing
         name = settings.base_model or ("bart" if kind == "writer" else "bert" if wants_encoder else None)
         encoder = name and (name if Path(name).is_dir() else NAMED.get(name.lower(), name))

@@ -17,6 +17,7 @@ from finsig.lake.models import Registry
 from finsig.models import find_model
 from finsig.places import Place, on_disk
 from finsig.settings import Settings
+from finsig.training.runs import wins
 from finsig.training.splits import Scores, unseen
 
 REFERENCES = ("original", "empty", "same", "random")
@@ -96,13 +97,11 @@ def evaluate(
 
 
 def promote_if_better(version: str, pairs: Sequence[Labelled], settings: Settings) -> tuple[bool, Evaluation]:
-    """A winner is ahead of the current highlighter in one metric, and behind in neither."""
     evaluation = evaluate(pairs, Contestant.named(version, settings), Contestant.named("current", settings))
     assert evaluation.lead is not None
     lead = evaluation.lead["all"]
     if lead.pairs < FEWEST_PAIRS:
         raise FinsigError(f"only {lead.pairs} labelled pairs are new to both models, and {FEWEST_PAIRS} are needed")
-    margins = lead.r_precision.mean, lead.pcc.mean
-    if won := min(margins) >= 0 and max(margins) > 0:
+    if won := wins([lead.r_precision.mean, lead.pcc.mean]):
         Registry(Lake.open(settings.lake), "highlighter").promote(version)
     return won, evaluation

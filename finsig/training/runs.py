@@ -1,9 +1,9 @@
-"""What every training run shares: checkpoints in the lake, and the versioned folder that it ends in."""
+"""What every training run shares: the versioned folder that it ends in, and the rule for promoting it."""
 
 import hashlib
 import json
 import shutil
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version as package_version
@@ -14,6 +14,17 @@ from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.lake.models import CARD, FORMAT_VERSION, Registry
 from finsig.places import Place, on_disk
+from finsig.settings import Settings
+
+
+def require_steps(settings: Settings) -> None:
+    if settings.train_steps == 0:
+        raise FinsigError("--steps must be at least 1: only a highlighter has anything else to learn from")
+
+
+def wins(margins: Sequence[float]) -> bool:
+    """A challenger must be ahead in one measure, and behind in none."""
+    return min(margins) >= 0 and max(margins) > 0
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from finsig.settings import Settings
 from finsig.text import merging
 from finsig.training.dataset import draw
 from finsig.training.recipes import RECIPES
-from finsig.training.runs import Destination
+from finsig.training.runs import Destination, require_steps
 from finsig.training.splits import is_held_out
 
 _STEPS, _GAPS, _BATCH = 300, 7200, 24
@@ -52,6 +52,7 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     """Give the folder of the model, whose card holds its scores and the baselines'."""
     if settings.segmenter:
         raise FinsigError("a segmenter learns from sentences: unset `segmenter`, and run the pipeline first")
+    require_steps(settings)
     lake = Lake.open(settings.lake)
     destination = Destination(lake, "segmenter", out)
     encoder = settings.base_model or RECIPES[settings.recipe].encoder
