@@ -24,4 +24,4 @@ def compared(what: str, ours: Cost, theirs: Cost) -> Figure:
 
 def _described(cost: Cost) -> str:
     peaks = (f"{size:,.0f} MB" + f" ({role})" * (len(cost.peaks) > 1) for role, size in cost.peaks.items())
-    return ", ".join([f"{cost.cpu:.4g} s", *peaks])
+    return ", ".join([f"{cost.cpu:,.{0 if cost.cpu >= 100 else 3}f} s", *peaks])
