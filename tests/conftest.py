@@ -11,12 +11,13 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-REAL_DATA = os.environ.get("FINSIG_TEST_DATA")
+REAL_DATA = os.environ.get("FINSIG_TEST_DATA", "")
 # Before any JVM starts: the developer's own settings must not reach a test.
 for name in [name for name in os.environ if name.startswith(("FINSIG_", "AWS_", "HF_TOKEN"))]:
     del os.environ[name]
 os.environ |= {
     "FINSIG_CONFIG": os.devnull,
+    "FINSIG_TEST_DATA": REAL_DATA,  # For the processes that pytest-xdist starts.
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ACCESS_KEY_ID": "dummy",
     "AWS_SECRET_ACCESS_KEY": "dummy",
