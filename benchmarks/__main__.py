@@ -1,8 +1,6 @@
 """Run the benchmarks, and print a table."""
 
 import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -48,13 +46,8 @@ def main(
 def _train(corpus: Corpus) -> Path:
     lake, model = corpus.scratch / "training", corpus.scratch / "model"
     esnli = corpus.data / "highlights/esnli.dev.contradiction.jsonl"
-    for arguments in (
-        ["run", "--filings", corpus.panel, "--until", "changes"],
-        ["train", "highlighter", "--esnli", esnli, "--out", model],
-    ):
-        subprocess.run(
-            [sys.executable, "-m", "finsig", *map(str, arguments), "--lake", lake], check=True, stdout=sys.stderr
-        )
+    runs.command("run", "--lake", lake, "--filings", corpus.panel, "--until", "changes")
+    runs.command("train", "highlighter", "--lake", lake, "--esnli", esnli, "--out", model)
     return model
 
 

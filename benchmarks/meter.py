@@ -54,9 +54,13 @@ def _look(cost: Cost, spent: dict[psutil.Process, float]) -> float:
     own = psutil.Process()
     for process in (own, *own.children(recursive=True)):
         with suppress(psutil.NoSuchProcess):
-            role = (
-                "JVM" if process.name() == "java" else "worker" if "pyspark.daemon" in process.cmdline() else "driver"
-            )
+            role = _role(process)
             cost.peaks[role] = max(cost.peaks.get(role, 0), process.memory_info().rss / 1e6)
             spent[process] = sum(process.cpu_times()[:2])
     return sum(spent.values())
+
+
+def _role(process: psutil.Process) -> str:
+    if process.name() == "java":
+        return "JVM"
+    return "worker" if "pyspark.daemon" in process.cmdline() else "driver"

@@ -30,14 +30,14 @@ _STARTERS = 30
 _ON_SPARK = [stage for stage in pipeline.STAGES if stage.subject is FILINGS and not stage.in_worker]
 
 
-def _command(*arguments: object) -> Cost:
+def command(*arguments: object) -> Cost:
     with metered() as cost:
         subprocess.run([sys.executable, "-m", "finsig", *map(str, arguments)], check=True, stdout=sys.stderr)
     return cost
 
 
 def _run(lake: Path, filings: Path, *more: object) -> Cost:
-    return isolated(_command, "run", "--lake", lake, "--filings", filings, *more)
+    return isolated(command, "run", "--lake", lake, "--filings", filings, *more)
 
 
 def whole_run(corpus: Corpus, model: Path) -> Iterator[Figure]:
@@ -113,7 +113,7 @@ def scale(corpus: Corpus) -> Iterator[Figure]:
     added = _run(lake, folder)
     yield Figure("Adding 10 filings to those", f"{added.cpu / tenfold.cpu:.1%} of building them", (added,))
     yield Figure("A run with nothing to do on those", f"{_run(lake, folder).wall:.2f} s on the clock")
-    yield Figure("`finsig --help`", f"{_command('--help').wall:.2f} s on the clock")
+    yield Figure("`finsig --help`", f"{command('--help').wall:.2f} s on the clock")
 
 
 def long_section(corpus: Corpus) -> Iterator[Figure]:
