@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from finsig import read_filing
-from finsig.compare.texts import split
+from finsig.filings.compare.texts import split
 
 _NUMBER = re.compile(r"(?<![\d,.])(?!(?:19|20)\d\d\b)\d+")
 _OPENER = re.compile(r"(?<=\. )(?=[A-Z][a-z])|^(?=[A-Z][a-z]+ [a-z])", re.M)

@@ -13,13 +13,13 @@ from benchmarks.corpus import Corpus
 from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
 from finsig import read_filing
-from finsig.compare.align import references
-from finsig.compare.dates import Periods
-from finsig.compare.texts import signal_changes
-from finsig.highlight import metrics
-from finsig.highlight.highlighter import WordPair, highlight
-from finsig.highlight.labels import read_labels
-from finsig.highlight.trained import StoredHighlighter
+from finsig.filings.compare.align import references
+from finsig.filings.compare.dates import Periods
+from finsig.filings.compare.texts import signal_changes
+from finsig.filings.highlight import metrics
+from finsig.filings.highlight.highlighter import WordPair, highlight
+from finsig.filings.highlight.labels import read_labels
+from finsig.filings.highlight.trained import StoredHighlighter
 
 _REPEATS = 20
 """finsig's ROUGE-2 is too quick for the clock's hundredths."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from rouge_score.rouge_scorer import RougeScorer
 
-from finsig.highlight.highlighter import WordPair
+from finsig.filings.highlight.highlighter import WordPair
+from finsig.filings.highlight.training.recipes import RECIPES
 from finsig.neural import hub
-from finsig.training.recipes import RECIPES
 
 
 def references(target: str, prior_texts: Sequence[str]) -> dict[int, float]:

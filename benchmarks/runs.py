@@ -16,13 +16,13 @@ from benchmarks.corpus import Corpus, sentences, write_variant
 from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
 from finsig import pipeline
+from finsig.config.settings import Settings, load
 from finsig.engine import catalogue
 from finsig.engine.ingest import survey
+from finsig.engine.sources import Reader
+from finsig.engine.stage import Stage
+from finsig.filings.subject import FILINGS
 from finsig.lake.lake import Lake, Partition
-from finsig.settings import Settings, load
-from finsig.sources import Reader
-from finsig.stages.filings.subject import FILINGS
-from finsig.stages.stage import Stage
 
 _SAMPLED = 200
 _STARTERS = 30

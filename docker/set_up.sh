@@ -9,7 +9,8 @@ import json, os, pathlib
 
 from tenacity import Retrying, stop_after_delay, wait_fixed
 
-from finsig import s3, settings
+from finsig.config import settings
+from finsig.lake import s3
 
 passwords = pathlib.Path(os.environ["AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE"])
 passwords.touch(mode=0o600)

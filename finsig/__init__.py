@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from finsig.api import open_lake
-    from finsig.compare.texts import compare_texts
-    from finsig.filings.extract import read_filing
+    from finsig.filings.compare.texts import compare_texts
+    from finsig.filings.reading.extract import read_filing
 
 # Every process that runs finsig's code imports this first, executors too. No dependency may phone home.
 os.environ |= {
@@ -20,7 +20,11 @@ os.environ |= {
 
 __all__ = ["compare_texts", "open_lake", "read_filing"]
 
-_HOMES = {"open_lake": "finsig.api", "compare_texts": "finsig.compare.texts", "read_filing": "finsig.filings.extract"}
+_HOMES = {
+    "open_lake": "finsig.api",
+    "compare_texts": "finsig.filings.compare.texts",
+    "read_filing": "finsig.filings.reading.extract",
+}
 
 
 def __getattr__(name: str) -> object:

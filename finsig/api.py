@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
-from finsig import settings
+from finsig.config import settings
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.lake.query import query
-from finsig.lake.tables import TABLES
+from finsig.tables import TABLES
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from finsig.calls import vocabulary as of_calls
+from finsig.config.settings import Settings
+from finsig.filings import vocabulary as of_filings
 from finsig.lake.schema import Column, Table
-from finsig.lake.tables import TABLES
-from finsig.settings import Settings
-from finsig.vocabulary import MEANINGS
+from finsig.tables import TABLES
 
 _INTRODUCTION = """\
 # Tables
@@ -89,7 +90,7 @@ def _dictionary() -> Iterator[str]:
         yield from map(_line, table.columns)
         yield ""
     yield "## Values\n"
-    for name, meanings in MEANINGS.items():
+    for name, meanings in (of_filings.MEANINGS | of_calls.MEANINGS).items():
         yield f"| `{name}` | Meaning |\n| --- | --- |"
         yield from (f"| `{value}` | {meaning} |" for value, meaning in meanings.items())
         yield ""

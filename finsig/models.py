@@ -3,16 +3,17 @@
 from collections.abc import Collection
 from pathlib import Path
 
+from finsig.calls.planning.models import load_planner
+from finsig.calls.tables import TERM_PLANS
+from finsig.config.places import Place, S3Path
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError
-from finsig.highlight.models import load_highlighter
-from finsig.lake import tables
+from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.segmenter.merging import load_segmenter
+from finsig.filings.tables import SIGNALS
 from finsig.lake.lake import Lake
 from finsig.lake.models import Registry
 from finsig.lake.schema import Table
-from finsig.places import Place, S3Path
-from finsig.planning.models import load_planner
-from finsig.settings import Settings
-from finsig.text.merging import load_segmenter
 
 
 def find_model(kind: str, name: Place | str | None, settings: Settings) -> Place | None:
@@ -43,10 +44,10 @@ def with_models(settings: Settings, built: Collection[Table]) -> Settings:
         found["segmenter"] = segmenter = find_model("segmenter", settings.segmenter, settings)
         if segmenter:
             load_segmenter(segmenter)
-    if tables.SIGNALS in built:
+    if SIGNALS in built:
         found["model"] = find_model("highlighter", settings.model, settings)
         load_highlighter(found["model"])
-    if tables.TERM_PLANS in built:
+    if TERM_PLANS in built:
         found["planner"] = find_model("planner", settings.planner, settings)
         load_planner(found["planner"])
     return settings.model_copy(update=found).with_files_read()

@@ -4,28 +4,28 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from finsig.calls.stages.calls import CALLS
+from finsig.calls.stages.claims import CLAIMS
+from finsig.calls.stages.paragraphs import PARAGRAPHS
+from finsig.calls.stages.term_plans import TERM_PLANS
+from finsig.checks import check_log, drift
+from finsig.config.settings import Settings
 from finsig.engine import catalogue
 from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.ingest import Intake, ingest, survey
 from finsig.engine.plan import Work, plan, subjects_of
+from finsig.engine.stage import Stage
 from finsig.errors import CheckFailed, FinsigError
-from finsig.lake import check_log, drift
+from finsig.filings.stages.changes import CHANGES
+from finsig.filings.stages.filing_changes import FILING_CHANGES
+from finsig.filings.stages.pairs import PAIRS
+from finsig.filings.stages.sections import SECTIONS
+from finsig.filings.stages.segments import SEGMENTS
+from finsig.filings.stages.signals import SIGNALS
 from finsig.lake.lake import Lake
 from finsig.models import with_models
 from finsig.neural import hub
 from finsig.progress import Advance, Progress, unreported
-from finsig.settings import Settings
-from finsig.stages.calls.calls import CALLS
-from finsig.stages.calls.claims import CLAIMS
-from finsig.stages.calls.paragraphs import PARAGRAPHS
-from finsig.stages.calls.term_plans import TERM_PLANS
-from finsig.stages.filings.changes import CHANGES
-from finsig.stages.filings.filing_changes import FILING_CHANGES
-from finsig.stages.filings.pairs import PAIRS
-from finsig.stages.filings.sections import SECTIONS
-from finsig.stages.filings.segments import SEGMENTS
-from finsig.stages.filings.signals import SIGNALS
-from finsig.stages.stage import Stage
 
 STEPS: dict[str, tuple[Stage, ...]] = {
     # Filings

@@ -3,13 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from finsig.checks import check_log
+from finsig.config.settings import Settings
 from finsig.engine.plan import plan
-from finsig.lake import check_log
 from finsig.lake.lake import Lake
-from finsig.lake.tables import TABLES
 from finsig.models import with_models
 from finsig.pipeline import STAGES
-from finsig.settings import Settings
+from finsig.tables import TABLES
 
 
 @dataclass

@@ -13,13 +13,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from finsig import read_filing
-from finsig.highlight.builtin import PARAMETERS, FeatureHighlighter
-from finsig.highlight.features import key
-from finsig.highlight.highlighter import highlight
-from finsig.highlight.labels import Labelled, read_labels
-from finsig.training.edits import with_edits
-from finsig.training.feature_fit import fit_features
-from finsig.training.splits import cross_validate, fitted_on, is_held_out, write_predictions
+from finsig.filings.highlight.builtin import PARAMETERS, FeatureHighlighter
+from finsig.filings.highlight.features import key
+from finsig.filings.highlight.highlighter import highlight
+from finsig.filings.highlight.labels import Labelled, read_labels
+from finsig.filings.highlight.training.edits import with_edits
+from finsig.filings.highlight.training.feature_fit import fit_features
+from finsig.filings.highlight.training.splits import cross_validate, fitted_on, write_predictions
+from finsig.neural.judging import is_held_out
 
 FOLDS = 5
 

@@ -20,9 +20,9 @@ from pathlib import Path
 from typing import Any
 
 from finsig import read_filing
-from finsig.compare.dates import Periods
-from finsig.compare.importance import rank
-from finsig.compare.texts import signal_changes, split
+from finsig.filings.compare.dates import Periods
+from finsig.filings.compare.importance import rank
+from finsig.filings.compare.texts import signal_changes, split
 from finsig.text.words import tokens
 
 TOP = 20

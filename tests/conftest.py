@@ -53,8 +53,8 @@ def small_encoder(tmp_path_factory):
     """A real pretrained encoder, cut to its first layer so that it trains in seconds."""
     from transformers import AutoModel, AutoTokenizer
 
+    from finsig.config.settings import Settings
     from finsig.neural.hub import download
-    from finsig.settings import Settings
 
     source, folder = download(Settings().encoder), tmp_path_factory.mktemp("encoder")
     AutoModel.from_pretrained(source, num_hidden_layers=1).save_pretrained(folder)
@@ -65,7 +65,7 @@ def small_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def _training_lake(tmp_path_factory):
     from finsig import pipeline
-    from finsig.settings import load
+    from finsig.config.settings import load
     from tests.corpus import ALIGNMENT, filings
     from tests.factory import save
 
@@ -101,7 +101,7 @@ def bucket(_s3_server, tmp_path, monkeypatch):
 
     url, client = _s3_server
     monkeypatch.setenv("FINSIG_S3_ENDPOINT", url)
-    monkeypatch.setattr("finsig.s3.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("finsig.lake.copies.cache_folder", lambda: tmp_path / "cache")
     monkeypatch.setattr("finsig.lake.bucket.cache_folder", lambda: tmp_path / "cache")
     return Bucket(url, client, tmp_path.name)
 

@@ -3,7 +3,7 @@
 import json
 import random
 
-from finsig.training.splits import is_held_out
+from finsig.neural.judging import is_held_out
 from tests.factory import Filing
 
 REGIONS = ["Europe", "Asia", "Africa", "Canada", "Mexico", "Brazil"]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import duckdb
 
-from finsig.lake.tables import TABLES
+from finsig.tables import TABLES
 
 
 def rows(lake, table, columns="*", where="true"):

@@ -14,7 +14,7 @@ PAIR = {"id": "a", "wordsA": ["We", "are", "in", "compliance."], "wordsB": ["We"
 @pytest.fixture(scope="module")
 def lake(tmp_path_factory):
     from finsig import pipeline
-    from finsig.settings import load
+    from finsig.config.settings import load
 
     path = tmp_path_factory.mktemp("it's a [lake]")
     pipeline.run(load(lake=path, filings=[SAMPLE]))

@@ -1,8 +1,11 @@
 from pathlib import Path
 from typing import get_args
 
-from finsig import vocabulary
+import pytest
+
+from finsig.calls import vocabulary as of_calls
 from finsig.contracts import generated
+from finsig.filings import vocabulary as of_filings
 
 ROOT = Path(__file__).parents[1]
 
@@ -12,7 +15,8 @@ def test_the_published_contracts_match_the_declarations():
     assert outdated == [], "run `make contracts`"
 
 
-def test_every_value_of_a_column_is_explained():
+@pytest.mark.parametrize("vocabulary", [of_filings, of_calls])
+def test_every_value_of_a_column_is_explained(vocabulary):
     for column, meanings in vocabulary.MEANINGS.items():
         name = "Kind" if column == "change" else column.title().replace("_", "")
         assert tuple(meanings) == get_args(getattr(vocabulary, name))

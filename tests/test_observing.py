@@ -9,10 +9,10 @@ from dataclasses import replace
 from huggingface_hub.constants import HF_HOME
 
 from finsig import pipeline
-from finsig.lake import check_log
+from finsig.checks import check_log
+from finsig.config.settings import load
 from finsig.lake.lake import Lake
 from finsig.neural.hub import download
-from finsig.settings import load
 from tests.factory import Filing, long_mdna, save
 from tests.lakes import rows
 

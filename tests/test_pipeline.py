@@ -9,14 +9,14 @@ import pandas as pd
 import pytest
 
 from finsig import pipeline
+from finsig.checks import check_log
+from finsig.config.settings import load
 from finsig.errors import CheckFailed
-from finsig.highlight.builtin import PARAMETERS
-from finsig.lake import check_log
+from finsig.filings.highlight.builtin import PARAMETERS
+from finsig.filings.stages.segments import SEGMENTS
+from finsig.filings.stages.signals import SIGNALS
 from finsig.lake.lake import Lake
-from finsig.lake.tables import TABLES
-from finsig.settings import load
-from finsig.stages.filings.segments import SEGMENTS
-from finsig.stages.filings.signals import SIGNALS
+from finsig.tables import TABLES
 from tests.factory import STEADY, Filing, long_mdna, save, yearly
 from tests.lakes import contents, files, rewritten, rows
 

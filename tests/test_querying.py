@@ -14,7 +14,7 @@ import pytest
 import finsig as api
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
-from finsig.lake.tables import TABLES
+from finsig.tables import TABLES
 from tests.lakes import rows
 
 QUESTIONS = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[1] / "docs/querying.md").read_text(), re.S)

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from finsig import compare_texts, pipeline, read_filing
-from finsig.calls.reading import read_calls
-from finsig.settings import load
+from finsig.calls.reading.files import read_calls
+from finsig.config.settings import load
 from tests.lakes import files, rows
 
 ROOT = Path(__file__).parents[1]

@@ -8,12 +8,13 @@ from datetime import timedelta
 import pytest
 from botocore.exceptions import ClientError
 
-from finsig import pipeline, s3
+from finsig import pipeline
+from finsig.config.settings import load
 from finsig.demo import CALL_SAMPLE, SAMPLE
+from finsig.engine.sources import list_sources
 from finsig.errors import Outage, Replaced
+from finsig.lake import s3
 from finsig.lake.lake import Lake
-from finsig.settings import load
-from finsig.sources import list_sources
 from tests.corpus import labelled_lines, write_lines
 from tests.factory import save
 from tests.lakes import contents

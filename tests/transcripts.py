@@ -12,7 +12,7 @@ from datetime import date, timedelta
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from finsig.training.splits import is_held_out
+from finsig.neural.judging import is_held_out
 
 CHIEF, ANALYST = "Zoë Tallow", "Edmund O'Wick"
 TITLES = {CHIEF: "Chief Executive Officer", ANALYST: "Analyst", "Operator": "Operator"}

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from finsig.calls.facts import Facts, Period
-from finsig.lake.lake import fingerprint
-from finsig.vocabulary import CallLayout
+from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.vocabulary import CallLayout
+from finsig.text.hashing import fingerprint
 
 EARLIER_CALLS = 8
 _PHRASE_WORDS, _SAMPLED = 5, 64

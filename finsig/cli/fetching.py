@@ -10,10 +10,10 @@ from finsig.cli import options
 from finsig.errors import FinsigError, Outage
 
 if TYPE_CHECKING:
-    from finsig.calls.facts import Period
+    from finsig.calls.reading.facts import Period
+    from finsig.config.settings import Settings
     from finsig.fetch.edgar_listings import Dates
     from finsig.fetch.outcome import Fetched
-    from finsig.settings import Settings
 
 app = Typer(
     help="Download filings and calls into the lake, for `finsig run` to read.",
@@ -34,7 +34,7 @@ def edgar(
     config: options.Config = None,
 ) -> None:
     """Fetch annual reports from EDGAR, each with the one before it."""
-    from finsig import settings
+    from finsig.config import settings
 
     if years and (since or until):
         raise FinsigError("give either --years or --since and --until")
@@ -59,7 +59,7 @@ def sraf(
     config: options.Config = None,
 ) -> None:
     """Fetch the zips of SRAF's 10-X archive."""
-    from finsig import settings
+    from finsig.config import settings
 
     _finish(_from_sraf(settings.load(config, lake=lake, years=years, sraf=sources)))
 
@@ -73,7 +73,7 @@ def tickers(
     """Fetch SEC's list of tickers, for `filing_changes` and the report."""
     from contextlib import closing
 
-    from finsig import settings
+    from finsig.config import settings
     from finsig.fetch.edgar_client import EdgarClient, require_contact
     from finsig.fetch.edgar_listings import fetch_tickers
     from finsig.lake.lake import Lake
@@ -98,8 +98,8 @@ def calls(
     config: options.Config = None,
 ) -> None:
     """Fetch transcripts of earnings calls. Alpha Vantage's key is the setting FINSIG_ALPHA_VANTAGE_KEY."""
-    from finsig import settings
-    from finsig.calls.facts import find_period
+    from finsig.calls.reading.facts import find_period
+    from finsig.config import settings
 
     named = bool(ticker or dataset)
     chosen = settings.load(
@@ -137,7 +137,8 @@ def _calls(chosen: "Settings", quarters: "Sequence[Period]" = ()) -> "Fetched":
 def _filings(chosen: "Settings") -> "Fetched":
     from finsig.fetch.edgar import today
     from finsig.fetch.outcome import Fetched
-    from finsig.lake.lake import Lake, fingerprint
+    from finsig.lake.lake import Lake
+    from finsig.text.hashing import fingerprint
 
     store = Lake.at(chosen.lake, chosen.buckets).create().store
     fetched = _from_sraf(chosen) if chosen.sraf else Fetched()

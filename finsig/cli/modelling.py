@@ -44,11 +44,11 @@ def train_highlighter(
     config: options.Config = None,
 ) -> None:
     """Train a highlighter. If it is killed, the same command resumes it."""
-    from finsig import settings
     from finsig.cli import scores, terminal
-    from finsig.highlight import metrics
-    from finsig.training.highlighter import Training
-    from finsig.training.splits import write_predictions
+    from finsig.config import settings
+    from finsig.filings.highlight import metrics
+    from finsig.filings.highlight.training.run import Training
+    from finsig.filings.highlight.training.splits import write_predictions
 
     if until not in (None, "dataset", "check"):
         raise FinsigError(f"--until cannot be {until!r}: give dataset or check")
@@ -99,11 +99,11 @@ def train_segmenter(
     config: options.Config = None,
 ) -> None:
     """Train the model that merges sentences into segments, on the filings' own paragraph breaks."""
-    from finsig import settings
     from finsig.cli import scores, terminal
+    from finsig.config import settings
+    from finsig.filings.segmenter.training import train_segmenter
+    from finsig.lake.copies import on_disk
     from finsig.lake.models import read_card
-    from finsig.places import on_disk
-    from finsig.training.segmenter import train_segmenter
 
     chosen = settings.load(
         config,
@@ -135,11 +135,11 @@ def evaluate_highlighter(
     config: options.Config = None,
 ) -> None:
     """R-precision and PCC with 95% intervals, on the pairs that no model in question was fitted on."""
-    from finsig import settings
     from finsig.cli import scores
-    from finsig.highlight.labels import read_labels
+    from finsig.config import settings
+    from finsig.filings.highlight.labels import read_labels
+    from finsig.filings.highlight.training import esnli, judging
     from finsig.lake.lake import Lake
-    from finsig.training import esnli, judging
 
     chosen = settings.load(config, lake=lake, labels=labels, model=model)
     if chosen.labels is None:
@@ -163,12 +163,12 @@ def promote_highlighter(
     config: options.Config = None,
 ) -> None:
     """Promote a highlighter if it beats the current one on labelled pairs that neither was fitted on."""
-    from finsig import settings
     from finsig.cli import scores
-    from finsig.highlight.labels import read_labels
+    from finsig.config import settings
+    from finsig.filings.highlight.labels import read_labels
+    from finsig.filings.highlight.training import judging
     from finsig.lake.lake import Lake
     from finsig.lake.models import Registry
-    from finsig.training import judging
 
     chosen = settings.load(config, lake=lake, labels=labels)
     if force:
@@ -186,8 +186,8 @@ def promote_highlighter(
 
 def models(lake: options.Lake = None, config: options.Config = None) -> None:
     """List the lake's trained models."""
-    from finsig import settings
     from finsig.cli import scores
+    from finsig.config import settings
     from finsig.lake.lake import Lake
 
     scores.show_models(Lake.open(settings.load(config, lake=lake).lake))
@@ -200,8 +200,8 @@ def calibrate(
     config: options.Config = None,
 ) -> None:
     """Print the medians of a sample of the lake's pairs, as thresholds for the settings file."""
-    from finsig import settings
-    from finsig.training.thresholds import median_scores
+    from finsig.config import settings
+    from finsig.filings.compare.thresholds import median_scores
 
     for name, value in median_scores(settings.load(config, lake=lake, years=years), sample).items():
         print(f"{name} = {value}")

@@ -10,9 +10,9 @@ from finsig.cli.modelling import evaluate, promote, train
 from finsig.errors import FinsigError
 
 if TYPE_CHECKING:
-    from finsig.places import Place
-    from finsig.planning.models import StoredWriter
-    from finsig.settings import Settings
+    from finsig.calls.planning.models import StoredWriter
+    from finsig.config.places import Place
+    from finsig.config.settings import Settings
 
 Preprocessing = Annotated[str | None, Option(metavar="METHOD", help="One of the paper's 12, such as sci-1+attach.")]
 LabelSet = Annotated[str | None, Option(metavar="paper|N", help="The paper's 50 terms, or the lake's N most frequent.")]
@@ -47,10 +47,10 @@ def train_on_claims(
     out: options.Out = None,
     config: options.Config = None,
 ) -> None:
-    from finsig import settings
+    from finsig.calls.planning.training.examples import FEWEST
+    from finsig.calls.planning.training.run import Training
     from finsig.cli import terminal
-    from finsig.training.claim_examples import FEWEST
-    from finsig.training.claim_models import Training
+    from finsig.config import settings
 
     kind = str(context.info_name)
     chosen = settings.load(
@@ -88,7 +88,7 @@ def evaluate_planner(
     config: options.Config = None,
 ) -> None:
     """Micro- and macro-F1 on the held-out claims, beside the copy and TF-IDF baselines."""
-    from finsig import settings
+    from finsig.config import settings
     from finsig.models import find_model
 
     chosen = settings.load(config, lake=lake, planner=model, split=split, years=years)
@@ -96,9 +96,9 @@ def evaluate_planner(
 
 
 def _show_planner(place: "Place | None", chosen: "Settings", sample: int | None, split: str | None = None) -> None:
+    from finsig.calls.planning.models import load_planner
+    from finsig.calls.planning.training import judging
     from finsig.cli import scores
-    from finsig.planning.models import load_planner
-    from finsig.training import claim_judging as judging
 
     planner = load_planner(place)
     if split and planner.split not in (None, split):
@@ -126,7 +126,7 @@ def evaluate_writer(
     config: options.Config = None,
 ) -> None:
     """ALL, LEAST and ROUGE on a sample of the held-out claims, beside copying the premise."""
-    from finsig import settings
+    from finsig.config import settings
     from finsig.models import find_model
 
     chosen = settings.load(config, lake=lake, writer=model, recipe=recipe, years=years)
@@ -140,15 +140,15 @@ def _show_writer(place: "Place", chosen: "Settings", sample: int | None) -> None
 
 
 def _writer(place: "Place") -> "StoredWriter":
-    from finsig.planning.models import load_writer
+    from finsig.calls.planning.models import load_writer
 
     return load_writer(place)
 
 
 def _compare_writers(writers: "list[StoredWriter]", chosen: "Settings", sample: int | None) -> bool:
     """Print their scores, and say whether the first beats the second."""
+    from finsig.calls.planning.training import judging
     from finsig.cli import scores
-    from finsig.training import claim_judging as judging
 
     examples = judging.held_out_from(writers, chosen, sample or _DRAFTS_SCORED)
     scores.show_claim_results(results := judging.score_writers(writers, examples, chosen.recipe == "paper"))
@@ -158,8 +158,8 @@ def _compare_writers(writers: "list[StoredWriter]", chosen: "Settings", sample: 
 @evaluate.command("claims")
 def evaluate_claims(labels: Annotated[Path, Option(metavar="FILE", help="FinNum-3's JSON.")]) -> None:
     """Precision, recall and F1 of finding claims, by finsig's rules and by the paper's seed words."""
-    from finsig.claims import finnum
-    from finsig.claims.detect import DETECTORS
+    from finsig.calls.claims import finnum
+    from finsig.calls.claims.detect import DETECTORS
     from finsig.cli.terminal import print_table
 
     labelled = finnum.read_finnum(labels)
@@ -183,13 +183,13 @@ def promote_on_claims(
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
-    from finsig import settings
+    from finsig.calls.planning.models import load_planner
+    from finsig.calls.planning.training import judging
     from finsig.cli import scores
+    from finsig.config import settings
     from finsig.lake.lake import Lake
     from finsig.lake.models import Registry
     from finsig.models import find_model
-    from finsig.planning.models import load_planner
-    from finsig.training import claim_judging as judging
 
     kind, chosen = str(context.info_name), settings.load(config, lake=lake)
     registry = Registry(Lake.open(chosen.lake), kind)
@@ -220,12 +220,12 @@ def plan(
     config: options.Config = None,
 ) -> None:
     """Rank the terms that a forward-looking claim after this premise would have. With a writer, draft it."""
-    from finsig import settings
+    from finsig.calls.planning.drafts import with_numbers_marked
+    from finsig.calls.planning.models import load_planner
+    from finsig.calls.planning.situation import Situation, choose
     from finsig.cli import terminal
+    from finsig.config import settings
     from finsig.models import find_model
-    from finsig.planning.drafts import with_numbers_marked
-    from finsig.planning.models import load_planner
-    from finsig.planning.situation import Situation, choose
 
     text = " ".join(premise.encode(errors="replace").decode().split())
     if not 0 < len(text) <= _LONGEST_PREMISE:

@@ -18,10 +18,10 @@ def highlight(
     config: options.Config = None,
 ) -> None:
     """Print the id of each pair, and a score for each word of its wordsB."""
-    from finsig import settings
-    from finsig.highlight import highlighter
-    from finsig.highlight.models import load_highlighter
-    from finsig.highlight.pair_files import read_records
+    from finsig.config import settings
+    from finsig.filings.highlight import highlighter
+    from finsig.filings.highlight.models import load_highlighter
+    from finsig.filings.highlight.pair_files import read_records
     from finsig.models import find_model
 
     given = settings.load(config, model=model, lake=lake)
@@ -43,9 +43,9 @@ def status(
     config: options.Config = None,
 ) -> None:
     """Show what each table holds by year, and what is behind under the present settings."""
-    from finsig import settings
+    from finsig.checks import drift
     from finsig.cli import terminal
-    from finsig.lake import drift
+    from finsig.config import settings
     from finsig.lake.lake import Lake
     from finsig.status import status
 
@@ -66,8 +66,8 @@ def status(
 
 def checks(lake: options.Lake = None, config: options.Config = None) -> None:
     """Publish the kept results of the checks as Data Docs, in the lake."""
-    from finsig import settings
-    from finsig.lake.data_docs import publish
+    from finsig.checks.data_docs import publish
+    from finsig.config import settings
     from finsig.lake.lake import Lake
 
     print(f"The Data Docs are at {publish(Lake.open(settings.load(config, lake=lake).lake))}")
@@ -85,8 +85,8 @@ def query(
     config: options.Config = None,
 ) -> None:
     """Query the lake."""
-    from finsig import settings
     from finsig.cli import export, terminal
+    from finsig.config import settings
     from finsig.lake.lake import Lake
     from finsig.lake.query import query
 
@@ -119,7 +119,7 @@ def report(
     config: options.Config = None,
 ) -> None:
     """Write self-contained HTML pages, and print where they are."""
-    from finsig import settings
+    from finsig.config import settings
     from finsig.report.pages import write_report
 
     print(*write_report(settings.load(config, lake=lake, years=years), companies or [], everyone, out), sep="\n")

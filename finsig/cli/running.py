@@ -28,8 +28,9 @@ def run(
     config: options.Config = None,
 ) -> None:
     """Read filings and calls, and build whatever is missing or stale in the lake."""
-    from finsig import pipeline, settings
+    from finsig import pipeline
     from finsig.cli import terminal
+    from finsig.config import settings
 
     chosen = settings.load(
         config,
@@ -61,8 +62,9 @@ def step(
     config: options.Config = None,
 ) -> None:
     """Run one step of the pipeline, as a task of the DAG does."""
-    from finsig import pipeline, settings
+    from finsig import pipeline
     from finsig.cli import terminal
+    from finsig.config import settings
 
     chosen = settings.load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
     if name in fetching.STEPS:

@@ -8,9 +8,9 @@ from finsig.lake.lake import Lake
 from finsig.lake.models import Registry
 
 if TYPE_CHECKING:
-    from finsig.highlight.metrics import Estimate, Result
-    from finsig.training.claim_judging import Result as ClaimResult
-    from finsig.training.judging import Evaluation
+    from finsig.calls.planning.training.judging import Result as ClaimResult
+    from finsig.filings.highlight.metrics import Estimate, Result
+    from finsig.filings.highlight.training.judging import Evaluation
 
 
 def _estimate(estimate: "Estimate", is_lead: bool) -> str:

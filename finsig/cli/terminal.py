@@ -19,10 +19,10 @@ from finsig.progress import Advance
 if TYPE_CHECKING:
     import pyarrow as pa
 
+    from finsig.checks.check_log import Checked
     from finsig.engine.ingest import Intake
     from finsig.engine.plan import Work
     from finsig.fetch.outcome import Fetched
-    from finsig.lake.check_log import Checked
     from finsig.lake.schema import Row
     from finsig.pipeline import Summary
     from finsig.status import YearStatus

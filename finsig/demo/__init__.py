@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from finsig import settings
+from finsig.calls.tables import CALLS
+from finsig.config import settings
 from finsig.errors import FinsigError
+from finsig.filings.tables import SECTIONS
 from finsig.lake.lake import Lake
 from finsig.lake.query import query
 from finsig.lake.schema import Row
-from finsig.lake.tables import CALLS, SECTIONS
 
 SAMPLE = Path(__file__).with_name("sample")
 CALL_SAMPLE = Path(__file__).with_name("calls")

@@ -7,12 +7,12 @@ from functools import lru_cache, partial
 
 import pyarrow as pa
 
+from finsig.config.settings import Settings
 from finsig.engine.plan import Work
+from finsig.engine.stage import Inputs, NotReady, Stage, Unit
 from finsig.errors import CheckFailed
 from finsig.lake.lake import Lake, Ledger, Partition
 from finsig.lake.schema import Row
-from finsig.settings import Settings
-from finsig.stages.stage import Inputs, NotReady, Stage, Unit
 
 Batch = Mapping[Partition, Sequence[str]]
 """The keys of the units to build, by partition."""
@@ -98,7 +98,7 @@ def _add(staged: _Staged, stage: Stage, unit: Unit, partition: Partition, inputs
 
 
 def _check(stage: Stage, staged: _Staged, rows: Mapping[Partition, pa.Table], lake: Lake) -> None:
-    from finsig.lake import checks  # Great Expectations takes seconds to import.
+    from finsig.checks import suites as checks  # Great Expectations takes seconds to import.
 
     partitions = [name for partition, table in rows.items() for name in [partition.path(stage.table)] * len(table)]
     checks.enforce(

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
+from finsig.config.settings import Settings
+from finsig.engine.sources import Reader, Source
+from finsig.engine.stage import SKIPPED, Subject
 from finsig.errors import FinsigError, Inaccessible, NotAnnual, Outage, Unreadable
-from finsig.lake.lake import Lake, Partition, fingerprint
+from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Row, Table
-from finsig.settings import Settings
-from finsig.sources import Reader, Source
-from finsig.stages.stage import Subject
-from finsig.vocabulary import SKIPPED
+from finsig.text.hashing import fingerprint
 
 RETRY = "retry-"
 """Starts the fingerprint of a file that could not be opened. No source matches it, so each run tries again."""

@@ -5,15 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from finsig.config.settings import Settings
 from finsig.engine import catalogue
 from finsig.engine.catalogue import Entry
+from finsig.engine.sources import Source, list_sources, printable
+from finsig.engine.stage import SKIPPED, Subject
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.progress import Advance
-from finsig.settings import Settings
-from finsig.sources import Source, list_sources, printable
-from finsig.stages.stage import Subject
-from finsig.vocabulary import SKIPPED
 
 _WAVE = 2000
 """Files read, checked and catalogued together. It bounds both memory and what a kill loses."""
@@ -107,7 +106,7 @@ def _check_failure_rate(intake: Intake, entries: Sequence[Entry], lake: Lake, se
     failed, table = intake.has_failed, intake.subject.first_table
     documents = {(one.address, one.document): one for one in sorted(entries, key=failed) if one.status != SKIPPED}
     if sum(map(failed, documents.values())) > settings.tolerated_failures:
-        from finsig.lake.checks import check_failure_rate, enforce
+        from finsig.checks.suites import check_failure_rate, enforce
 
         outcomes = [
             {"partition": one.partition.path(table), "key": f"{one.source_name} ({one.reason})", "failed": failed(one)}

@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from finsig.config.settings import Settings
+from finsig.engine.stage import Stage, Subject, Unit
 from finsig.lake.lake import Lake, Ledger, Partition
 from finsig.lake.schema import Table
-from finsig.settings import Settings
-from finsig.stages.stage import Stage, Subject, Unit
 
 
 @dataclass

@@ -16,15 +16,15 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from finsig import errors
+from finsig.config.settings import Settings
 from finsig.engine import catalogue
 from finsig.engine.batch import Outcome, batches, run_batch
 from finsig.engine.catalogue import Entry
 from finsig.engine.plan import Work
+from finsig.engine.sources import Reader, Source
+from finsig.engine.stage import Stage, Subject
 from finsig.lake.lake import Lake, Partition
 from finsig.progress import Advance
-from finsig.settings import Settings
-from finsig.sources import Reader, Source
-from finsig.stages.stage import Stage, Subject
 
 _PLACE = [pa.field("year", pa.int32()), pa.field("bucket", pa.int32())]
 _UNITS = pa.schema([("task", pa.int32()), *_PLACE, ("key", pa.string())])

@@ -10,13 +10,13 @@ from functools import partial
 
 import httpx
 
-from finsig.calls.facts import Period, as_ticker
+from finsig.calls.reading.facts import Period, as_ticker
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.edgar import today
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
-from finsig.settings import Settings
 
 _FOLDER = f"{RAW}/calls/alpha-vantage"
 _EMPTY = "_finsig/alpha-vantage-empty.json"

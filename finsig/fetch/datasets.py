@@ -10,13 +10,14 @@ from urllib.parse import quote
 
 import httpx
 
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.download import download
 from finsig.fetch.outcome import Fetched, Unavailable
 from finsig.fetch.remotes import on_web
-from finsig.lake.lake import RAW, Lake, fingerprint
+from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
-from finsig.settings import Settings
+from finsig.text.hashing import fingerprint
 
 _TABLES = (".parquet", ".jsonl", ".csv", ".tsv")
 

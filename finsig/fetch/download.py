@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from finsig.config.settings import Settings
 from finsig.fetch.outcome import Interrupted, retrying
 from finsig.fetch.remotes import Remote
 from finsig.progress import Progress
-from finsig.settings import Settings
 
 _MB = 1_000_000
 

@@ -8,15 +8,15 @@ from contextlib import closing
 from datetime import date, datetime
 from functools import partial
 
+from finsig.config.settings import Settings
 from finsig.fetch import edgar_listings as listings
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.fetch.edgar_listings import Dates, Listed
 from finsig.fetch.outcome import Fetched, Unavailable
-from finsig.filings.identity import ACCESSION, NEW_YORK
+from finsig.filings.reading.identity import ACCESSION, NEW_YORK
+from finsig.filings.tables import FILING_CATALOGUE
 from finsig.lake.lake import RAW, Lake
-from finsig.lake.tables import FILING_CATALOGUE
 from finsig.progress import Progress
-from finsig.settings import Settings
 
 _FOLDER = f"{RAW}/edgar"
 _DOWNLOADS = 4

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import httpx
 
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError, Unreadable
 from finsig.fetch.budget import Budget
 from finsig.fetch.outcome import Interrupted, Unavailable, retrying
 from finsig.lake.store import Store
-from finsig.settings import Settings
 
 T = TypeVar("T")
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from finsig.errors import FinsigError
 from finsig.fetch.edgar_client import EdgarClient, Missing
-from finsig.filings.identity import ACCESSION, form_name, is_amendment, is_annual
+from finsig.filings.reading.identity import ACCESSION, form_name, is_amendment, is_annual
 from finsig.filings.tickers import IN_LAKE, parse_tickers
 from finsig.lake.store import Store
 from finsig.text.decoding import decode

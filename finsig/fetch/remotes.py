@@ -12,11 +12,11 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 
 import httpx
 
+from finsig.config.places import S3Path
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.outcome import Interrupted, Unavailable
-from finsig.lake.lake import fingerprint
-from finsig.places import S3Path
-from finsig.settings import Settings
+from finsig.text.hashing import fingerprint
 
 _CHUNK, _S3_CHUNK = 1 << 20, 1 << 25
 _DRIVE_HOSTS = ("drive.google.com", "drive.usercontent.google.com", "docs.google.com")
@@ -81,7 +81,7 @@ def _on_disk(source: Path) -> Iterator[Remote]:
 
 
 def _on_s3(place: S3Path) -> Iterator[Remote]:
-    from finsig import s3
+    from finsig.lake import s3
 
     @contextmanager
     def open_at(file: S3Path, listed: s3.Listed, offset: int, earlier: str) -> Iterator[Stream]:

@@ -6,12 +6,13 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from finsig.config.settings import Settings
 from finsig.fetch.download import download
 from finsig.fetch.outcome import Fetched, Unavailable
 from finsig.fetch.remotes import Remote, list_zips
-from finsig.lake.lake import RAW, Lake, fingerprint
+from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
-from finsig.settings import Settings
+from finsig.text.hashing import fingerprint
 
 _YEARS_IN_NAME = re.compile(r"_((?:19|20)\d\d)(?:-(\d{4}))?\.zip$", re.I)
 

@@ -8,8 +8,8 @@ from typing import get_args
 
 from dateutil.relativedelta import relativedelta
 
-from finsig.filings.identity import DERIVED_PREFIX, Identity, is_amendment, merge
-from finsig.vocabulary import Layout, Method, Pairing, Status
+from finsig.filings.reading.identity import DERIVED_PREFIX, Identity, is_amendment, merge
+from finsig.filings.vocabulary import Layout, Method, Pairing, Status
 
 _LONGEST_GAP = relativedelta(months=15)
 _LONGEST_COMPARED = 5_000_000

@@ -12,10 +12,11 @@ from typing import Any, BinaryIO
 from boto3.exceptions import S3UploadFailedError
 from botocore.exceptions import ClientError
 
-from finsig import s3
+from finsig.config.places import S3Path
 from finsig.errors import Outage
+from finsig.lake import s3
+from finsig.lake.copies import cache_folder
 from finsig.lake.store import Store, Version
-from finsig.places import S3Path, cache_folder
 
 _LONGEST_UPLOAD = timedelta(days=1)
 

@@ -4,7 +4,6 @@ Each file's footer holds its ledger: for every filing or call built into it, the
 from. So the ledger is replaced together with the rows, and also lists one that gave no row.
 """
 
-import hashlib
 import json
 import re
 import zlib
@@ -18,11 +17,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from finsig.config.places import Place
 from finsig.errors import FinsigError, Replaced
 from finsig.lake.schema import Table
 from finsig.lake.store import Store, Version, store_at
-from finsig.lake.tables import TABLES
-from finsig.places import Place
+from finsig.tables import TABLES
+from finsig.text.hashing import fingerprint
 
 FORMAT_VERSION = 1
 RAW = "_raw"
@@ -34,10 +34,6 @@ _PARTITION = re.compile(r"_year=(\d+)/part-(\d+)\.parquet$")
 _NO_COLUMNS = pa.Table.from_batches([], pa.schema([]))
 
 Ledger = dict[str, str]
-
-
-def fingerprint(*parts: object) -> str:
-    return hashlib.blake2b(json.dumps(parts, default=str).encode(), digest_size=10).hexdigest()
 
 
 class Partition(NamedTuple):

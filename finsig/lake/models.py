@@ -5,9 +5,9 @@ import re
 from pathlib import Path
 from typing import Any
 
+from finsig.config.places import Place
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
-from finsig.places import Place
 
 CARD = "model.json"
 FORMAT_VERSION = 1

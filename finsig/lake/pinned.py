@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 from fsspec import AbstractFileSystem
 
-from finsig import s3
-from finsig.places import S3Path
+from finsig.config.places import S3Path
+from finsig.lake import s3
 
 
 class PinnedFiles(AbstractFileSystem):

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 import duckdb
 import pyarrow as pa
 
+from finsig.config.places import S3Path
 from finsig.errors import FinsigError, Outage
 from finsig.lake.lake import Lake
-from finsig.lake.tables import TABLES
-from finsig.places import S3Path
+from finsig.tables import TABLES
 
 _ATTEMPTS = 20
 

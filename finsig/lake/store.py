@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 from filelock import FileLock
 
-from finsig.places import Place
+from finsig.config.places import Place
 
 Version = str | None
 """Tells one content of a file from the next. None while there is no file."""

@@ -18,7 +18,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from finsig import settings
+from finsig.config import settings
 from finsig.engine.java import java_home
 from finsig.errors import FinsigError
 

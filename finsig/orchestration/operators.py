@@ -50,7 +50,7 @@ def alert(context: Context) -> None:
     """When a task has failed for good, log it and post it to the setting `alert_url`."""
     import httpx
 
-    from finsig import settings
+    from finsig.config import settings
 
     task = context["ti"]
     text = f"finsig: {task.dag_id}.{task.task_id} failed in the run {task.run_id}. Its log says why."

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
-from finsig.filings.identity import DERIVED_PREFIX
+from finsig.filings.reading.identity import DERIVED_PREFIX
+from finsig.filings.vocabulary import SIGNAL_KINDS
 from finsig.lake.lake import Lake
 from finsig.lake.query import queries, query
 from finsig.lake.schema import Row
 from finsig.report import marks
 from finsig.report.companies import Company
-from finsig.vocabulary import SIGNAL_KINDS
 
 _TERMS_SHOWN, _CHANGERS_SHOWN = 25, 25
 _OF_COMPANY = (

@@ -9,11 +9,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from finsig.config.settings import Settings
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
 from finsig.report import content
 from finsig.report.companies import companies_in, find
-from finsig.settings import Settings
 
 _INDEX = "index.html"
 _STAMP = '<meta name="generator" content="finsig">'

@@ -1,8 +1,8 @@
 import itertools
 from datetime import date
 
-from finsig.calls.facts import Facts, Period
 from finsig.calls.history import Copy, arrange, sketch
+from finsig.calls.reading.facts import Facts, Period
 
 
 def copy(period, day=None, layout="seeking_alpha", words=0, said=None, reason=None, length=5000):

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finsig.calls.reading import read_calls, read_parquet
+from finsig.calls.reading.files import read_calls, read_parquet
 from finsig.errors import Unreadable
 from tests.transcripts import ANALYST, CHIEF, Call, as_csv, as_parquet
 

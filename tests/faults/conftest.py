@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from finsig import pipeline
-from finsig.settings import load
+from finsig.config.settings import load
 from tests.factory import save, yearly
 from tests.lakes import contents
 from tests.transcripts import scripted_calls

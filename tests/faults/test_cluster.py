@@ -20,13 +20,14 @@ pytestmark = pytest.mark.slow
 
 PROBE = """
 import json, pyarrow as pa
-from finsig import pipeline, settings
+from finsig import pipeline
+from finsig.config import settings
 from finsig.engine.session import session
 
 def probe(given):
     list(given)  # Spark does not reuse a process that leaves its input unread.
     import os, threadpoolctl
-    from finsig.compare.encoder import _load
+    from finsig.filings.compare.encoder import _load
     threads = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
     seen = [os.getcwd(), _load.cache_info().misses, _load.cache_info().hits, threads, pa.cpu_count()]
     yield pa.RecordBatch.from_pydict({"seen": [json.dumps(seen)]})

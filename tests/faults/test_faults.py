@@ -13,10 +13,11 @@ import psutil
 import pytest
 
 from finsig import pipeline
+from finsig.config.settings import load
+from finsig.filings.tables import SEGMENTS
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.query import query
-from finsig.lake.tables import SEGMENTS, TABLES
-from finsig.settings import load
+from finsig.tables import TABLES
 from tests.lakes import contents, files
 from tests.servers import Relay, running, wait_for
 

@@ -18,8 +18,8 @@ import pytest
 import yaml
 
 from finsig import pipeline
+from finsig.config.settings import load
 from finsig.demo import CALL_SAMPLE
-from finsig.settings import load
 from tests.lakes import contents, rows
 from tests.servers import free_ports, running, wait_for
 

@@ -3,9 +3,9 @@ import zipfile
 
 import pytest
 
+from finsig.config.settings import load
 from finsig.fetch.outcome import ATTEMPTS
 from finsig.fetch.remotes import list_zips
-from finsig.settings import load
 from tests.factory import Filing, save, yearly
 from tests.lakes import rows
 from tests.servers import Reply

@@ -4,8 +4,8 @@ import pytest
 
 from finsig import read_filing
 from finsig.errors import NotAnnual, Unreadable
-from finsig.filings.extract import extract
-from finsig.filings.identity import Identity
+from finsig.filings.reading.extract import extract
+from finsig.filings.reading.identity import Identity
 from tests.factory import STEADY, Filing, as_html, save, wrap
 
 LAYOUTS = ["submission", "sraf", "sraf_2024", "document", "text_document", "crawler"]

@@ -4,7 +4,7 @@ from itertools import permutations
 import pytest
 
 from finsig.filings.history import Copy, arrange
-from finsig.filings.identity import Identity
+from finsig.filings.reading.identity import Identity
 
 
 def copy(name, period, filed, form="10-K", layout="sraf", status="found", length=1000, accession=None, **more):

@@ -1,6 +1,6 @@
 import pytest
 
-from finsig.filings.extract import extract
+from finsig.filings.reading.extract import extract
 from tests.factory import MDNA_HEADING, STEADY, Filing, as_html, long_mdna, wrap
 
 TEXT = "\n\n".join(STEADY)

@@ -1,6 +1,6 @@
 import pytest
 
-from finsig.filings.reflow import reflow
+from finsig.filings.reading.reflow import reflow
 from finsig.text.markup import to_lines
 from tests.factory import STEADY, long_mdna, wrap
 

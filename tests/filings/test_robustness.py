@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from finsig import compare_texts
 from finsig.errors import NotAnnual, Unreadable
-from finsig.filings.extract import extract
+from finsig.filings.reading.extract import extract
 from finsig.text.lexicon import word_set
 from finsig.text.sentences import segment
 from tests.factory import MDNA_HEADING, STEADY, Filing

@@ -4,8 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from finsig.errors import FinsigError
+from finsig.filings.tables import SEGMENTS
 from finsig.lake.lake import Lake, Partition
-from finsig.lake.tables import SEGMENTS
 from tests.lakes import files, rows
 
 PLACE = Partition(2024, 3)

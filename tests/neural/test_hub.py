@@ -2,7 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from finsig.settings import Settings
+from finsig.config.settings import Settings
 
 PARTLY_CACHED = """
 import sys, huggingface_hub

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from finsig.highlight.highlighter import WordPair
-from finsig.highlight.piecewise import to_input, to_pieces, word_logits
+from finsig.filings.highlight.highlighter import WordPair
+from finsig.filings.highlight.piecewise import to_input, to_pieces, word_logits
 from finsig.neural import loop
 from finsig.neural.lessons import Lesson, divergence, train
 from finsig.neural.loop import Schedule

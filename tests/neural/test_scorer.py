@@ -3,8 +3,8 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConfig
 
-from finsig.highlight.highlighter import WordPair, logistic
-from finsig.highlight.piecewise import to_input, word_logits
+from finsig.filings.highlight.highlighter import WordPair, logistic
+from finsig.filings.highlight.piecewise import to_input, word_logits
 from finsig.neural.scorer import PieceScorer
 
 PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])

@@ -1,5 +1,5 @@
+from finsig.config.settings import load
 from finsig.orchestration.local import _environment
-from finsig.settings import load
 from tests.factory import save
 
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from finsig import pipeline
-from finsig.settings import load
+from finsig.config.settings import load
 from tests.factory import STEADY, Filing, save
 from tests.lakes import rows
 

@@ -1,0 +1,50 @@
+"""The built-in planner: a logistic model over the evidence, for the paper's 50 terms."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from finsig.calls.claims.terms import PAPER_TERMS
+from finsig.calls.planning.situation import Situation
+
+# Rounded from a fit on the training companies of the Seeking Alpha calls. The frequent terms of table 9 start ahead.
+_WITH_CALL = {
+    "in premise": 0.6,
+    "word in premise": 0.5,
+    "last in premise": 0.5,
+    "in paragraph before": 0.5,
+    "in recent paragraphs": 0.4,
+    "in call so far": 1.8,
+    "in question": 1.0,
+    "in this turn": 0.8,
+    "in claims so far": 0.7,
+    "in earlier calls": 1.0,
+    "in that part of them": 1.0,
+    "in speaker's claims": 0.8,
+    "after like lead-in": 0.8,
+    "after like paragraph": 1.0,
+    "after both": 1.2,
+    "in likest": 0.8,
+}
+_ALONE = {"in premise": 1.0, "word in premise": 1.1, "last in premise": 0.3}
+_BY_RANK = {True: -4.1 - 0.16 * np.log(np.arange(1, 51)), False: -2.0 - 0.6 * np.log(np.arange(1, 51))}
+
+
+class BuiltInPlanner:
+    name = "builtin-1"
+    labels = PAPER_TERMS
+    split = None
+
+    def threshold(self, with_call: bool) -> float:
+        return 0.13 if with_call else 0.09
+
+    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
+        from finsig.calls.planning.evidence import OF_TERM, gather
+
+        weights = {True: _WITH_CALL, False: _ALONE}
+        vectors = {with_call: np.array([own.get(name, 0) for name in OF_TERM]) for with_call, own in weights.items()}
+        logits = [
+            evidence @ vectors[one.call is not None] + _BY_RANK[one.call is not None]
+            for one, evidence in zip(situations, gather(situations, self.labels).of_terms, strict=True)
+        ]
+        return 1 / (1 + np.exp(-np.reshape(logits, (len(situations), len(self.labels)))))

@@ -1,0 +1,1 @@
+"""Training and judging planners and writers on the lake's claims."""

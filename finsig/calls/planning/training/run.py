@@ -1,0 +1,185 @@
+"""Train a planner or a writer on the lake's claims, and keep it as a version in the lake."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from finsig.calls.planning import metrics, preprocessing
+from finsig.calls.planning.models import WEIGHTS
+from finsig.calls.planning.situation import Situation
+from finsig.calls.planning.training import examples as claim_examples
+from finsig.calls.planning.training.examples import Example, Examples
+from finsig.config.settings import Settings
+from finsig.errors import FinsigError
+from finsig.lake.destination import Destination, require_steps
+from finsig.lake.lake import Lake
+from finsig.neural import hub
+from finsig.progress import Progress
+from finsig.text.hashing import fingerprint
+
+if TYPE_CHECKING:
+    from finsig.calls.planning.transformers import Classifier, Drafter, Lesson
+
+NAMED = {
+    "bert": "google-bert/bert-base-uncased",
+    "linkbert": "michiyasunaga/LinkBERT-base",
+    "finbert": "yiyanghkust/finbert-tone",
+    "t5": "google-t5/t5-base",
+    "bart": "facebook/bart-base",
+}
+"""The models of table 8."""
+_EPOCHS = {"default": 1, "paper": 3}
+_MOST_WORDS = {"default": 80, "paper": 200}
+_BATCH = {"planner": 16, "writer": 8}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    encoder: str | None
+    """None for the network."""
+    preprocessing: str
+    most_words: int
+    whole_premise: bool
+    """As in the paper, it learns from the sentences after the claim too."""
+    steps: int | None
+    claims: int | None
+    learning_rate: float
+    split: str
+    seed: int
+
+    @classmethod
+    def chosen(cls, kind: str, settings: Settings) -> "Recipe":
+        require_steps(settings)
+        wants_encoder = settings.recipe == "paper" or settings.preprocessing
+        name = settings.base_model or ("bart" if kind == "writer" else "bert" if wants_encoder else None)
+        encoder = name and (name if Path(name).is_dir() else NAMED.get(name.lower(), name))
+        return cls(
+            encoder,
+            preprocessing.method_named(settings.preprocessing or preprocessing.BEST),
+            _MOST_WORDS[settings.recipe],
+            settings.recipe == "paper",
+            settings.train_steps,
+            settings.train_pairs,
+            # T5 was trained with Adafactor, and barely moves at the rate that suits the others.
+            settings.learning_rate or (3e-4 if "t5" in (encoder or "").lower() else 5e-5),
+            settings.split,
+            settings.seed,
+        )
+
+    def view(self, example: Example) -> Situation:
+        return Situation.as_in_paper(example.claim) if self.whole_premise else example.situation.alone()
+
+
+@dataclass(frozen=True)
+class Training:
+    """A run whose inputs have been read and found sound."""
+
+    version: str
+    settings: Settings
+    recipe: Recipe
+    examples: Examples
+    destination: Destination
+
+    @classmethod
+    def prepare(cls, kind: str, settings: Settings, name: str | None, out: Path | None) -> "Training":
+        lake, recipe = Lake.open(settings.lake), Recipe.chosen(kind, settings)
+        destination = Destination(lake, kind, out)
+        if recipe.encoder:
+            hub.download(recipe.encoder)
+        examples = claim_examples.load(lake, settings.label_set, [recipe.split], settings.years).cut(recipe.claims)
+        examples.require_enough("train", *(["validation"] if kind == "planner" else []))
+        version = name or f"{settings.recipe}-{fingerprint(asdict(recipe), examples.digest)[:8]}"
+        destination.registry.folder(version)
+        if version in destination.registry.versions():
+            card = destination.registry.card(version)
+            if (card["recipe"], tuple(card["labels"])) != (asdict(recipe), examples.labels):
+                raise FinsigError(f"the lake has another {kind} named {version}: choose a new name")
+        return cls(version, settings, recipe, examples, destination)
+
+    def run(self, progress: Progress) -> None:
+        if self.version in self.destination.registry.versions():
+            return
+        if self.destination.kind == "writer":
+            self._train_writer(progress)
+        elif self.recipe.encoder:
+            self._train_classifier(self.recipe.encoder, progress)
+        else:
+            self._train_network(progress)
+
+    def _train_network(self, progress: Progress) -> None:
+        from safetensors.numpy import save_file
+
+        from finsig.calls.planning import evidence, network
+        from finsig.calls.planning.training.network_fit import fit_head
+
+        # Call by call, so that each is indexed once.
+        train, labels = sorted(self.examples.train, key=lambda one: one.key), self.examples.labels
+        _, companies = np.unique([one.claim["ticker"] for one in train], return_inverse=True)
+        weights: dict[str, np.ndarray] = {}
+        with progress("planner", len(network.HEADS)) as advance:
+            for with_call, head in network.HEADS.items():
+                given = evidence.gather([one.seen(with_call) for one in train], labels)
+                fitted = fit_head(given, self.examples.truth(train), companies, self.recipe.seed)
+                weights |= {f"{head}.{name}": one for name, one in fitted.items()}
+                advance(1)
+        thresholds = self._thresholds(lambda situations: network.probabilities(weights, situations, labels))
+        self._save(lambda folder: save_file(weights, folder / WEIGHTS), len(train), thresholds=thresholds)
+
+    def _train_classifier(self, encoder: str, progress: Progress) -> None:
+        from finsig.calls.planning.transformers import Classifier, Lesson
+
+        recipe, train = self.recipe, self.examples.train
+        truth = self.examples.truth(train)
+        model = Classifier.for_labels(encoder, recipe.preprocessing, recipe.most_words, recipe.seed, truth.mean(axis=0))
+        lessons = list(map(Lesson, model.pieces(list(map(recipe.view, train))), truth))
+        with self._fitted(model, lessons, progress):
+            self._save(model.save, len(train), thresholds=self._thresholds(model.probabilities))
+
+    def _train_writer(self, progress: Progress) -> None:
+        from finsig.calls.planning.transformers import Drafter, Lesson
+
+        recipe = self.recipe
+        train = [one for one in self.examples.train if recipe.view(one).premise]
+        if not train or not recipe.encoder:
+            raise FinsigError("no claim in the lake has a premise before it to draft from")
+        model = Drafter.pretrained(recipe.encoder, recipe.preprocessing, recipe.most_words, recipe.seed)
+        targets = model.targets([one.claim["claim"] for one in train])
+        with self._fitted(model, list(map(Lesson, model.pieces(list(map(recipe.view, train))), targets)), progress):
+            self._save(model.save, len(train))
+
+    @contextmanager
+    def _fitted(self, model: "Classifier | Drafter", lessons: Sequence["Lesson"], progress: Progress) -> Iterator[None]:
+        """The checkpoint is kept until the model is saved, so a kill in between loses no training."""
+        from finsig.neural.loop import Schedule, fit
+
+        kind, recipe = self.destination.kind, self.recipe
+        steps = recipe.steps or _EPOCHS[self.settings.recipe] * math.ceil(len(lessons) / _BATCH[kind])
+        schedule = Schedule(steps, _BATCH[kind], recipe.learning_rate, ramp=0.1, seed=recipe.seed)
+        name = f"{kind}-{fingerprint(asdict(recipe), self.examples.digest)}"
+        with self.destination.lake.store.partial(name) as checkpoint:
+            with progress(kind, steps) as advance:
+                fit(model, lessons, model.loss, schedule, checkpoint, advance)
+            yield
+            checkpoint.unlink()
+
+    def _thresholds(self, predict: Callable[[Sequence[Situation]], np.ndarray]) -> dict[str, float]:
+        validation = sorted(self.examples.validation, key=lambda one: one.key)
+        truth = self.examples.truth(validation)
+        return {
+            name: metrics.best_threshold(truth, predict([one.seen(with_call) for one in validation]))
+            for name, with_call in (("with_call", True), ("alone", False))
+        }
+
+    def _save(self, write_files: Callable[[Path], None], trained_on: int, **more: object) -> None:
+        card = {
+            "trained_through": self.examples.trained_through,
+            "recipe": asdict(self.recipe),
+            "data": {"training_claims": trained_on, "validation_claims": len(self.examples.validation)},
+            "labels": self.examples.labels,
+        }
+        self.destination.save(self.version, write_files, card | more)

@@ -1,0 +1,150 @@
+"""The paper's models: an encoder that classifies a premise, and an encoder-decoder that drafts its claim."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from transformers import (
+    AutoConfig,
+    AutoModelForSeq2SeqLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+    BertConfig,
+)
+
+from finsig.calls.planning.preprocessing import MARKERS, preprocess
+from finsig.calls.planning.situation import Situation
+from finsig.errors import FinsigError
+from finsig.neural import device, hub
+from finsig.neural.pieces import padded
+
+T = TypeVar("T")
+
+_LONGEST_INPUT, _LONGEST_DRAFT = 384, 64
+_IGNORED = -100
+
+
+@dataclass(frozen=True)
+class Lesson:
+    premise: np.ndarray
+    target: np.ndarray
+    """A 1 for each label of the claim, or the claim's pieces."""
+
+    def __len__(self) -> int:
+        return len(self.premise)
+
+
+class _PremiseModel(torch.nn.Module):
+    _KIND: ClassVar[Any]
+    _DESCRIBED: ClassVar[str]
+
+    def __init__(self, model: Any, tokenizer: Any, preprocessing: str, most_words: int) -> None:
+        super().__init__()
+        self.model, self.tokenizer = model.to(device.current()), tokenizer
+        self.tokenizer.truncation_side = "left"
+        self._preprocessing, self._most_words = preprocessing, most_words
+
+    @classmethod
+    def pretrained(cls, name: str, preprocessing: str, most_words: int, seed: int, **changes: Any) -> Self:
+        hub.quiet()
+        folder = hub.download(name)
+        torch.manual_seed(seed)
+        try:
+            # FinBERT's configuration is older than `model_type`.
+            is_typed = "model_type" in json.loads(Path(folder, "config.json").read_bytes())
+            config = (AutoConfig if is_typed else BertConfig).from_pretrained(folder, **changes)
+            tokenizer = AutoTokenizer.from_pretrained(folder, config=config)
+            model = cls._KIND.from_pretrained(
+                folder, config=config, use_safetensors=True, dtype=torch.float32, ignore_mismatched_sizes=True
+            )
+        except (OSError, ValueError) as error:
+            raise FinsigError(f"{name!r} is not {cls._DESCRIBED}: {str(error).splitlines()[0]}") from None
+        tokenizer.add_tokens(list(MARKERS), special_tokens=True)
+        if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+            model.resize_token_embeddings(len(tokenizer))
+        return cls(model, tokenizer, preprocessing, most_words)
+
+    @classmethod
+    def load(cls, folder: Path, preprocessing: str, most_words: int) -> Self:
+        hub.quiet()
+        model = cls._KIND.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        return cls(model, AutoTokenizer.from_pretrained(folder), preprocessing, most_words)
+
+    def save(self, folder: Path) -> None:
+        self.model.save_pretrained(folder, max_shard_size="1000GB")
+        self.tokenizer.save_pretrained(folder)
+
+    def pieces(self, situations: Sequence[Situation]) -> list[np.ndarray]:
+        texts = [
+            preprocess(self._preprocessing, one.premise, one.premise_terms, self._most_words) for one in situations
+        ]
+        return list(map(np.array, self.tokenizer(texts, truncation=True, max_length=_LONGEST_INPUT)["input_ids"]))
+
+    def _tensor(self, rows: Sequence[np.ndarray], padding: int) -> torch.Tensor:
+        return torch.from_numpy(padded(rows, padding)).to(self.model.device)
+
+    def _inputs(self, premises: Sequence[np.ndarray]) -> dict[str, torch.Tensor]:
+        mask = self._tensor([np.ones_like(one) for one in premises], 0)
+        return {"input_ids": self._tensor(premises, self.tokenizer.pad_token_id or 0), "attention_mask": mask}
+
+    def _each(self, situations: Sequence[Situation], work: Callable[[dict[str, torch.Tensor]], Sequence[T]]) -> list[T]:
+        results = []
+        self.eval()
+        with device.mixed_precision():
+            for premises in device.prepared_ahead(situations, self.pieces):
+                results += device.by_length(premises, lambda batch: work(self._inputs(batch)), len)
+        return results
+
+
+class Classifier(_PremiseModel):
+    _KIND, _DESCRIBED = AutoModelForSequenceClassification, "a text encoder"
+
+    @classmethod
+    def for_labels(cls, name: str, preprocessing: str, most_words: int, seed: int, shares: np.ndarray) -> Self:
+        """Each label's bias starts at its share of the claims, which a short run would spend most steps learning."""
+        labels = {"id2label": dict(enumerate(map(str, range(len(shares))))), "label2id": None}
+        classifier = cls.pretrained(name, preprocessing, most_words, seed, **labels)
+        *_, last = (one for one in classifier.modules() if isinstance(one, torch.nn.Linear))
+        if last.bias is not None:
+            last.bias.data.copy_(torch.logit(torch.from_numpy(shares), eps=1e-3))
+        return classifier
+
+    def loss(self, part: Sequence[Lesson], whole: Sequence[Lesson]) -> torch.Tensor:
+        with device.training_precision():
+            logits = self.model(**self._inputs([one.premise for one in part])).logits
+        targets = self._tensor([one.target for one in part], 0)
+        return binary_cross_entropy_with_logits(logits.float(), targets, reduction="sum") / len(whole)
+
+    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
+        return np.array(self._each(situations, lambda given: self.model(**given).logits.float().sigmoid().tolist()))
+
+
+class Drafter(_PremiseModel):
+    _KIND, _DESCRIBED = AutoModelForSeq2SeqLM, "an encoder-decoder, such as T5 or BART"
+
+    def targets(self, claims: Sequence[str]) -> list[np.ndarray]:
+        """A long claim loses its end, where a long premise loses its start."""
+        pieces = self.tokenizer(text_target=list(claims))["input_ids"]
+        return [np.array([*one[:-1][: _LONGEST_DRAFT - 1], one[-1]]) for one in pieces]
+
+    def loss(self, part: Sequence[Lesson], whole: Sequence[Lesson]) -> torch.Tensor:
+        targets = self._tensor([one.target for one in part], _IGNORED)
+        shifted = self.model.prepare_decoder_input_ids_from_labels(labels=targets)
+        with device.training_precision():
+            logits = self.model(**self._inputs([one.premise for one in part]), decoder_input_ids=shifted).logits
+        total = cross_entropy(logits.float().flatten(0, 1), targets.flatten(), ignore_index=_IGNORED, reduction="sum")
+        return total / sum(len(one.target) for one in whole)
+
+    def drafts(self, situations: Sequence[Situation]) -> list[str]:
+        """Greedy, so the same premise gives the same draft."""
+        search = {"max_new_tokens": _LONGEST_DRAFT, "num_beams": 1, "do_sample": False, "no_repeat_ngram_size": 3}
+
+        def write(given: dict[str, torch.Tensor]) -> list[str]:
+            return self.tokenizer.batch_decode(self.model.generate(**given, **search), skip_special_tokens=True)
+
+        return [" ".join(draft.split()) for draft in self._each(situations, write)]

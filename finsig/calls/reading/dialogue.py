@@ -1,0 +1,44 @@
+"""A transcript in which each turn opens with `Name:`, as most data sets have it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from finsig.calls.reading import facts
+from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_name
+
+_OPENING = re.compile(r"(?:[QA] ?[-–] ?)?([^:(]{2,60}?)(?:(?: [-–—]+ | ?\()([^:.?]{2,80}?)\)?)? ?: ?(.*)")
+_RUN_ON = re.compile(r"(?<=[.?!\]])(?<! [A-Z]\.) (?=(?:Operator|[A-Z][\w'’.-]+(?: [A-Z][\w'’.-]*){1,3}) ?: )")
+_TITLE_LINES = 2
+_RECURRING = 3
+
+
+def read(lines: Sequence[str]) -> Transcript | None:
+    if len(lines) == 1:  # Its line breaks were lost in a table's cell.
+        lines = _RUN_ON.split(lines[0])
+    start = next((at for at, line in enumerate(lines[: _TITLE_LINES + 1]) if _opens_turn(line, set())), None)
+    if start is None or any(len(line) > 150 for line in lines[:start]):
+        return None
+    return Transcript("dialogue", facts.from_head(lines[:start]), turns(lines[start:], Roster()))
+
+
+def turns(lines: Sequence[str], roster: Roster) -> list[Turn]:
+    labels = Counter(match[1] for match in map(_OPENING.fullmatch, lines) if match)
+    first_names = {
+        label for label, count in labels.items() if count >= _RECURRING and label.isalpha() and label.istitle()
+    }
+    found, in_qa = [Turn(None)], False
+    for line in lines:
+        if QA_HEADING.fullmatch(line):
+            in_qa = True
+        elif opening := _opens_turn(line, first_names):
+            name, title, words = opening.groups()
+            found.append(Turn(name, title, roster.role(name), in_qa, [words] if words else []))
+        else:
+            found[-1].paragraphs.append(line)
+    return found
+
+
+def _opens_turn(line: str, first_names: set[str]) -> re.Match[str] | None:
+    match = _OPENING.fullmatch(line)
+    return match if match and (is_name(match[1]) or match[1] in first_names) else None

@@ -1,0 +1,156 @@
+"""Tables with a row per call: their columns under the usual names, and what a row says about its call."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, date, datetime
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from finsig.calls.reading import facts
+from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.transcript import Turn, lines_of
+from finsig.errors import Unreadable
+from finsig.text.csv_files import column_name, csv_rows
+
+Fields = Mapping[str, Any]
+
+_COLUMNS = {
+    "ticker": ("ticker", "symbol"),
+    "company": ("company_name", "company", "companyname"),
+    "year": ("fiscal_year", "year"),
+    "quarter": ("fiscal_quarter", "quarter", "fiscal_period", "period", "q"),
+    "date": ("held_on", "call_date", "date", "earnings_date", "published"),
+    "turns": ("structured_content", "turns", "transcript"),
+    "speaker": ("speaker", "speaker_name", "name"),
+    "title": ("title", "speaker_title", "role"),
+    "text": ("content", "transcript", "transcript_text", "doc", "text", "body"),
+}
+_NEEDED = "a ticker (ticker or symbol) and the transcript (content, transcript, doc or text)"
+_NUMERIC_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
+
+
+def is_header(names: Iterable[str]) -> bool:
+    present = set(map(column_name, names))
+    return bool(present.intersection(_COLUMNS["ticker"]) and present.intersection(_COLUMNS["text"] + _COLUMNS["turns"]))
+
+
+def from_parquet(file: IO[bytes]) -> Iterator[Fields]:
+    """A few rows at a time: Hugging Face's set has 33,000 calls in one file."""
+    try:
+        parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        if not is_header(parquet.schema_arrow.names):
+            raise Unreadable(f"the table has no columns for {_NEEDED}")
+        for batch in parquet.iter_batches(16, use_threads=False):
+            yield from batch.to_pylist()
+    except pa.ArrowInvalid as error:
+        raise Unreadable(f"the parquet file is damaged: {error}") from None
+
+
+def from_csv(text: str) -> list[Fields | Unreadable]:
+    rows = csv_rows(text, is_header)
+    if rows is None:
+        raise Unreadable(f"the table has no header with {_NEEDED}")
+    return [Unreadable(fault) if fault else cells for _, cells, fault in rows]
+
+
+def from_json(text: str) -> list[object]:
+    """One object, a list of them, or one on each line. A line that is no JSON stays in its place as None."""
+    with suppress(ValueError):
+        whole = json.loads(text)
+        return whole if isinstance(whole, list) else [whole]
+    rows = [_json(line) for line in text.split("\n") if line.strip()]
+    if not any(isinstance(row, dict) for row in rows):
+        raise Unreadable("the JSON is damaged or cut off")
+    return rows
+
+
+def _json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except ValueError:
+        return None
+
+
+def cell(row: Fields, meaning: str) -> Any:
+    named = {column_name(name): value for name, value in row.items()}
+    values = (named.get(name) for name in _COLUMNS[meaning])
+    return next((value for value in values if value is not None and not _is_blank(value)), None)
+
+
+def _is_blank(value: object) -> bool:
+    return isinstance(value, str | float) and str(value)[:20].strip().lower() in (
+        "",
+        "n/a",
+        "na",
+        "nan",
+        "null",
+        "none",
+        "-",
+    )
+
+
+def turns_of(row: Fields) -> list[Turn]:
+    """From a list of objects with `speaker` and `text` or `content`, which a CSV holds as JSON."""
+    listed = cell(row, "turns")
+    listed = _json(listed) if isinstance(listed, str) else listed
+    if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
+        return []
+    return [
+        Turn(
+            _words(cell(one, "speaker")), _words(cell(one, "title")), paragraphs=lines_of(str(cell(one, "text") or ""))
+        )
+        for one in listed
+    ]
+
+
+def _words(value: object) -> str | None:
+    return " ".join(lines_of(str(value or ""))) or None
+
+
+def puts_day_first(rows: Sequence[object]) -> bool | None:
+    """How a table spells 03/04/2024, if another of its dates tells."""
+    dates = (_NUMERIC_DATE.match(str(cell(row, "date")).strip()) for row in rows if isinstance(row, dict))
+    orders = {int(one[1]) > 12 for one in dates if one and max(int(one[1]), int(one[3])) > 12}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def facts_of(row: Fields, opening: str, day_first: bool | None) -> Facts:
+    held_on = _date(cell(row, "date"), day_first)
+    stated = Facts(facts.as_ticker(str(cell(row, "ticker") or "")), _words(cell(row, "company")), held_on=held_on)
+    label, year = str(cell(row, "quarter") or "").strip(), re.search(r"(?:19|20)\d\d|\d\d", str(cell(row, "year")))
+    quarter = re.fullmatch(r"Q? ?([1-4])(?:\.0|Q)?", label, re.I)
+    period = Period(facts.full_year(year[0]), int(quarter[1])) if year and quarter else facts.find_period(label)
+    # Some tables give the calendar quarter in which the call was held. Its opening then names the fiscal one.
+    if period and held_on and period == (held_on.year, (held_on.month + 2) // 3):
+        said, said_quarter = facts.find_period(opening), facts.find_quarter(opening)
+        if year and said_quarter and not quarter and not (said and said.may_be_reported_on(held_on)):
+            said = Period(facts.full_year(year[0]), said_quarter)
+        if said and said != period and said.may_be_reported_on(held_on):
+            return replace(stated, period=said, note=f"the table says {period}, the calendar quarter of the call")
+    return replace(stated, period=period)
+
+
+def _date(value: object, day_first: bool | None) -> date | None:
+    if value is None:
+        return None
+    if isinstance(value, date):
+        return date(value.year, value.month, value.day)
+    if isinstance(value, int | float) and value > 1e8:  # pandas writes JSON dates as milliseconds since 1970.
+        return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC).date()
+    text = str(value).strip()
+    if numeric := _NUMERIC_DATE.match(text):
+        first, second = int(numeric[1]), int(numeric[3])
+        if max(first, second) > 12 or numeric[2] == ".":
+            day_first = second <= 12
+        elif day_first is None and first != second:
+            raise Unreadable(f"the date {numeric[0]} may have the day or the month first: write it as YYYY-MM-DD")
+        day, month = (first, second) if day_first else (second, first)
+        text = f"{numeric[4] if len(numeric[4]) == 4 else f'20{numeric[4]}'}-{month:02}-{day:02}"
+    if (found := facts.find_date(text)) is None:
+        raise Unreadable(f"the date {str(value)[:40]!r} cannot be read: write it as YYYY-MM-DD")
+    return found

@@ -1,0 +1,99 @@
+"""What every layout is read into: who said what, and what the file says about the call."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from finsig.calls.reading.facts import Facts
+from finsig.calls.vocabulary import CallLayout, Role
+from finsig.text.lexicon import word_set
+from finsig.text.markup import printable
+
+QA_HEADING = re.compile(r"(?:questions?[- ]*(?:and|&)[- ]*answers?|q ?& ?a)(?: se[sc]\w+)?:?", re.I)
+_OPERATOR = re.compile(r"(?:conference )?(?:operator|moderator|coordinator)", re.I)
+_NAME_WORD = re.compile(r"""[("“]?(?:d['’]|al-)?[^\W\d_][\w'’.-]*[)"”]?,?""")
+_PARTICLES = word_set("de del della den der di da do dos du la le van von bin ter ten el al st.")
+_AFTER_NAME = word_set("jr sr ii iii iv phd md cfa cpa esq dr mr ms mrs ph")
+_NO_NAME = word_set(
+    """thank thanks okay ok yes yeah hi hello and the of quarter slide turning question questions first second third
+    fourth next now note revenue revenues results outlook guidance year fiscal margin income total net operating call
+    remarks summary earnings session difficulty capital allocation america americas europe asia pacific segment business
+    update highlights financial balance flow overview review strategy international global markets services products"""
+)
+_NO_FIRST_NAME = word_set("good great sure no page number cash sales gap")
+_UNNAMED = re.compile(r"(?:un(?:identified|known)[a-z ]{0,30}|speaker|analysts?|executives?)(?: #?\d+)?|C[EFO]O", re.I)
+
+
+@dataclass
+class Turn:
+    speaker: str | None
+    title: str | None = None
+    role: Role | None = None
+    """Where the layout itself tells."""
+    in_qa: bool = False
+    """It stands after the heading of the questions."""
+    paragraphs: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    layout: CallLayout
+    facts: Facts
+    turns: list[Turn]
+
+
+def lines_of(text: str) -> list[str]:
+    """The lines that hold anything, with single spaces."""
+    return [line for raw in text.split("\n") if (line := " ".join(printable(raw).split()))]
+
+
+def is_operator(text: str | None) -> bool:
+    return _OPERATOR.fullmatch((text or "").strip(" :")) is not None
+
+
+def is_name(text: str) -> bool:
+    """Two to six capitalised words, or two run together, as transcribers' slips leave them, or a label."""
+    if _UNNAMED.fullmatch(text):
+        return True
+    words = text.split()
+    if not 1 <= len(words) <= 6 or not all(map(_NAME_WORD.fullmatch, words)):
+        return False
+    if len(words) == 1:
+        return is_operator(text) or re.fullmatch(r"(?:[A-Z][a-z]+){2,3}", text) is not None
+    if text.endswith(",") or (text.endswith(".") and _letters(words[-1]) not in _AFTER_NAME):
+        return False
+    return words[0].lower() not in _NO_FIRST_NAME and all(
+        (word != word.lower() or word in _PARTICLES) and word.lower().strip(",.") not in _NO_NAME for word in words
+    )
+
+
+def name_key(name: str) -> str:
+    """The first initial and the surname, so that "Timothy D. Cook" and "Tim Cook" are one."""
+    spaced = name if " " in name else re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    words = [word for word in map(_letters, spaced.split()) if word and word not in _AFTER_NAME]
+    return f"{words[0][0]} {words[-1]}" if words else ""
+
+
+def _letters(word: str) -> str:
+    return "".join(filter(str.isalpha, word.lower()))
+
+
+class Roster:
+    """A list of participants. Speakers' names are seldom spelt as they are there."""
+
+    def __init__(self, entries: Iterable[tuple[str, Role]] = ()) -> None:
+        self._roles: dict[str, set[Role]] = {}
+        for name, role in entries:
+            for key in self._keys(name) if _letters(name) else ():
+                self._roles.setdefault(key, set()).add(role)
+
+    def role(self, name: str) -> Role | None:
+        roles = next((self._roles[key] for key in self._keys(name) if key in self._roles), set())
+        return next(iter(roles)) if len(roles) == 1 else None
+
+    def lists(self, name: str) -> bool:
+        return _letters(name) in self._roles
+
+    @staticmethod
+    def _keys(name: str) -> tuple[str, ...]:
+        return _letters(name), name_key(name), f"? {name_key(name)[2:]}"

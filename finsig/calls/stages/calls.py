@@ -1,0 +1,36 @@
+"""`calls`: the best copy of each call in the catalogue."""
+
+from finsig.calls import tables
+from finsig.calls.history import Call
+from finsig.calls.subject import TRANSCRIPTS
+from finsig.engine.stage import Stage
+from finsig.lake.schema import Row
+
+
+def _facts(call: Call) -> Row:
+    return {
+        **call.columns,
+        "company": call.facts.company,
+        "note": call.facts.note,
+        "source_name": call.copy.source_name,
+        "call_layout": call.copy.layout,
+        "status": "error" if call.reason else "found",
+        "reason": call.reason,
+        "n_paragraphs": 0 if call.reason else call.copy.n_paragraphs,
+    }
+
+
+CALLS = Stage(
+    TRANSCRIPTS,
+    tables.CALLS,
+    version=1,
+    depends_on=lambda call, _: {"the transcript": _facts(call)},
+    build=lambda call, _: [_facts(call)],
+    row_count=lambda *_: (1, 1),
+    rules={
+        "has a ticker, a quarter and paragraphs if found": lambda row, *_: (
+            row["status"] == "error" or all(row[name] for name in ("ticker", "fiscal_quarter", "n_paragraphs"))
+        )
+    },
+    serves_priors=True,
+)

@@ -1,0 +1,19 @@
+"""The values of the categorical columns in the tables of calls."""
+
+from typing import Literal
+
+CallLayout = Literal["streetevents", "seeking_alpha", "motley_fool", "dialogue", "table", "alpha_vantage"]
+"""The order ranks the sources: of two copies of a call, the one with the earlier layout is kept."""
+Role = Literal["management", "analyst", "operator"]
+Part = Literal["prepared", "qa"]
+
+MEANINGS = {
+    "call_layout": {
+        "streetevents": "StreetEvents, as text or XML.",
+        "seeking_alpha": "Seeking Alpha, as text or HTML.",
+        "motley_fool": "The Motley Fool, as text or HTML.",
+        "dialogue": "Text in which each turn opens with `Name:`.",
+        "table": "A row of a parquet, CSV or JSON file.",
+        "alpha_vantage": "A reply of Alpha Vantage.",
+    },
+}

@@ -1,0 +1,1 @@
+"""The Great Expectations suites, their kept results, and the Data Docs."""

@@ -1,0 +1,144 @@
+"""The Great Expectations suites that stand between a step and the lake."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+import great_expectations as gx
+import pandas as pd
+import pyarrow as pa
+from great_expectations import expectations as gxe
+from great_expectations.data_context.types.base import ProgressBarsConfig
+from great_expectations.expectations.metadata_types import FailureSeverity
+
+from finsig.checks import check_log
+from finsig.errors import CheckFailed
+from finsig.lake.lake import Lake
+from finsig.lake.schema import Table
+
+_EXAMPLES = 3
+
+
+class Validation(NamedTuple):
+    problems: list[str]
+    """A line for each broken rule."""
+    result: dict[str, Any]
+
+    def require(self) -> None:
+        if self.problems:
+            raise CheckFailed("\n".join(self.problems))
+
+
+def enforce(lake: Lake, table: Table, years: Iterable[int], *validations: Validation) -> None:
+    """Keep the results in the lake, and raise if a rule is broken."""
+    problems = [line for one in validations for line in one.problems]
+    check_log.keep(
+        lake, table.name, years, "failed" if problems else "passed", problems, [one.result for one in validations]
+    )
+    for one in validations:
+        one.require()
+
+
+def check_rows(
+    table: Table, rows: pa.Table, partitions: Sequence[str], verdicts: Mapping[str, Sequence[bool]]
+) -> Validation:
+    """Hold rows to their table's declaration, and to the rules of their stage, given as a verdict per row."""
+    bounded = {
+        column.name for column in table.columns if column.required or column.values or column.minimum is not None
+    }
+    frame = rows.select(sorted(bounded)).to_pandas()
+    frame = frame.assign(partition=partitions, key=_keys(table, rows), **verdicts)
+    rules = [gxe.ExpectColumnValuesToBeInSet(column=rule, value_set=[True], description=rule) for rule in verdicts]
+    return _validate(frame, table.name, [*suite(table), *rules])
+
+
+def check_counts(table: Table, counts: Sequence[Mapping[str, Any]]) -> Validation:
+    """Hold each unit's `rows` between the `least` and `most` that the step before allows.
+
+    Checks of rows pass where there are none. This one has a line for every filing or call, whatever it gave.
+    """
+    frame = pd.DataFrame(counts)
+    frame["key"] += " (" + frame["rows"].astype(str) + " rows, not " + frame["least"].astype(str)
+    frame["key"] += " to " + frame["most"].astype(str) + ")"
+    return _validate(
+        frame,
+        table.name,
+        [
+            gxe.ExpectColumnPairValuesAToBeGreaterThanB(
+                column_A=larger, column_B=smaller, or_equal=True, description="row count fits the step before"
+            )
+            for larger, smaller in [("rows", "least"), ("most", "rows")]
+        ],
+    )
+
+
+def check_failure_rate(table: Table, outcomes: Sequence[Mapping[str, Any]], limit: float) -> Validation:
+    """Refuse a set of files of which more than `limit` have `failed`."""
+    rule = f"extraction failure rate is at most {limit:.0%} (the setting max_failure_rate)"
+    expectation = gxe.ExpectColumnValuesToBeInSet(
+        column="failed", value_set=[False], mostly=1 - limit, description=rule
+    )
+    return _validate(pd.DataFrame(outcomes), table.name, [expectation])
+
+
+def check_drift(lake: Lake, steps: Sequence[Mapping[str, Any]], factors: Mapping[str, float]) -> list[str]:
+    """Hold each `measure`'s `ratio` to the year before within its factor. Keeps the result, and gives the warnings."""
+    frame = pd.DataFrame([{**step, "partition": step["measure"], step["measure"]: step["ratio"]} for step in steps])
+    expectations = [
+        gxe.ExpectColumnValuesToBeBetween(
+            column=name,
+            min_value=1 / factor,
+            max_value=factor,
+            severity=FailureSeverity.WARNING,
+            description=f"from year to year, a factor of at most {factor:g}",
+        )
+        for name, factor in factors.items()
+        if name in frame
+    ]
+    warnings, result = _validate(frame, check_log.DRIFT, expectations)
+    check_log.keep(lake, check_log.DRIFT, frame["year"], "warned" if warnings else "passed", warnings, [result])
+    return warnings
+
+
+def suite(table: Table) -> Iterator[gxe.Expectation]:
+    """The expectations that follow from a table's declaration."""
+    yield gxe.ExpectColumnValuesToBeUnique(column="key", description=f"key ({', '.join(table.key)}) is unique")
+    for column in table.columns:
+        name, low, high = column.name, column.minimum, column.maximum
+        if column.required:
+            yield gxe.ExpectColumnValuesToNotBeNull(column=name, description=f"{name} is not null")
+        if column.values:
+            rule = f"{name} is one of {', '.join(column.values)}"
+            yield gxe.ExpectColumnValuesToBeInSet(column=name, value_set=list(column.values), description=rule)
+        if low is not None:
+            rule = f"{name} is at least {low:g}" + ("" if high is None else f" and at most {high:g}")
+            yield gxe.ExpectColumnValuesToBeBetween(column=name, min_value=low, max_value=high, description=rule)
+
+
+def _keys(table: Table, rows: pa.Table) -> list[str]:
+    return [" ".join(f"{name}={value}" for name, value in key.items()) for key in rows.select(table.key).to_pylist()]
+
+
+@cache
+def _batch_definition() -> Any:
+    context = gx.get_context(mode="ephemeral")
+    context.variables.progress_bars = ProgressBarsConfig(globally=False)
+    asset = context.data_sources.add_pandas("staging").add_dataframe_asset("rows")
+    return asset.add_batch_definition_whole_dataframe("all")
+
+
+def _validate(frame: pd.DataFrame, name: str, expectations: Sequence[gxe.Expectation]) -> Validation:
+    """The frame's `partition` and `key` name the offending rows."""
+    batch = _batch_definition().get_batch({"dataframe": frame})
+    outcome = batch.validate(gx.ExpectationSuite(name, expectations=expectations), result_format="SUMMARY")
+    lines = []
+    for result in outcome.results:
+        if not result.success:
+            rule = result.expectation_config.description
+            if "unexpected_count" not in result.result:
+                raise RuntimeError(f"the check {rule!r} of {name} could not run: {result.exception_info}")
+            rows = frame.loc[result.result["partial_unexpected_index_list"][:_EXAMPLES]]
+            examples = "; ".join(f"{row.partition}: {row.key}" for row in rows.itertuples())
+            count = result.result["unexpected_count"]
+            lines.append(f"{name}: {count} of {len(frame)} rows break the rule “{rule}”, such as {examples}")
+    return Validation(lines, outcome.to_json_dict())

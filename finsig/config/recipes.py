@@ -1,0 +1,3 @@
+from typing import Literal
+
+RecipeName = Literal["default", "paper"]

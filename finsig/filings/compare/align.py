@@ -1,0 +1,67 @@
+"""Stage 1 of Ju et al.: each segment's references in last year's report, and its relation to them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from finsig.filings.compare import rouge
+from finsig.filings.compare.encoder import cosines
+from finsig.filings.vocabulary import Relation
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """The settings that decide a segment's references and relations."""
+
+    encoder: str
+    rouge_threshold: float
+    cosine_threshold: float
+    max_references: int
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    segment_id: int
+    prior_segment_id: int
+    rank: int
+    rouge2: float
+    cosine: float | None
+    relation: Relation
+
+
+def relation(rouge2: float, cosine: float | None, settings: Alignment) -> Relation:
+    """Section 3.2. Below the ROUGE-2 threshold the cosine decides nothing, and is not needed."""
+    if cosine is None or rouge2 <= settings.rouge_threshold:
+        return "mismatched"
+    return "insignificant" if cosine > settings.cosine_threshold else "revised"
+
+
+def references(texts: Sequence[str], prior_texts: Sequence[str], most: int) -> Iterator[list[tuple[int, float]]]:
+    """For each text, its references above the cutoff with their ROUGE-2, the best first."""
+    first = 0
+    for scores in rouge.rouge2(texts, prior_texts):
+        rows, kept = np.divmod(np.flatnonzero(rouge.above_largest_gap(scores)), scores.shape[1])
+        # Of references that tie, the one at the same place in its report is the likeliest counterpart.
+        distance = np.abs(kept - (first + rows) * len(prior_texts) / len(texts))
+        kept = kept[np.lexsort((distance, -scores[rows, kept], rows))]
+        ranked = list(zip(kept.tolist(), scores[rows, kept].tolist(), strict=True))
+        for start, end in pairwise(np.searchsorted(rows, range(len(scores) + 1)).tolist()):
+            yield ranked[start : min(end, start + most)]
+        first += len(scores)
+
+
+def align(texts: Sequence[str], prior_texts: Sequence[str], settings: Alignment) -> Iterator[Pair]:
+    kept = list(references(texts, prior_texts, settings.max_references))
+    close = [
+        (texts[target], prior_texts[reference])
+        for target, ranked in enumerate(kept)
+        for reference, rouge2 in ranked
+        if rouge2 > settings.rouge_threshold
+    ]
+    cosine_of = dict(zip(close, cosines(settings.encoder, close), strict=True))
+    for target, ranked in enumerate(kept):
+        for rank, (reference, rouge2) in enumerate(ranked, start=1):
+            cosine = cosine_of.get((texts[target], prior_texts[reference]))
+            yield Pair(target, reference, rank, rouge2, cosine, relation(rouge2, cosine, settings))

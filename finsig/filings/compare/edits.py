@@ -1,0 +1,93 @@
+"""What the differences between a sentence and its counterpart say: a negation, a reversal, a softer promise."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from rapidfuzz.distance import Indel
+
+from finsig.filings.compare import dates
+from finsig.text.lexicon import DOWN, FILLER, FUNCTION_WORDS, NEGATIONS, PERIOD_WORDS, UP, word_set
+from finsig.text.words import SCALES, is_number
+
+_NEGATIONS = (NEGATIONS - {"longer"}) | word_set("don doesn didn isn aren wasn weren hasn haven fail failed fails")
+_RISING = UP | word_set(
+    "more greater raise raised expand income earnings profitable upgraded accelerate tailwind high better rises grows"
+)
+_FALLING = DOWN | word_set(
+    """less fewer lowered cut shrink shrank contract contraction unprofitable downgraded slow headwind low worse falls
+    deteriorate worsen weaken weakened reduces reducing"""
+)
+_FIRM = word_set("will expect expects believe believes intend intends anticipate confident plan plans remote unlikely")
+_SOFT = word_set("may might could hope hopes uncertain unsure doubt possible probable likely")
+_REACH = 3
+"""A telling edit stands between words that stayed, and is no longer than this."""
+_EMPTY = FUNCTION_WORDS | FILLER | PERIOD_WORDS | SCALES.keys() | dates.MONTHS.keys()
+
+
+@dataclass(frozen=True)
+class Edit:
+    before: Sequence[str]
+    now: Sequence[str]
+
+    @cached_property
+    def _blocks(self) -> list[tuple[list[str], list[str]]]:
+        """The words dropped and added at each place. Numbers are the amounts' business."""
+        old, new = (
+            [word for word in side if not is_number(word) and word not in SCALES] for side in (self.before, self.now)
+        )
+        blocks, at, to = [], 0, 0
+        for same in Indel.opcodes(old, new).as_matching_blocks():
+            if same.a > at or same.b > to:
+                blocks.append((old[at : same.a], new[to : same.b]))
+            at, to = same.a + same.size, same.b + same.size
+        return blocks
+
+    @cached_property
+    def dropped(self) -> set[str]:
+        return {word for old, _ in self._blocks for word in old} - set(self.now)
+
+    @cached_property
+    def added(self) -> set[str]:
+        return {word for _, new in self._blocks for word in new} - set(self.before)
+
+    @cached_property
+    def focus(self) -> float:
+        """Near 1 if little else has changed, so that both sentences are surely about the same thing."""
+        others = len((self.added | self.dropped) - _EMPTY - _RISING - _FALLING - _NEGATIONS - _FIRM - _SOFT)
+        return 0.8 ** max(0, others - 1) * 0.95 ** max(0, len(self._blocks) - 1)
+
+    @cached_property
+    def keeps_dates(self) -> bool:
+        return [one.value for one in dates.mentions(self.before)] == [one.value for one in dates.mentions(self.now)]
+
+    @cached_property
+    def keeps_numbers(self) -> bool:
+        return list(filter(is_number, self.before)) == list(filter(is_number, self.now))
+
+    def _small(self) -> Iterator[tuple[set[str], set[str]]]:
+        return ((set(old), set(new)) for old, new in self._blocks if max(len(old), len(new)) <= _REACH)
+
+    def negation(self) -> tuple[str, bool] | None:
+        """`added` or `dropped`, and whether the negated words themselves stayed."""
+        balance = sum(word in _NEGATIONS for word in self.now) - sum(word in _NEGATIONS for word in self.before)
+        for old, new in self._small():
+            for verdict, one, other, sign in (("added", new, old, 1), ("dropped", old, new, -1)):
+                plain = (word for word in other - _RISING if len(word) > 3)
+                if any(prefix + word in one for word in plain for prefix in ("un", "in", "im", "dis", "non")):
+                    return verdict, True
+                if sign * balance > 0 and one & _NEGATIONS:
+                    return verdict, {word[:4] for word in other - _EMPTY} <= {word[:4] for word in one}
+        return None
+
+    def reversal(self) -> str | None:
+        """The new direction: `down` or `up`."""
+        for old, new in self._small():
+            if old & _RISING and new & _FALLING:
+                return "down"
+            if old & _FALLING and new & _RISING:
+                return "up"
+        return None
+
+    def softens(self) -> bool:
+        return any(old & _FIRM and new & _SOFT for old, new in self._small())

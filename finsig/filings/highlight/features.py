@@ -1,0 +1,190 @@
+"""Cheap features of each word of a target, given its reference."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import Indel
+
+from finsig.filings.compare.dates import MONTHS
+from finsig.filings.highlight.layout import Layout
+from finsig.text import lexicon
+from finsig.text.words import NUMBER_WORDS, SCALES, tokens
+
+Columns = dict[str, np.ndarray]
+Pair = tuple[Sequence[str], Sequence[str]]
+"""A reference, and a target that is not empty."""
+
+_GROUP = 256
+_CLASSES = {
+    "article": lexicon.ARTICLES,
+    "preposition": lexicon.PREPOSITIONS,
+    "conjunction": lexicon.CONJUNCTIONS,
+    "auxiliary": lexicon.AUXILIARIES,
+    "modal": lexicon.MODALS,
+    "negation": lexicon.NEGATIONS,
+    "direction": lexicon.UP | lexicon.DOWN,
+    "filler": lexicon.FILLER,
+    "period": lexicon.PERIOD_WORDS,
+    "month": MONTHS.keys() - {"may"},
+    "unit": SCALES.keys() | {"percent", "basis", "points", "cents"},
+    "number_word": NUMBER_WORDS,
+}
+_YEAR = re.compile(r"-?(?:19|20)\d\d")
+_SUFFIX = re.compile(r"(?:ations?|ing|ed|es|e|s|ly)$")
+_NEIGHBOURS = (-2, -1, 1, 2)
+_OF_NEIGHBOURS = ("changed", "absent", "new_content", "new_amount", "dated", "amount", "content", "new_rare")
+
+
+@lru_cache(maxsize=200_000)
+def key(word: str) -> str:
+    """A word without its case, punctuation and possessive."""
+    parts = tokens(word)
+    return "".join(parts[:-1] if len(parts) > 1 and parts[-1] == "s" else parts)
+
+
+@lru_cache(maxsize=200_000)
+def _stem(word: str) -> str:
+    return _SUFFIX.sub("", word) if len(word) > 4 else word
+
+
+def _describe(word: str) -> dict[str, float]:
+    """What a word is, wherever it stands."""
+    bare = key(word)
+    year = _YEAR.fullmatch(bare) is not None
+    number = not year and bare[-1:].isdigit() and not bare[0].isalpha()
+    classes = {name: bare in members for name, members in _CLASSES.items()}
+    letters = word.strip("\"“”'(),.;:")
+    return {
+        "year": year,
+        "number": number,
+        "content": bool(bare) and not (year or number or any(classes.values())),
+        **classes,
+        "blank": not bare,
+        "signed": "$" in word or "%" in word,
+        "capital": letters[:1].isupper(),
+        "acronym": letters.isupper() and len(letters) > 1,
+        "pause": word.endswith((",", ";", ":")),
+        "bracketed": word.startswith("(") or word.rstrip(".,").endswith(")"),
+        "participle": bare.endswith("ed"),
+        "gerund": bare.endswith("ing"),
+        "adverb": bare.endswith("ly"),
+        "length": min(len(bare), 12) / 12,
+    }
+
+
+_DESCRIBED = tuple(_describe(""))
+
+
+@lru_cache(maxsize=200_000)
+def _description(word: str) -> np.ndarray:
+    return np.array(list(_describe(word).values()), dtype=np.float32)
+
+
+def in_groups(
+    pairs: Sequence[Pair], rarity: Mapping[str, float], compute: Callable[[Columns, Layout], np.ndarray]
+) -> list[np.ndarray]:
+    """What `compute` makes of each pair's features. `rarity` runs from 0 to 1, which unlisted words have."""
+    results = []
+    for first in range(0, len(pairs), _GROUP):
+        group = pairs[first : first + _GROUP]
+        layout = Layout([len(target) for _, target in group])
+        results += layout.split(compute(_features(group, layout, rarity), layout))
+    return results
+
+
+def _features(pairs: Sequence[Pair], layout: Layout, rarity: Mapping[str, float]) -> Columns:
+    words = [one for _, target in pairs for one in target]
+    word = dict(zip(_DESCRIBED, np.array([_description(one) for one in words]).T, strict=True))
+    compared = np.hstack([_compared(*pair) for pair in pairs])
+    changed, run, replaces, absent, absent_stem, after_previous, before_next, is_reversed, repeated = compared
+    day = word["number"] * layout.shifted(word["month"], -1)
+    amount, dated = word.pop("number") - day, np.maximum(word["year"], np.maximum(day, word["month"]))
+    rare = np.array([rarity.get(key(one), 1.0) for one in words]) * (1 - amount - dated).clip(0)
+    news = absent_stem * (1 - dated)
+    return word | {
+        "day": day,
+        "amount": amount,
+        "dated": dated,
+        "rare": rare,
+        "changed": changed,
+        "run": np.log1p(run) / 3,
+        "replaces": replaces,
+        "absent": absent,
+        "absent_stem": absent_stem,
+        "new_after_previous": after_previous,
+        "new_before_next": before_next,
+        "new_content": news * word["content"],
+        "new_amount": news * amount,
+        "new_rare": news * rare,
+        "new_direction": changed * word["direction"],
+        "reversed": changed * is_reversed,
+        "repeated": repeated,
+        "place": layout.place / layout.size,
+        "first": layout.place == 0,
+        "last": layout.place == layout.size - 1,
+        "news_so_far": layout.so_far(news) / np.maximum(1, layout.total(news)),
+        "news_near": layout.mean_around(news, 2),
+        "news_far": layout.mean_around(news, 5),
+        "changes_near": layout.mean_around(changed * (1 - dated), 3),
+        "changed_share": layout.total(changed) / layout.size,
+        "news_share": layout.total(news) / layout.size,
+        "new_contents": np.log1p(layout.total(news * word["content"])) / 3,
+        "new_amounts": np.log1p(layout.total(news * amount)) / 2,
+        "words": np.log1p(layout.size) / 4,
+        "reference_words": np.log1p(layout.spread([len(reference) for reference, _ in pairs])) / 4,
+    }
+
+
+def _compared(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.float64]:
+    """A row for each way in which the target's words stand to the reference, and to each other."""
+    old, new = list(map(key, reference)), list(map(key, target))
+    bigrams = set(pairwise(["", *old, ""]))
+    new_bigram = [pair not in bigrams for pair in pairwise(["", *new, ""])]
+    absent = _absent(old, new), _absent(map(_stem, old), map(_stem, new))
+    rows = [*_diff(old, new), *absent, new_bigram[:-1], new_bigram[1:], _reversed(old, new), _repeats(new)]
+    return np.array(rows, dtype=float)
+
+
+def as_matrix(word: Columns, layout: Layout) -> NDArray[np.float32]:
+    """A row for each word: its own features, and a few of its neighbours'."""
+    local = np.array([word[name] for name in _OF_NEIGHBOURS], dtype=np.float32).T
+    own = np.array(list(word.values()), dtype=np.float32).T
+    return np.hstack([own, *(layout.shifted(local, offset) for offset in _NEIGHBOURS)])
+
+
+def diff_status(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.int64]:
+    """For each word of the target: 0 if it stands where it stood, 1 if it moved, 2 if the reference lacks it."""
+    old, new = [key(word) for word in reference], [key(word) for word in target]
+    return (_diff(old, new)[0] + _absent(old, new)).astype(np.int64)
+
+
+def _diff(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
+    """For each new word: whether it is inserted, how many are with it, and whether they replace others."""
+    changed, run, replaces = result = np.zeros((3, len(new)))
+    edits = list(Indel.opcodes(old, new))
+    for index, edit in enumerate(edits):
+        if edit.tag == "insert":
+            span = slice(edit.dest_start, edit.dest_end)
+            changed[span], run[span] = 1, edit.dest_end - edit.dest_start
+            replaces[span] = any(near.tag == "delete" for near in edits[max(0, index - 1) : index + 2])
+    return result
+
+
+def _absent(old: Iterable[str], new: Iterable[str]) -> list[bool]:
+    known = set(old)
+    return [word not in known for word in new]
+
+
+def _reversed(old: Sequence[str], new: Sequence[str]) -> list[bool]:
+    """Whether each word names a direction whose opposite the reference names."""
+    was_up, was_down = not lexicon.UP.isdisjoint(old), not lexicon.DOWN.isdisjoint(old)
+    return [(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new]
+
+
+def _repeats(words: Sequence[str]) -> list[bool]:
+    first: dict[str, int] = {}
+    return [first.setdefault(word, at) < at for at, word in enumerate(words)]

@@ -1,0 +1,108 @@
+"""Score highlighters on labelled pairs, and promote one only if it wins."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from finsig.config.places import Place
+from finsig.config.settings import Settings
+from finsig.errors import FinsigError
+from finsig.filings.highlight import metrics
+from finsig.filings.highlight.builtin import PARAMETERS
+from finsig.filings.highlight.highlighter import WordPair, highlight
+from finsig.filings.highlight.labels import Labelled
+from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.pair_files import read_objects
+from finsig.filings.highlight.training.splits import Scores, unseen
+from finsig.lake.copies import on_disk
+from finsig.lake.lake import Lake
+from finsig.lake.models import Registry
+from finsig.models import find_model
+from finsig.neural.judging import wins
+
+REFERENCES = ("original", "empty", "same", "random")
+FEWEST_PAIRS = 20
+
+
+@dataclass(frozen=True)
+class Contestant:
+    """A highlighter, or a file with the scores that some other system gave."""
+
+    path: Path
+
+    @classmethod
+    def named(cls, name: str | Place | None, settings: Settings) -> "Contestant":
+        return cls(on_disk(find_model("highlighter", name, settings) or PARAMETERS))
+
+    @property
+    def is_file_of_scores(self) -> bool:
+        return self.path.suffix.lower() == ".jsonl"
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.is_file_of_scores else load_highlighter(self.path).name
+
+    @property
+    def fitted_on(self) -> Sequence[str]:
+        return () if self.is_file_of_scores else load_highlighter(self.path).fitted_on
+
+    def scores(self, pairs: Sequence[Labelled], reference: str = "original") -> Scores:
+        if not self.is_file_of_scores:
+            return highlight(load_highlighter(self.path), with_reference([one.pair for one in pairs], reference))
+        if reference != "original":
+            raise FinsigError(f"{self.path} holds fixed scores, so its reference cannot be changed")
+        by_id = {str(fields.get("id")): fields.get("scores") for _, fields in read_objects(self.path)}
+        return [self._sound(by_id.get(pair.id), pair) for pair in pairs]
+
+    def _sound(self, scores: object, pair: Labelled) -> list[float]:
+        fits = isinstance(scores, list) and len(scores) == len(pair.pair.target)
+        if not (isinstance(scores, list) and fits and all(isinstance(score, int | float) for score in scores)):
+            raise FinsigError(f"{self.path} has no score for each word of the pair {pair.id}")
+        return scores
+
+
+def with_reference(pairs: Sequence[WordPair], reference: str) -> list[WordPair]:
+    """The ablations of table 4: no reference, the target itself, or the reference of another pair."""
+    if reference not in REFERENCES:
+        raise FinsigError(f"there is no reference {reference!r}: choose from {', '.join(REFERENCES)}")
+    rng = random.Random(0)
+    changed = []
+    for at, pair in enumerate(pairs):
+        other = pairs[(at + rng.randrange(1, max(2, len(pairs)))) % len(pairs)]
+        words = {"original": pair.reference, "empty": [], "same": pair.target, "random": other.reference}[reference]
+        changed.append(WordPair(words, pair.target))
+    return changed
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: dict[str, metrics.Result]
+    lead: dict[str, metrics.Result] | None
+    """Over the rival, pair by pair."""
+    calibration: tuple[float, float]
+    left_out: int
+    """Pairs that either was fitted on."""
+
+
+def evaluate(
+    pairs: Sequence[Labelled], model: Contestant, rival: Contestant | None = None, reference: str = "original"
+) -> Evaluation:
+    """On the pairs that neither was fitted on: a score on the others would say nothing."""
+    fair = unseen(pairs, model.fitted_on, rival.fitted_on if rival else ())
+    if not any(pair.keywords for pair in fair):
+        raise FinsigError("every labelled pair is of a company that a model was fitted on")
+    scores = model.scores(fair, reference)
+    lead = metrics.evaluate(fair, scores, less=rival.scores(fair, reference)) if rival else None
+    return Evaluation(metrics.evaluate(fair, scores), lead, metrics.calibration(fair, scores), len(pairs) - len(fair))
+
+
+def promote_if_better(version: str, pairs: Sequence[Labelled], settings: Settings) -> tuple[bool, Evaluation]:
+    evaluation = evaluate(pairs, Contestant.named(version, settings), Contestant.named("current", settings))
+    assert evaluation.lead is not None
+    lead = evaluation.lead["all"]
+    if lead.pairs < FEWEST_PAIRS:
+        raise FinsigError(f"only {lead.pairs} labelled pairs are new to both models, and {FEWEST_PAIRS} are needed")
+    if won := wins([lead.r_precision.mean, lead.pcc.mean]):
+        Registry(Lake.open(settings.lake), "highlighter").promote(version)
+    return won, evaluation

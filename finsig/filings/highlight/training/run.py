@@ -1,0 +1,168 @@
+"""Train a highlighter, from the lake's pairs to a version in the lake."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow.parquet as pq
+
+from finsig.config.settings import Settings
+from finsig.errors import FinsigError
+from finsig.filings import samples
+from finsig.filings.highlight import metrics
+from finsig.filings.highlight.builtin import word_rarity
+from finsig.filings.highlight.highlighter import WordPair, highlight
+from finsig.filings.highlight.labels import Example, Labelled, read_labels
+from finsig.filings.highlight.trained import PARTNER
+from finsig.filings.highlight.training import esnli, pseudo, recipes, splits
+from finsig.filings.highlight.training.edits import with_edits
+from finsig.filings.samples import Dataset
+from finsig.lake.destination import Destination
+from finsig.lake.lake import Lake
+from finsig.neural import hub
+from finsig.neural.judging import is_held_out
+from finsig.progress import Progress
+from finsig.text.decoding import read_text
+from finsig.text.hashing import fingerprint
+
+if TYPE_CHECKING:
+    from finsig.filings.highlight.training.phases import Student
+
+FEWEST_LABELS = 20
+_EDITED_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Training:
+    """A run whose inputs have all been read and found sound. Nothing has been trained yet."""
+
+    version: str
+    settings: Settings
+    recipe: recipes.Recipe
+    destination: Destination
+    data: Dataset
+    calibration: Dataset
+    labelled: Sequence[Labelled]
+    lexicon: pseudo.Lexicon | None
+
+    @classmethod
+    def prepare(cls, settings: Settings, name: str | None = None, out: Path | None = None) -> "Training":
+        """A named run keeps the sample that it first drew, so that separate tasks can check it and train on it."""
+        lake, recipe = Lake.open(settings.lake), recipes.chosen(settings)
+        destination = Destination(lake, "highlighter", out)
+        labelled = read_labels(settings.labels) if settings.labels else []
+        if labelled and len(used := _not_held_out(labelled)) < FEWEST_LABELS:
+            raise FinsigError(
+                f"{settings.labels} has {len(used)} pairs beside those of the companies that are held out, "
+                f"and training needs {FEWEST_LABELS}"
+            )
+        lexicon = pseudo.Lexicon.read(settings.lexicon) if settings.lexicon else None
+        hub.download(recipe.encoder)
+        if name:
+            destination.registry.folder(name)
+        data = _kept_sample(lake, name, recipe, settings) if name else samples.build(lake, recipe, settings.years)
+        inputs = asdict(recipe), data.pairs, _digests([settings.labels, settings.lexicon, *settings.esnli])
+        calibration = samples.for_calibration(lake, settings.years)
+        version = name or f"{settings.recipe}-{fingerprint(*inputs)[:8]}"
+        training = cls(version, settings, recipe, destination, data, calibration, labelled, lexicon)
+        training._require_same_as_namesake()
+        return training
+
+    @property
+    def is_done(self) -> bool:
+        return self.version in self.destination.registry.versions()
+
+    def run(self, progress: Progress, folds: int = 0) -> splits.Scores | None:
+        """Train and save the model. With `folds`, also give each labelled pair's cross-validated scores."""
+        if folds and not 2 <= folds <= len({pair.company for pair in self.labelled}):
+            raise FinsigError("--folds needs --labels, and must be from 2 to the number of companies in them")
+        if self.is_done and not folds:
+            return None
+        self.data.check()
+        student, warm_up_pairs = self._without_labels(progress)
+
+        def fit_and_score(train: Sequence[Labelled], test: Sequence[Labelled]) -> splits.Scores:
+            twin = student.fork()
+            twin.learn_labels(train)
+            return highlight(twin.highlighter, [one.pair for one in test])
+
+        scores = splits.cross_validate(self.labelled, folds, fit_and_score) if folds else None
+        if not self.is_done:
+            # Labels are the scale that the rules imitate, so a model that has learnt them is on it already.
+            if self.labelled:
+                student.learn_labels(_not_held_out(self.labelled))
+            else:
+                student.calibrate(pseudo.by_rules(self.calibration.pairs, word_rarity()))
+            self._save(student, warm_up_pairs)
+        student.discard_checkpoints()
+        return scores
+
+    def _without_labels(self, progress: Progress) -> tuple["Student", int]:
+        lake = self.destination.lake
+        contradictions = esnli.training_pairs(lake, self.settings) if self.recipe.warm_up_steps else []
+
+        from finsig.filings.highlight.training.phases import Student  # torch takes seconds to import.
+
+        student = Student(self.recipe, word_rarity(), lake.store, progress)
+        if self.recipe.warm_up_steps:
+            student.warm_up(contradictions)
+        if self.recipe.steps:
+            student.adapt(self._pseudo_labelled(self.data.pairs))
+        return student, len(contradictions)
+
+    def _pseudo_labelled(self, pairs: Sequence[WordPair]) -> list[Example]:
+        if self.lexicon:
+            return pseudo.by_lexicon(pairs, self.lexicon)
+        if self.recipe.pseudo_labels == "rules":
+            return with_edits(pseudo.by_rules(pairs, word_rarity()), self.recipe.seed, _EDITED_SHARE)
+        return pseudo.by_revision(pairs, self.recipe.seed)
+
+    def _save(self, student: "Student", warm_up_pairs: int) -> None:
+        def write_files(folder: Path) -> None:
+            student.scorer.save(folder)
+            (folder / PARTNER).write_text(json.dumps(student.partner))
+            (folder / "pairs.parquet").write_bytes(self.data.to_parquet())
+
+        used = _not_held_out(self.labelled)
+        held_out = splits.unseen(self.labelled, splits.fitted_on(used))
+        results = metrics.evaluate(held_out, highlight(student.highlighter, [one.pair for one in held_out]))["all"]
+        scores = {"pairs": results.pairs, "r_precision": results.r_precision.mean, "pcc": results.pcc.mean}
+        seen = [self.data] if self.labelled else [self.data, self.calibration]
+        card = {
+            "trained_through": max(filter(None, (data.trained_through for data in seen)), default=None),
+            "recipe": asdict(self.recipe),
+            "data": {"lake_pairs": len(self.data.rows), "esnli_pairs": warm_up_pairs, "labelled_pairs": len(used)},
+            "held_out_scores": scores if results.pairs else None,
+            "scoring": asdict(student.scoring),
+            "fitted_on": splits.fitted_on(used),
+        }
+        self.destination.save(self.version, write_files, card)
+
+    def _require_same_as_namesake(self) -> None:
+        if self.is_done:
+            card = self.destination.registry.card(self.version)
+            if (card["recipe"], card["fitted_on"]) != (
+                asdict(self.recipe),
+                splits.fitted_on(_not_held_out(self.labelled)),
+            ):
+                raise FinsigError(f"the lake has another highlighter named {self.version}: choose a new name")
+
+
+def _not_held_out(labelled: Sequence[Labelled]) -> list[Labelled]:
+    return [pair for pair in labelled if not is_held_out(pair.company)]
+
+
+def _digests(paths: Sequence[Path | None]) -> list[str]:
+    return [fingerprint(read_text(path)) for path in paths if path]
+
+
+def _kept_sample(lake: Lake, name: str, recipe: recipes.Recipe, settings: Settings) -> Dataset:
+    key = f"_finsig/samples/{name}-{fingerprint(asdict(recipe), settings.years)[:8]}.parquet"
+    with lake.store.open(key) as (file, _):
+        if file:
+            return Dataset(pq.read_table(file))
+    data = samples.build(lake, recipe, settings.years)
+    lake.store.write(key, data.to_parquet())
+    return data

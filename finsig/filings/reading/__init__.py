@@ -1,0 +1,1 @@
+"""From the bytes of a file to the filer's identity and the text of an item."""

@@ -1,0 +1,207 @@
+"""From a section's lines to its prose: paragraphs rejoined, tables and page furniture dropped."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from finsig.filings.reading.furniture import furniture
+from finsig.text import shapes
+from finsig.text.shapes import BULLET, LEADING_BULLET, LEADING_NUMBER
+
+_RULE = re.compile(r"[-=_*~+|—–. \t]*")
+_COLUMN = re.compile(r"\S(?: {4}|\.{4}|(?: \.){3})[ .]{0,200}+[$(]* *+(?:\d[\d,.]*+[)%]*|--?)(?:  |$)")
+_YEAR_COLUMNS = re.compile(r"\b(?:19|20)\d\d +(?:19|20)\d\d\b")
+_ENDS_IN_AMOUNT = re.compile(r" (?!(?:19|20)\d\d$)[$(]*\d[\d,.]*[ %)x]*$")
+_WIDE_GAP = re.compile(r"\S {6,}+\S")
+_COLUMN_LABEL = re.compile(
+    r"""^\W*(?:(?:amounts|dollars|\$|all\s+amounts)\s+)?(?:in\s+)?(?:thousands|millions|billions)\b
+      | ^(?:for\s+the\s+)?(?:fiscal\s+)?(?:years?|quarters?|\w+\s+months)(?:\s+end(?:ed|ing)(?:\s+\w+\s+\d+)?)?\W*$
+      | ^(?:as\s+of\s+|at\s+)?[a-z]+\s+\d\d?,?(?:\s+\d{4})?$
+      | ^\(.*[^.]\)$""",
+    re.I | re.X,
+)
+_WIDEST_WRAP = 150
+_LONGEST_INTERRUPTION = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    text: str
+    indent: int
+    set_off: bool
+    """A blank line or a rule stands above it."""
+
+
+@dataclass(slots=True)
+class _Block:
+    lines: list[str]
+    is_table: bool = False
+    is_furniture: bool = False
+
+    @property
+    def text(self) -> str:
+        return _join(self.lines)
+
+
+def reflow(section: str) -> str:
+    """The section's headings and paragraphs, each on one line, with a blank line between them."""
+    paragraphs: list[list[str]] = []
+    between: list[_Block] = []
+    last = ""
+    for block in _blocks(list(_lines(section))):
+        text = block.text
+        if block.is_table or block.is_furniture:
+            between.append(block)
+        elif last and _resumes(last, between, text):
+            paragraphs[-1].append(text)
+            between, last = [], text
+        elif _is_label(text, last if not between else ""):
+            between.append(block)
+        else:
+            paragraphs += [[label] for label in _kept_labels(between, last)]
+            paragraphs.append([text])
+            between, last = [], text
+    return "\n\n".join(map(_join, paragraphs))
+
+
+def _join(parts: Sequence[str]) -> str:
+    """Join wrapped lines. A word that was broken at its hyphen is made whole."""
+    ends = (part if part[-1] == "-" and part[-2:-1].isalnum() else f"{part} " for part in parts)
+    return " ".join("".join(ends).split())
+
+
+def _lines(section: str) -> Iterator[_Line]:
+    set_off = True
+    for line in section.split("\n"):
+        if _RULE.fullmatch(line) and line.strip() != ".":
+            set_off = True
+        else:
+            yield _Line(line.strip(), len(line) - len(line.lstrip()), set_off)
+            set_off = False
+
+
+def _wrap_width(lines: Sequence[_Line]) -> int | None:
+    """The width at which lines were wrapped, or None where each is a whole paragraph."""
+    lengths = [len(line.text) for line in lines if len(line.text) > 40 and "\t" not in line.text]
+    if sum(length for length in lengths if length > _WIDEST_WRAP) * 2 >= sum(lengths):
+        return None
+    continued = sum(shapes.starts_lower(line.text) and not line.set_off for line in lines)
+    return sorted(lengths)[len(lengths) // 2] if continued > len(lengths) / 10 else None
+
+
+def _blocks(lines: Sequence[_Line]) -> Iterator[_Block]:
+    """Each paragraph, heading, row of a table and piece of furniture, as the layout shows them."""
+    width = _wrap_width(lines)
+    of_page = furniture([line.text for line in lines])
+    block, above, marker = None, None, ""
+    for index, line in enumerate(lines):
+        text = line.text
+        if shapes.LIST_MARKER.fullmatch(text) and (line.set_off or len(text) == 1):
+            marker = f"{BULLET if len(text) == 1 else text} "
+            continue
+        if block and above and not marker and _wraps(block, above, line, width, index in of_page):
+            block.lines.append(text)
+        else:
+            if block:
+                yield block
+            text = marker + text
+            bullet = LEADING_BULLET.match(text)
+            block = _Block([f"{BULLET} {text[bullet.end() :]}" if bullet and text[0] != "o" else text])
+            block.is_furniture = index in of_page
+            block.is_table = not block.is_furniture and _is_row(line.text)
+        above, marker = line, ""
+    if block:
+        yield block
+
+
+def _is_row(line: str) -> bool:
+    if "\t" in line or not any(map(str.isalpha, line)):
+        return True
+    if shapes.ends_sentence(line) and not line.endswith(".."):
+        return False
+    if _COLUMN.search(line) or _WIDE_GAP.search(line, 12):
+        return True
+    figures = shapes.adjacent_figures(line)
+    if figures and _YEAR_COLUMNS.search(line) and not shapes.has_verb(line):
+        return True
+    return figures >= 3 or (figures > 0 and shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(",")))
+
+
+def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, of_page: bool) -> bool:
+    """Whether `line` goes on where the line above it stopped."""
+    if block.is_table or block.is_furniture or line.set_off or "\t" in line.text:
+        return False
+    last, text = above.text, line.text
+    unfinished = shapes.is_unfinished(last) and not last.endswith(("; and", "; or"))
+    if of_page or _is_row(text):
+        # Within a sentence, a line may well hold nothing but figures.
+        in_sentence = len(last) > 40 and not shapes.ends_sentence(last) and last[-1] != ":"
+        figures_only = shapes.adjacent_figures(text) < 2 and not _COLUMN.search(text)
+        return in_sentence and figures_only and (shapes.ends_sentence(text) or (unfinished and bool(width)))
+    closed = shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or", ", and"))
+    if shapes.is_bulleted(text) or ((closed or line.indent > above.indent) and _starts_item(text)):
+        return False
+    if text[0] in ",.;:)" or unfinished:
+        return True
+    if width is None:
+        abbreviated = last[-1] == "." and not text.endswith((";", "; and"))
+        in_prose = not shapes.is_bulleted(block.lines[0]) and len(last) > 40
+        return shapes.starts_lower(text) and in_prose and (abbreviated or not closed)
+    if shapes.starts_lower(text):
+        return True
+    full = len(last) + len(text.split(None, 1)[0]) >= 0.8 * width
+    if closed:
+        return full and (line.indent <= above.indent + 1 or shapes.is_bulleted(block.lines[0]))
+    if len(block.lines) == 1 and shapes.is_title_case(last) and shapes.is_heading(last):
+        return full and (shapes.is_title_case(text) or not last.isupper()) and line.indent <= above.indent
+    return full or len(block.lines) > 1 or shapes.has_verb(last) or not text[0].isupper()
+
+
+def _starts_item(text: str) -> bool:
+    return bool(LEADING_BULLET.match(text) or LEADING_NUMBER.match(text))
+
+
+def _resumes(last: str, between: Sequence[_Block], text: str) -> bool:
+    """Whether `text` finishes the sentence that a page break, a table or a blank line interrupted."""
+    if shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or")) or shapes.is_bulleted(text):
+        return False
+    if len(between) > _LONGEST_INTERRUPTION:
+        return False
+    interrupted = any(block.is_furniture for block in between)
+    if shapes.starts_lower(text) or text[0] in ",.;)":
+        in_list = last.endswith((",", ", and", ", or")) and last[0].islower() and not interrupted
+        return not in_list and not LEADING_NUMBER.match(text) and (interrupted or not any(b.is_table for b in between))
+    if not all(block.is_furniture for block in between) or LEADING_NUMBER.match(text):
+        return False
+    if shapes.is_heading(text) and not shapes.ends_sentence(text):
+        return False
+    return shapes.is_unfinished(last) or (interrupted and not shapes.is_bulleted(last))
+
+
+def _is_label(text: str, before: str) -> bool:
+    """Whether this is a heading or a stray piece of a table, and neither prose nor the item of a list."""
+    if shapes.is_bulleted(text) or (before.endswith((":", ";", "; and")) and text.endswith((";", "; and", "."))):
+        return False
+    if shapes.is_heading(text) or (len(text) < 50 and _COLUMN_LABEL.search(text)):
+        return True
+    if shapes.ends_sentence(text) or text.endswith((":", ";", ",", " and", " or")):
+        return False
+    words = len(text.split())
+    return words < 10 or (words < 30 and not shapes.has_verb(text) and not shapes.is_unfinished(text))
+
+
+def _kept_labels(between: Sequence[_Block], before: str) -> list[str]:
+    """The headings and list items among the labels and rows between two paragraphs. The rest is a table."""
+    blocks = [block for block in between if not block.is_furniture]
+    rows = [at for at, block in enumerate(blocks) if block.is_table or _ENDS_IN_AMOUNT.search(block.text)]
+    if not rows and before.endswith(":"):
+        # A list whose bullets were lost. Title case after sentence case is the next heading.
+        items = list(takewhile(lambda block: not shapes.is_title_case(block.text), blocks))
+        if len(items) > 1:
+            return [f"{BULLET} {item.text}" for item in items] + _kept_labels(blocks[len(items) :], "")
+    if rows:
+        above = blocks[: min(rows[0], 1)] if not before.endswith(":") else []
+        blocks = blocks[rows[-1] + 1 :] or above
+    texts = [block.text for block in blocks[-3:]]
+    return [text for text in texts if shapes.is_heading(text) and not _COLUMN_LABEL.search(text)]

@@ -1,0 +1,1 @@
+"""The optional model that merges sentences into segments, and its training."""

@@ -1,0 +1,84 @@
+"""`filing_changes`: one row for each filing, with how much of it changed or why that is unknown."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict
+from datetime import datetime, time
+from typing import get_args
+
+from finsig.config.settings import Settings
+from finsig.engine.stage import Causes, Inputs, Stage
+from finsig.filings import tables
+from finsig.filings.compare.change import Change
+from finsig.filings.compare.measures import Comparison, words_of
+from finsig.filings.history import Section
+from finsig.filings.reading.identity import NEW_YORK, Identity
+from finsig.filings.stages.changes import CHANGES, periods
+from finsig.filings.stages.segments import both_years
+from finsig.filings.subject import FILINGS
+from finsig.filings.vocabulary import Kind
+from finsig.lake.schema import Row
+
+
+def public_at(who: Identity) -> datetime | None:
+    """Never too early. A filing that is accepted in the evening is dated, and shown, the next business day."""
+    if who.accepted_at and (not who.filed or who.accepted_at.astimezone(NEW_YORK).date() >= who.filed):
+        return who.accepted_at
+    return datetime.combine(who.filed, time(23, 59, 59), NEW_YORK) if who.filed else None
+
+
+def _facts(section: Section) -> dict[str, object]:
+    return {
+        **asdict(section.identity),
+        "public_at": public_at(section.identity),
+        "prior_accession": section.prior and section.prior.identity.accession,
+        "prior_period_end": periods(section).prior_end,
+        "pairing": section.pairing,
+        "reason": section.reason,
+        "suspect": section.comparison_is_suspect,
+    }
+
+
+def _depends_on(section: Section, settings: Settings) -> Causes:
+    return {
+        "the filing or its prior": _facts(section),
+        "the changes": CHANGES.fingerprint(section, settings),
+        "the ticker": settings.ticker_of.get(section.identity.cik),
+        "the tone lexicon": section.compared_with and settings.tone and settings.tone.digest,
+    }
+
+
+def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
+    row = _facts(section) | {"ticker": inputs.settings.ticker_of.get(section.identity.cik)}
+    yield {**row, **_measures(section, inputs)} if section.compared_with else row
+
+
+def _measures(section: Section, inputs: Inputs) -> Row:
+    now, before = ([words_of(row["text"]) for row in year] for year in both_years(section, inputs))
+    if not (any(now) and any(before)):
+        return {"pairing": "unusable", "reason": f"{'the prior' if any(now) else 'this'} report's text has no sentence"}
+    changes = [
+        Change(row["segment_id"], row["prior_segment_id"], row["change"]) for row in inputs.rows(CHANGES, section)
+    ]
+    counts = Counter(one.change for one in changes)
+    return {
+        **Comparison(now, before, changes).measures(inputs.settings.tone),
+        **{f"n_{kind}": counts[kind] for kind in get_args(Kind)},
+        "n_segments": len(now),
+        "unchanged_share": (counts["unchanged"] + counts["rolled"]) / len(now),
+    }
+
+
+FILING_CHANGES = Stage(
+    FILINGS,
+    tables.FILING_CHANGES,
+    version=2,
+    depends_on=_depends_on,
+    build=_build,
+    row_count=lambda *_: (1, 1),
+    rules={
+        "has measures if paired, and else a reason": lambda row, *_: (
+            (row["pairing"] == "paired") == ("sim_cosine" in row) == (row["reason"] is None)
+        )
+    },
+)

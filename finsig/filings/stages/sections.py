@@ -1,0 +1,46 @@
+"""`sections`: the best copy of each filing in the catalogue."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from finsig.engine.stage import Inputs, Stage
+from finsig.filings import tables
+from finsig.filings.history import Section
+from finsig.filings.subject import FILINGS
+from finsig.lake.schema import Row
+
+
+def _facts(section: Section) -> dict[str, object]:
+    copy = section.copy
+    kept = ("source_name", "layout", "status", "reason", "method", "location", "length", "digest")
+    return {
+        **asdict(section.identity),
+        **{name: getattr(copy, name) for name in kept},
+        "suspect": section.suspect_reason is not None,
+        "suspect_reason": section.suspect_reason,
+    }
+
+
+def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
+    copy = section.copy
+    text = copy.digest and inputs.catalogued(FILINGS.catalogue, "text", section, copy.filing_year, copy.digest)
+    yield _facts(section) | {"text": text}
+
+
+def text_of(section: Section, inputs: Inputs) -> str:
+    return inputs.rows(SECTIONS, section)[0]["text"]
+
+
+SECTIONS = Stage(
+    FILINGS,
+    tables.SECTIONS,
+    version=1,
+    depends_on=lambda section, _: {"the filing": _facts(section)},
+    build=_build,
+    row_count=lambda *_: (1, 1),
+    rules={
+        "has text if found, and else none": lambda row, *_: bool(row["text"]) == (row["status"] == "found"),
+        "has a reason unless found": lambda row, *_: row["status"] == "found" or bool(row["reason"]),
+    },
+    serves_priors=True,
+)

@@ -1,0 +1,134 @@
+"""Reading from S3, with boto3's own chain of credentials."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, BinaryIO, NamedTuple
+
+import boto3
+from botocore.config import Config
+from botocore.exceptions import (
+    BotoCoreError,
+    ClientError,
+    NoCredentialsError,
+    ParamValidationError,
+    PartialCredentialsError,
+    ProfileNotFound,
+)
+
+from finsig.config.places import S3Path
+from finsig.errors import FinsigError, Outage, Replaced
+
+_TAIL = 1 << 18
+"""Fetched on opening. It holds a parquet file's footer, and the whole of a small file."""
+_READ_AHEAD = 1 << 18
+
+
+class Listed(NamedTuple):
+    key: str
+    size: int
+    etag: str
+
+
+def client(place: S3Path) -> Any:
+    return _client(place.endpoint, os.getpid())
+
+
+@cache
+def _client(endpoint: str | None, process: int) -> Any:
+    """One for each process: a forked worker must not share its parent's connections."""
+    config = Config(retries={"mode": "standard"}, connect_timeout=10, max_pool_connections=32)
+    return boto3.session.Session().client("s3", endpoint_url=endpoint, config=config)
+
+
+def status_of(error: ClientError) -> int:
+    return error.response["ResponseMetadata"].get("HTTPStatusCode", 0)
+
+
+@contextmanager
+def reaching(place: S3Path) -> Iterator[None]:
+    """Tell a refusal, which the user must put right, from a fault that may pass."""
+    try:
+        yield
+    except (BotoCoreError, ClientError) as error:
+        raise (FinsigError if _is_lasting(error) else Outage)(f"{place}: {' '.join(str(error).split())}") from None
+
+
+def _is_lasting(error: Exception) -> bool:
+    if isinstance(error, ClientError):
+        may_pass = error.response["Error"].get("Code") in ("RequestTimeout", "IncompleteBody", "ExpiredToken")
+        return status_of(error) in (301, 400, 401, 403, 404, 405, 501) and not may_pass
+    return isinstance(error, NoCredentialsError | PartialCredentialsError | ProfileNotFound | ParamValidationError)
+
+
+def listing(place: S3Path, prefix: str) -> Iterator[Listed]:
+    """The objects in the place's bucket whose keys start with `prefix`, but for markers of folders."""
+    with reaching(place):
+        for page in client(place).get_paginator("list_objects_v2").paginate(Bucket=place.bucket, Prefix=prefix):
+            found = (Listed(one["Key"], one["Size"], one["ETag"]) for one in page.get("Contents", ()))
+            yield from (one for one in found if not one.key.endswith("/"))
+
+
+def objects(place: S3Path) -> list[Listed]:
+    """The object at the place, or those in its folder."""
+    return [one for one in listing(place, place.key) if one.key == place.key or one.key.startswith(place.prefix)]
+
+
+def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:
+    """A seekable file, and its ETag. Reads give that version's bytes or raise `Replaced`, and never mix two."""
+    raw = _Ranges(place, etag)
+    return io.BufferedReader(raw, _READ_AHEAD), raw.etag
+
+
+class _Ranges(io.RawIOBase):
+    def __init__(self, place: S3Path, etag: str | None) -> None:
+        self._place, self.etag, self._position = place, etag or "", 0
+        self._tail, self._size = self._get(f"-{_TAIL}")
+
+    def _get(self, span: str | None) -> tuple[bytes, int]:
+        request = {"Bucket": self._place.bucket, "Key": self._place.key}
+        request |= ({"Range": f"bytes={span}"} if span else {}) | ({"IfMatch": self.etag} if self.etag else {})
+        with reaching(self._place):
+            try:
+                reply = client(self._place).get_object(**request)
+            except ClientError as error:
+                missing = error.response["Error"].get("Code") == "NoSuchKey"
+                if status_of(error) == 412 or (missing and self.etag):
+                    raise Replaced(f"{self._place} was replaced while it was being read") from None
+                if missing:
+                    raise FileNotFoundError(2, "No such object", str(self._place)) from None
+                if status_of(error) == 416 and span:  # An empty object has no ranges.
+                    return self._get(None)
+                raise
+            data, self.etag = reply["Body"].read(), reply["ETag"]
+        return data, int(reply.get("ContentRange", "").rpartition("/")[2] or len(data))
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError(22, "Invalid argument")
+        self._position = position
+        return position
+
+    def _next(self, count: int) -> bytes:
+        start, in_tail = self._position, self._size - len(self._tail)
+        end = max(start, min(start + count, self._size))
+        head = self._get(f"{start}-{min(end, in_tail) - 1}")[0] if start < min(end, in_tail) else b""
+        self._position = end
+        return head + self._tail[max(0, start - in_tail) : max(0, end - in_tail)]
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._next(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
+    def readall(self) -> bytes:
+        return self._next(self._size)

@@ -1,1 +1,0 @@
-"""One module per table, saying what its rows depend on and how they are built."""
