@@ -1,1 +1,1 @@
-"""Layout, sentences and words: what every reader of text shares."""
+"""The code for layout, sentences and words that the readers of filings and of calls share."""

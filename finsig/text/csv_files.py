@@ -1,4 +1,4 @@
-"""Rows of a CSV as a spreadsheet saves it: any usual separator, empty rows, a title above the header."""
+"""Read a CSV as a spreadsheet saves it: with any usual separator, empty rows, or a title above the header."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ csv.field_size_limit(2**31 - 1)  # A cell may hold a whole transcript.
 class CsvRow(NamedTuple):
     line: int
     cells: dict[str, str]
-    """By the columns' names as `column_name` gives them."""
+    """The keys are the columns' names, as `column_name` spells them."""
     fault: str | None
 
 
@@ -26,16 +26,16 @@ def column_name(cell: str) -> str:
 
 
 def csv_rows(text: str, is_header: Callable[[Sequence[str]], bool]) -> Iterator[CsvRow] | None:
-    """None if no header is found."""
+    """Return the rows below the header, or None if no header is found."""
     for separator in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=separator)
         names = (list(map(column_name, row)) for row in islice(reader, _TITLE_LINES))
         if header := next(filter(is_header, names), None):
-            return _below(header, reader, is_header)
+            return _rows_below(header, reader, is_header)
     return None
 
 
-def _below(header: Sequence[str], reader: Any, is_header: Callable[[Sequence[str]], bool]) -> Iterator[CsvRow]:
+def _rows_below(header: Sequence[str], reader: Any, is_header: Callable[[Sequence[str]], bool]) -> Iterator[CsvRow]:
     for row in reader:
         if any(cell.strip() for cell in row):
             fault = None if is_header(header[: len(row)]) else "the row is cut short"
@@ -45,7 +45,7 @@ def _below(header: Sequence[str], reader: Any, is_header: Callable[[Sequence[str
 
 
 def read_csv(path: Path, needed: Sequence[str]) -> Iterator[tuple[int, dict[str, str]]]:
-    """A file that the user named."""
+    """Yield the line number and cells of each row in a user's file. A faulty row raises `FinsigError`."""
     rows = csv_rows(read_text(path), lambda names: set(needed) <= set(names))
     if rows is None:
         raise FinsigError(f"{path} has no header with the columns {', '.join(needed)}")

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""Decode the bytes of a file whose encoding is unknown."""
 
 from pathlib import Path
 
@@ -6,7 +6,7 @@ from charset_normalizer import from_bytes
 
 from finsig.errors import FinsigError, Unreadable
 
-# What EDGAR serves and editors save. Left to choose among all, the detector reads cp1252 as Baltic.
+# The encodings that EDGAR serves and editors save. Given all encodings, the detector reads cp1252 as Baltic.
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
 
 
@@ -19,7 +19,7 @@ def decode(data: bytes) -> str:
 
 
 def read_text(path: Path) -> str:
-    """A file that the user named."""
+    """Read a file that the user named. If that fails, raise a `FinsigError` that says why."""
     try:
         return decode(path.read_bytes())
     except (OSError, Unreadable) as error:

@@ -27,7 +27,7 @@ DOWN = word_set(
     negatively adverse adversely weaker weak weakness weakening down below used dropped drop contracted slowed
     deficit"""
 )
-# The scaffolding of an MD&A's sentences, which says nothing when it changes.
+# These words only hold an MD&A's sentences together, so a change in them means nothing.
 FILLER = word_set(
     """primarily mainly principally approximately compared comparison respectively related relating relates due
     result resulted resulting reflecting reflects attributable driven partially offset offsetting including included

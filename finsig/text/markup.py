@@ -1,4 +1,4 @@
-"""A document, in HTML or plain text, as lines.
+"""Turn an HTML or plain-text document into lines.
 
 Paragraphs are set off by blank lines, and a row of a table is one line with a tab between its cells.
 Filings' HTML is seldom well formed, and tree builders take quadratic time over its unclosed tags or
@@ -43,11 +43,11 @@ def from_plain(document: str) -> str:
 
 
 def _from_html(document: str) -> str:
-    # re.split puts what its group matched, here preformatted text, at the odd places.
+    # re.split puts the text that its group matched, here the preformatted text, at the odd indices.
     parts = _PREFORMATTED.split(_INLINE_TAG.sub("", _INVISIBLE.sub("", document)))
     return "\n\n".join(
-        from_plain(html.unescape(_LAYOUT_TAG.sub(_keep_page, part))) if place % 2 else _from_flow(part)
-        for place, part in enumerate(parts)
+        from_plain(html.unescape(_LAYOUT_TAG.sub(_keep_page, part))) if index % 2 else _from_flow(part)
+        for index, part in enumerate(parts)
     )
 
 
@@ -69,7 +69,7 @@ def _from_flow(markup: str) -> str:
 
 
 def _row(row: str) -> str:
-    """A row of figures as one line. A row that only lays out bullets or prose, as paragraphs."""
+    """Write a row of figures as one line. A row that only lays out bullets or prose becomes paragraphs."""
     cells = [text for cell in row.split(_CELL) if (text := cell.strip(f" {_BLOCK}{_BREAK}\u200b"))]
     if len(cells) == 2 and _is_marker(cells[0]) and not is_figure(cells[1]):
         return f"{cells[0] if len(cells[0]) > 1 else BULLET} {cells[1]}"

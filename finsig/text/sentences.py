@@ -18,7 +18,7 @@ _ABBREVIATIONS = word_set(
     S.A. S.p.A. p.l.c. U.S. U.K. U.S.A. U.S.C. approx. Approx. vs. Vs. v. etc. al. cf. sq. ft. lbs. oz. Sec. Reg.
     Rev. Proc. Stat. Cir. Civ. Dept. Ft. Jr. Sr. Sept. Ph.D."""
 )
-# After an abbreviation, only such a word shows that the full stop also ended the sentence.
+# After an abbreviation, the full stop also ends the sentence only if one of these words follows it.
 _OPENERS = word_set(
     """The This These Those That There It Its We Our In On At As For If During A An However Accordingly Also
     Additionally Because Although While When Under With Such Any All See Refer Management Net Total Based Since To
@@ -33,7 +33,7 @@ _PARAGRAPH = re.compile(r"[^\n]+")
 _MARKER = re.compile(rf"(?:{shapes.BULLET} *|o )?(?:{shapes.LEADING_NUMBER.pattern})?")
 _RUN_IN = re.compile(r"([A-Z][^.:—–]{2,70}?): (?=[A-Z][a-z]*\b)")
 _SHORT_ITEM = 5
-"""A list item of fewer words says nothing alone, so it stays with what leads into it."""
+"""A list item with fewer words than this says nothing alone, so it joins the segment that leads into it."""
 _LONGEST_PARAGRAPH = 100_000
 
 
@@ -45,7 +45,7 @@ class Segment:
 
 
 def segment(text: str) -> list[Segment]:
-    """The sentences of a text that has a paragraph a line, each with the sub-heading above it."""
+    """Split a text with one paragraph per line into sentences, each with the sub-heading above it."""
     segments: list[Segment] = []
     heading, in_list = None, False
     for paragraph in _PARAGRAPH.finditer(text):
@@ -78,16 +78,18 @@ def _pipeline() -> "Language":
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
-    """The spans of the sentences in one paragraph, whose words have single spaces between them."""
+    """Yield the span of each sentence in one paragraph. Its words must be separated by single spaces."""
     # spaCy's tokenizer takes quadratic time over a run of characters without a space.
     paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), text[start:end])
     starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}
     for offset in range(0, len(paragraph), _LONGEST_PARAGRAPH):
         for sentence in list(_pipeline()(paragraph[offset : offset + _LONGEST_PARAGRAPH]).sents)[1:]:
             # spaCy leaves an opening quote or bracket with the sentence before.
-            at = paragraph.rfind(" ", 0, offset + sentence.start_char) + 1
-            if at and _opens_sentence(paragraph[max(0, at - 20) : at], paragraph[at : at + 30]):
-                starts.add(at)
+            boundary = paragraph.rfind(" ", 0, offset + sentence.start_char) + 1
+            if boundary and _opens_sentence(
+                paragraph[max(0, boundary - 20) : boundary], paragraph[boundary : boundary + 30]
+            ):
+                starts.add(boundary)
     for first, following in pairwise([0, *sorted(starts), len(paragraph) + 1]):
         yield start + first, start + following - 1
 
@@ -99,7 +101,7 @@ def _opens_sentence(before: str, after: str) -> bool:
 
 
 def _run_in_heading(text: str, spans: list[tuple[int, int]]) -> tuple[str, list[tuple[int, int]]] | None:
-    """A heading that opens the paragraph, as "Goodwill. We test…" has, and the sentences after it."""
+    """Split a heading that opens the paragraph, as in "Goodwill. We test…", from the sentences after it."""
     start, end = spans[0]
     if len(spans) > 1 and shapes.is_heading(text[start:end]):
         return text[start:end].rstrip(". "), spans[1:]

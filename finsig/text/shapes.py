@@ -7,7 +7,7 @@ from finsig.text.lexicon import word_set
 BULLET = "•"
 _GLYPHS = "•●○◦▪■□♦◆·‣⁃∙➢►▶✓\ue000-\uf8ff"
 LIST_MARKER = re.compile(rf"[{_GLYPHS}*†‡–—-]+|\(?(?:\d{{1,2}}|[a-zA-Z]|[ivx]{{1,4}})[.)]")
-# A glyph is a bullet wherever a line starts with it. A dash, a letter or a number needs more proof.
+# A glyph at the start of a line is always a bullet. A dash, a letter or a number needs the right text after it.
 LEADING_BULLET = re.compile(rf"(?:- )?(?:[{_GLYPHS}]+ *|(?:[*o§]|-{{1,2}}|[–—]) +(?=\S)|–(?=[A-Za-z]))")
 LEADING_NUMBER = re.compile(r"\((?:\d{1,2}|[a-z]|[ivx]{1,4})\) ?(?=[A-Za-z$])|(?:\d{1,2}|[a-z])[.)] +(?=[A-Za-z])")
 
@@ -36,7 +36,10 @@ def is_figure(text: str) -> bool:
 
 
 def is_bulleted(text: str) -> bool:
-    """Plain-text filings use the letter o. It stays as it is, so that no letter of the filing is lost."""
+    """Plain-text filings use the letter o as a bullet.
+
+    It is never replaced, so that no letter of the filing is lost.
+    """
     return text.startswith((BULLET, "o "))
 
 
@@ -51,7 +54,7 @@ def is_unfinished(text: str) -> bool:
 
 
 def starts_lower(text: str) -> bool:
-    """Whether the first word is all lower case, as a sentence's never is ("iPhone" is not)."""
+    """Whether the first word is all lower case. A sentence may start with "iPhone", but never with such a word."""
     return text[0].islower() and text.split(None, 1)[0].split("-")[0].islower()
 
 
@@ -76,12 +79,12 @@ def is_prose(text: str) -> bool:
 
 
 def prose_size(text: str, start: int, end: int) -> int:
-    """How many runs of six lower-case words a span holds: none in an index or a table."""
+    """Count the runs of six lower-case words in a span. An index or a table has none."""
     return len(_RUNNING_WORDS.findall(text, start, end))
 
 
 def is_heading(paragraph: str) -> bool:
-    """A short paragraph that states nothing."""
+    """Whether the paragraph is short and makes no statement."""
     count = len(paragraph.split())
     if count > _HEADING_WORDS or is_bulleted(paragraph) or starts_lower(paragraph):
         return False
@@ -93,7 +96,7 @@ def is_heading(paragraph: str) -> bool:
 
 
 def adjacent_figures(text: str) -> int:
-    """How often a figure follows another with no word or comma between: often in a table, never in prose."""
+    """Count the figures that follow another with no word or comma between. Tables have many, and prose has none."""
     count, after_figure = 0, False
     for token in text.split():
         if token not in _SIGNS:

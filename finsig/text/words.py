@@ -1,7 +1,7 @@
-"""A text's words as they are compared: without what only the layout or the source decides.
+"""Reduce a text to the words that are compared, leaving out what depends only on its layout or source.
 
-Letter case, spacing, quotes, hyphens, accented letters and the signs that SRAF loses (`$`, `%`, `&`) are
-no part of the wording. A credit rating keeps its + or -, and a number its decimal point and its minus sign or brackets.
+Letter case, spacing, quotes, hyphens, accented letters and the signs that SRAF loses (`$`, `%`, `&`) are ignored. A
+credit rating keeps its + or -. A number keeps its decimal point, and its minus sign or brackets.
 """
 
 import re
@@ -45,5 +45,5 @@ def is_number(token: str) -> bool:
 
 
 def wording(words: list[str]) -> str:
-    """Tokens run together, so that "Company's", "Company s" and "Companys" are one. Numbers stay apart."""
+    """Join tokens without spaces, so that "Company's", "Company s" and "Companys" are equal. Numbers stay apart."""
     return "".join(f"<{word}>" if word[-1].isdigit() else word for word in words)
