@@ -1,4 +1,4 @@
-"""The items of an annual report that finsig reads, and how each is known."""
+"""The items of an annual report that finsig reads, and how each is recognised."""
 
 import re
 from dataclasses import dataclass
@@ -21,15 +21,15 @@ class Item:
     number: str
     name: str
     filed_under: tuple[str, ...]
-    """The numbers that its heading may carry: a 10-KSB has its MD&A under Item 6."""
+    """The numbers that the item's heading may carry. A 10-KSB has its MD&A under Item 6."""
     followed_by: tuple[str, ...]
     title: str
     hints: dict[str, str]
-    """Under each of these numbers, a title that holds this will do, however it is worded or misspelt."""
+    """A pattern for each item number. Under that number, any title with a match counts, even a misspelt one."""
     vocabulary: str
-    """Words that it can hardly be written without."""
+    """A pattern for words that the item's text nearly always contains."""
     universal: bool
-    """Every annual report has it, if only to omit it. Item 1A came in 2005."""
+    """Whether every annual report has the item, if only to say that it is omitted. Item 1A dates from 2005."""
 
     def reads_like(self, text: str) -> bool:
         return len(re.findall(self.vocabulary, text)) >= 3

@@ -1,4 +1,4 @@
-"""SEC's list of the tickers of living companies."""
+"""SEC's list of the tickers of companies that still exist."""
 
 import json
 from pathlib import Path
@@ -10,7 +10,10 @@ IN_LAKE = "_raw/company_tickers.json"
 
 
 def parse_tickers(content: bytes | str) -> dict[str, int]:
-    """The CIK of each ticker, a company's main one first. SEC publishes the list as numbered objects and as a table."""
+    """Map each ticker to its CIK, with a company's main ticker first.
+
+    SEC publishes the list in two forms: as numbered objects, and as a table.
+    """
     parsed = json.loads(content)
     if "fields" in parsed:
         rows = [dict(zip(parsed["fields"], row, strict=True)) for row in parsed["data"]]
@@ -19,7 +22,7 @@ def parse_tickers(content: bytes | str) -> dict[str, int]:
 
 
 def read_tickers(path: Path) -> dict[str, int]:
-    """Spelt as the tickers of calls are: `BRK.B`."""
+    """Map each ticker in a file to its CIK. Tickers are spelt as in the tables of calls: `BRK.B`."""
     try:
         return {ticker.strip().upper().replace("-", "."): cik for ticker, cik in parse_tickers(read_text(path)).items()}
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):

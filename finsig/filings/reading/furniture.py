@@ -24,34 +24,34 @@ _RUNNING = re.compile(
 )
 _DIGITS = re.compile(r"\d+")
 _EDGE_NUMBER = re.compile(r"^\d{1,3}(?=\s)|(?<=\s)\d{1,3}$")
-_LONGEST = 160
-_REPEATS = 3
+_LONGEST_LINE = 160
+_FEWEST_REPEATS = 3
 
 
 def furniture(lines: Sequence[str]) -> set[int]:
-    """Which of these stripped, non-empty lines belong to the page, not to the text."""
-    short = [index for index, line in enumerate(lines) if len(line) <= _LONGEST]
-    found = {i for i in short if _PAGE_MARK.fullmatch(lines[i]) or _RUNNING.search(lines[i])}
+    """Return the indices of the lines that are page furniture. The lines must be stripped and not empty."""
+    short = [index for index, line in enumerate(lines) if len(line) <= _LONGEST_LINE]
+    furniture_lines = {i for i in short if _PAGE_MARK.fullmatch(lines[i]) or _RUNNING.search(lines[i])}
     repeats = defaultdict(list)
     for index in short:
-        if index not in found and not starts_lower(lines[index]):
+        if index not in furniture_lines and not starts_lower(lines[index]):
             repeats[" ".join(_DIGITS.sub("", lines[index].lower()).split())].append(index)
-    groups = [group for text, group in repeats.items() if len(group) >= _REPEATS and len(text) > 3]
-    found.update(index for group in groups for index in _page_counters(group, lines))
-    # A header may have several lines. Each round peels off the one next to what is already known.
+    groups = [group for text, group in repeats.items() if len(group) >= _FEWEST_REPEATS and len(text) > 3]
+    furniture_lines.update(index for group in groups for index in _page_counters(group, lines))
+    # A running header may have several lines. Each round adds the repeated lines next to the furniture known so far.
     for _ in range(4):
-        found.update([index for group in groups if _at_page_edges(group, found) for index in group])
-    return found
+        furniture_lines.update([index for group in groups if _at_page_edges(group, furniture_lines) for index in group])
+    return furniture_lines
 
 
 def _page_counters(group: Sequence[int], lines: Sequence[str]) -> list[int]:
-    """Those repeats of a line that start or end with a number, if it rises as page numbers do."""
+    """Return the repeats of a line that start or end with a number, if that number rises as page numbers do."""
     edges = {index: _EDGE_NUMBER.search(lines[index]) for index in group}
     pages = {index: int(edge[0]) for index, edge in edges.items() if edge}
-    turns = sum(after - before in (1, 2) for before, after in pairwise(pages.values()))
-    return list(pages) if turns >= max(_REPEATS - 1, 0.6 * len(pages)) else []
+    page_turns = sum(after - before in (1, 2) for before, after in pairwise(pages.values()))
+    return list(pages) if page_turns >= max(_FEWEST_REPEATS - 1, 0.6 * len(pages)) else []
 
 
-def _at_page_edges(group: Sequence[int], found: set[int]) -> bool:
-    at_edge = sum(index - 1 in found or index + 1 in found for index in group)
-    return at_edge >= max(_REPEATS, 0.7 * len(group))
+def _at_page_edges(group: Sequence[int], furniture_lines: set[int]) -> bool:
+    at_edge = sum(index - 1 in furniture_lines or index + 1 in furniture_lines for index in group)
+    return at_edge >= max(_FEWEST_REPEATS, 0.7 * len(group))

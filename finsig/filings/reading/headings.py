@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from finsig.filings.items import ITEMS
 from finsig.text.shapes import CONNECTIVES, is_title_case
 
-# The other items' titles, by their first words.
+# The first words of the titles of the items that finsig does not read.
 _OTHER_TITLE = re.compile(
     r"""(?:description\s+of\s+|our\s+)?(?:business|propert) | unresolved | cybersecurity | legal\s+proc
       | submission\s+of | mine\s+safety | \W?(?:removed\s+and\s+)?reserved | market\s+(?:for|price|risk)
@@ -28,7 +28,7 @@ _REST_OF_TITLE = re.compile(r"[^\n.]{1,70}\.? *(?=\n *\n|\n [A-Z])")
 # The item's first sentence may follow its title on the same line.
 _RUN_IN_TEXT = re.compile(r" +(?=(?:The|We|Our|This|Not|Information|See|In|As|Reference) +(?:[a-z]|Company))")
 _LINE_BREAK = re.compile(r"\s{1,50}")
-# What follows a title that is only being cited.
+# Text that, right after a title, shows that the title is a citation and not a heading.
 _CITED = re.compile(
     r"""[,.]?["”] | [ ,]+(?!(?:and|of|or|for)\b)[a-z]{2} | \s+(?:of|in|to)\s+(?:this|our|the\s+Company)
       | [ ,]+(?:for|and)\s+(?:[a-z]|Note|Item) | (?:[ ,–—-]*|\s*\()(?i:continued|cont\W?d)\b(?![ ][a-z])""",
@@ -45,16 +45,16 @@ _CITATION = re.compile(
 class Heading:
     start: int
     end: int
-    """Where the title ends, if it is the title of an item that finsig reads."""
+    """The end of the title for an item that finsig reads, and the start of the title for any other."""
     number: str
     subject: str | None
-    """The item that its title announces, whatever its number: "7" for an MD&A under Item 6."""
+    """The item that the title names, whatever the heading's number: "7" for an MD&A under Item 6."""
     combined: bool
-    """It stands for two items, as "Items 7 and 7A" does."""
+    """Whether the heading stands for two items, as "Items 7 and 7A" does."""
 
 
 def item_headings(text: str) -> Iterator[Heading]:
-    """Every titled item heading at the start of a line other than the first."""
+    """Yield every item heading that has a title and starts a line. The text's first line is not searched."""
     for match in _ITEM.finditer(text):
         number = match["number"].upper().replace("VII", "7") + (match["letter"] or "").upper()
         if not follows_unfinished_line(text, match.start()) and (title := _title(text, match, number)):
@@ -63,31 +63,31 @@ def item_headings(text: str) -> Iterator[Heading]:
 
 
 def _title(text: str, match: re.Match[str], number: str) -> tuple[str | None, int] | None:
-    """The subject and the end of the title after an item's number. None if it has none, or is only cited."""
-    at = match.end("gap")
+    """Return the subject and the end of the title after an item's number, or None if it is missing or only cited."""
+    title_start = match.end("gap")
     for subject, pattern in _TITLES.items():
-        if title := pattern.match(text, at):
+        if title := pattern.match(text, title_start):
             if not _CITED.match(text, title.end()):
                 return subject, title.end()
             # The title may just be longer than usual: "… for the years ended December 31".
             rest = _REST_OF_TITLE.match(text, title.end())
             return (subject, rest.end()) if rest and not _CITATION.search(rest[0]) else None
-    line = _RUN_IN_TEXT.split(text[at : at + 200].partition("\n")[0])[0]
+    line = _RUN_IN_TEXT.split(text[title_start : title_start + 200].partition("\n")[0])[0]
     if not line or line[0].islower() or _CITATION.search(line[:110]):
         return None
     same_line = "\n" not in match["gap"]
-    if _OTHER_TITLE.match(text, at):
-        return None, at
+    if _OTHER_TITLE.match(text, title_start):
+        return None, title_start
     if not (line[0].isalpha() and is_title_case(line)):
         return None
     for item in ITEMS.values():
         if number in item.hints and re.search(item.hints[number], line, re.I):
-            return item.number, at + len(line)
+            return item.number, title_start + len(line)
     # The company's name may stand between the number and the title.
-    below = _LINE_BREAK.match(text, at + len(line))
+    below = _LINE_BREAK.match(text, title_start + len(line))
     if same_line and number in ITEMS and below and (title := _TITLES[number].match(text, below.end())):
         return number, title.end()
-    return (None, at) if same_line else None
+    return (None, title_start) if same_line else None
 
 
 def follows_unfinished_line(text: str, newline: int) -> bool:

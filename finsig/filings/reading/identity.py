@@ -46,7 +46,7 @@ class Identity:
 
     @property
     def filing_year(self) -> int:
-        """The year it was filed in, which an accession number also tells. 0 if unknown."""
+        """The year of filing, from the date or else from the accession number. It is 0 if unknown."""
         if self.filed:
             return self.filed.year
         if match := ACCESSION.fullmatch(self.accession or ""):
@@ -54,18 +54,18 @@ class Identity:
         return 0
 
 
-def merge(witnesses: Iterable[Identity]) -> Identity:
-    """Each fact from the first witness that knows it."""
-    known = list(witnesses)
+def merge(identities: Iterable[Identity]) -> Identity:
+    """Take each field from the first identity that has it."""
+    sources = list(identities)
     facts = {
-        field.name: next((fact for one in known if (fact := getattr(one, field.name)) is not None), None)
+        field.name: next((fact for source in sources if (fact := getattr(source, field.name)) is not None), None)
         for field in fields(Identity)
     }
     return Identity(**facts)
 
 
 def with_accession(identity: Identity, content: str) -> Identity:
-    """Where no source gives an accession number, one is derived that survives saving the file anew."""
+    """Derive an accession number if the identity has none. It stays the same when the file is saved again."""
     if identity.accession:
         return identity
     if identity.cik and identity.period_end and not is_amendment(identity.form):
@@ -79,7 +79,7 @@ def derived_accession(basis: str) -> str:
 
 
 def form_name(spelling: str) -> str:
-    """An annual form as EDGAR spells it today ("10k405-a" is "10-K405/A"). Other forms in upper case."""
+    """Spell an annual form as EDGAR does today ("10k405-a" is "10-K405/A"), and any other form in upper case."""
     spelling = re.sub(r"\s*[–—‑-]\s*", "-", spelling.strip())
     match = _ANNUAL_FORM.fullmatch(spelling)
     return f"10-K{match[1] or ''}{'/A' if match[2] else ''}".upper() if match else spelling.upper()
@@ -94,7 +94,7 @@ def is_amendment(form: str | None) -> bool:
 
 
 def from_path(path: str) -> Identity:
-    """What the names that SRAF, edgar-crawler, sec-edgar-downloader and EDGAR give to files tell."""
+    """Read the file and folder names that SRAF, edgar-crawler, sec-edgar-downloader and EDGAR use."""
     parts: list[str] = ["", *re.split(r"[/\\]", path)]
     folders, name = parts[:-1], parts[-1]
     in_accession_folder = ACCESSION.fullmatch(folders[-1])
@@ -103,9 +103,9 @@ def from_path(path: str) -> Identity:
         return Identity(_number(match[3]), accession, form=form_name(match[2]), filed=_date(match[1]))
     if match := _CRAWLER_NAME.match(name):
         return Identity(_number(match[1]), accession, form=form_name(match[2]))
-    owners = folders[-3:-1] if in_accession_folder else folders[-1:]
-    # A folder named 01, 2024 or 20240301 is a date. The few CIKs that look like one are in the header too.
-    ciks = (_number(folder) for folder in reversed(owners) if _CIK_FOLDER.fullmatch(folder))
+    company_folders = folders[-3:-1] if in_accession_folder else folders[-1:]
+    # A folder named 01, 2024 or 20240301 is a date. The few CIKs that look like a date are in the header too.
+    ciks = (_number(folder) for folder in reversed(company_folders) if _CIK_FOLDER.fullmatch(folder))
     dated = _DATED_NAME.match(name)
     return Identity(next(filter(None, ciks), None), accession, filed=_date(dated[1]) if dated else None)
 
@@ -113,7 +113,7 @@ def from_path(path: str) -> Identity:
 def from_header(header: str, named_cik: int | None) -> Identity:
     """Read an SEC header. Of several filers, take the one that the file is named for, else the first."""
     filers = re.split(r"^\s*COMPANY DATA:", header, flags=re.M | re.I)[1:] or [header]
-    filer = next((one for one in filers if _number(_field(one, "CENTRAL INDEX KEY")) == named_cik), filers[0])
+    filer = next((block for block in filers if _number(_field(block, "CENTRAL INDEX KEY")) == named_cik), filers[0])
     sic = re.search(r"\d{3,4}(?=\]?$)", _field(filer, "STANDARD INDUSTRIAL CLASSIFICATION"))
     form = _field(header, "CONFORMED SUBMISSION TYPE")
     identity = Identity(
@@ -126,7 +126,7 @@ def from_header(header: str, named_cik: int | None) -> Identity:
         accepted_at=_accepted_at(header),
         period_end=_date(_field(header, "CONFORMED PERIOD OF REPORT")),
     )
-    # Some filers give the day of filing as the period. The cover page then knows better.
+    # Some filers give the day of filing as the period. Dropping it lets the cover page supply the period.
     if identity.filed and identity.period_end and identity.period_end >= identity.filed:
         return replace(identity, period_end=None)
     return identity
@@ -149,9 +149,9 @@ def from_cover(lines: str) -> Identity:
     period = _COVER_TRANSITION.search(cover) or _COVER_PERIOD.search(cover)
     caption = _COVER_NAME.search(cover)
     names = re.findall(r"^.*[A-Za-z]{2}.*$", cover[: caption.start()], re.M) if caption else []
-    named = names and len(names[-1].strip()) < 100 and "file n" not in names[-1].lower()
+    has_name = names and len(names[-1].strip()) < 100 and "file n" not in names[-1].lower()
     return Identity(
-        company=" ".join(names[-1].split()) if named else None,
+        company=" ".join(names[-1].split()) if has_name else None,
         form=_cover_form(form) if form else None,
         period_end=_date(period[1]) if period else None,
     )
@@ -201,11 +201,11 @@ def _field(header: str, name: str) -> str:
 
 
 def _fact(document: str, name: str, closings: int = 1) -> str:
-    """The text of a cover-page fact, up to the given number of closing tags: facts may nest."""
-    at = document.find(f':{name}"')
-    if at < 0:
+    """Return the text of an inline XBRL fact, up to its `closings`-th closing tag, because facts may nest."""
+    start = document.find(f':{name}"')
+    if start < 0:
         return ""
-    content = document[at : at + 3000].partition(">")[2]
+    content = document[start : start + 3000].partition(">")[2]
     content = "".join(re.split(r"</ix:nonnumeric>", content, flags=re.I)[:closings])
     return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", content)).split())
 

@@ -22,14 +22,14 @@ class Finding:
     location: str | None = None
     """The document that held the text: "main", or an exhibit's type."""
     doubt: str | None = None
-    """What in the text itself suggests that it is wrongly cut."""
+    """Why the text itself suggests that it starts or ends in the wrong place."""
 
 
 @dataclass(frozen=True)
 class _Candidate:
     finding: Finding
     opening: str
-    """The lines around its heading, which name the registrant where a filing has several."""
+    """The lines around the candidate's heading. In a filing with several registrants, they name the registrant."""
 
     @property
     def length(self) -> int:
@@ -46,28 +46,34 @@ def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = (), comp
     main = f"\n{main}\n"
     spans = _under_headings(item, main)
     if not spans:
-        here = Finding("not_found", f"the document has no heading for the {item.name}")
+        in_main = Finding("not_found", f"the document has no heading for the {item.name}")
         if not item.universal and numbers_its_items(main, list(item_headings(main))):
-            return here
+            return in_main
     elif spans[0][1] == len(main) and prose_size(main, *spans[0]):
         return Finding("error", f"the document ends inside the {item.name}: it seems cut off")
     else:
-        headed = [
+        under_headings = [
             _Candidate(_read(item, main[start:end], "item_heading"), _around(main, start)) for start, end in spans
         ]
-        here = _choose(item, headed, company)
-        if here.status == "absent" or (here.text and not may_point(here.text)):
-            return here
+        in_main = _choose(item, under_headings, company)
+        if in_main.status == "absent" or (in_main.text and not may_point(in_main.text)):
+            return in_main
 
-    method: Method = "title" if here.status == "not_found" else "pointer"
+    method: Method = "title" if in_main.status == "not_found" else "pointer"
     documents = [("main", main), *((kind, f"\n{lines}\n") for kind, lines in exhibits)]
-    titled = [one for one in _under_titles(item, documents, method) if one.length > 2 * len(here.text or "")]
-    if not titled and here.status == "elsewhere" and (captions := quoted_captions(main[slice(*spans[0])])):
-        titled = list(_under_titles(replace(item, title=captions), documents, method))
+    under_titles = [
+        candidate
+        for candidate in _under_titles(item, documents, method)
+        if candidate.length > 2 * len(in_main.text or "")
+    ]
+    if not under_titles and in_main.status == "elsewhere" and (captions := quoted_captions(main[slice(*spans[0])])):
+        under_titles = list(_under_titles(replace(item, title=captions), documents, method))
     # Exhibit 99 often holds the report of another company: a tenant, or one that the filer has a stake in.
-    own = [one for one in titled if not (one.finding.location or "").startswith("EX-99")]
-    candidates = own or ([] if here.text else titled)
-    return _choose(item, candidates, company) if candidates else here
+    outside_exhibit_99 = [
+        candidate for candidate in under_titles if not (candidate.finding.location or "").startswith("EX-99")
+    ]
+    candidates = outside_exhibit_99 or ([] if in_main.text else under_titles)
+    return _choose(item, candidates, company) if candidates else in_main
 
 
 def _under_titles(item: Item, documents: Sequence[tuple[str, str]], method: Method) -> Iterator[_Candidate]:
@@ -88,9 +94,9 @@ def trim(item: Item, supplied: str) -> Finding:
 
 def _read(item: Item, section: str, method: Method) -> Finding:
     text = reflow(section)
-    said = text or " ".join(section.split()).lstrip(".:- ")
-    if status := stub_status(item, said):
-        quote = f'"{" ".join(said[:200].split())}{"…" if len(said) > 200 else ""}"'
+    wording = text or " ".join(section.split()).lstrip(".:- ")
+    if status := stub_status(item, wording):
+        quote = f'"{" ".join(wording[:200].split())}{"…" if len(wording) > 200 else ""}"'
         return Finding(status, f"the item {'says' if status == 'absent' else 'points outside this file'}: {quote}")
     if not text:
         return Finding("not_found", f"there is no prose under the heading of the {item.name}")
@@ -107,34 +113,44 @@ def _around(text: str, heading: int) -> str:
 
 
 def _choose(item: Item, candidates: Sequence[_Candidate], company: str | None) -> Finding:
-    """The longest. But companies that file together may each have their own, and then the one with the name."""
+    """Choose the longest candidate.
+
+    Companies that file together may each have a section for the item. Then a section with the filer's name near its
+    heading is preferred.
+    """
     longest = max(candidates, key=lambda candidate: candidate.length)
-    rivals = [one for one in candidates if one.length >= max(_RIVAL_LENGTH, _RIVAL_SHARE * longest.length)]
-    if len({one.finding.text for one in rivals}) < 2:
+    rivals = [
+        candidate for candidate in candidates if candidate.length >= max(_RIVAL_LENGTH, _RIVAL_SHARE * longest.length)
+    ]
+    if len({candidate.finding.text for candidate in rivals}) < 2:
         return longest.finding
-    named = [one for one in rivals if company and _name(company) in _name(one.opening)] or rivals
+    named = [
+        candidate for candidate in rivals if company and _plain_name(company) in _plain_name(candidate.opening)
+    ] or rivals
     finding = max(named, key=lambda candidate: candidate.length).finding
     return replace(finding, doubt=f"the filing has more than one {item.name}") if len(named) > 1 else finding
 
 
-def _name(text: str) -> str:
+def _plain_name(text: str) -> str:
     return re.sub(r"\W", "", _LEGAL_FORM.sub("", text.lower()))
 
 
 def _under_headings(item: Item, text: str, closed: bool = True) -> list[tuple[int, int]]:
-    """The spans under the item's headings, by falling amount of prose. Of equals the last comes first,
-    since the contents stand at the front."""
+    """Return the spans under the item's headings, the one with the most prose first.
+
+    In a tie the later span comes first, because the table of contents is at the front.
+    """
     return sorted(_spans(item, text, closed), key=lambda span: (prose_size(text, *span), span), reverse=True)[:20]
 
 
 def _spans(item: Item, text: str, closed: bool) -> Iterator[tuple[int, int]]:
-    """From each heading of the item to the heading of another."""
+    """Yield the span from each heading of the item to the next heading of another item."""
     opened: Heading | None = None
     for heading in item_headings(text):
         if heading.subject == item.number and heading.number in item.filed_under:
-            opened = opened or heading  # A repeat is a running header.
+            opened = opened or heading  # A repeated heading is a running header.
         elif opened and not _belongs_to(opened, heading, text):
-            # If the next item's heading was missed, the financial statements may have begun before this one.
+            # If the next item's heading was missed, the financial statements may have begun before this heading.
             missed = heading.number not in item.followed_by
             yield opened.end, back_matter(text, opened.end, heading.start) if missed else heading.start
             opened = None

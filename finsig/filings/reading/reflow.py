@@ -30,7 +30,7 @@ class _Line:
     text: str
     indent: int
     set_off: bool
-    """A blank line or a rule stands above it."""
+    """Whether a blank line or a ruled line stands above this line."""
 
 
 @dataclass(slots=True)
@@ -82,7 +82,7 @@ def _lines(section: str) -> Iterator[_Line]:
 
 
 def _wrap_width(lines: Sequence[_Line]) -> int | None:
-    """The width at which lines were wrapped, or None where each is a whole paragraph."""
+    """Return the width at which the lines were wrapped, or None if each line is a whole paragraph."""
     lengths = [len(line.text) for line in lines if len(line.text) > 40 and "\t" not in line.text]
     if sum(length for length in lengths if length > _WIDEST_WRAP) * 2 >= sum(lengths):
         return None
@@ -91,16 +91,16 @@ def _wrap_width(lines: Sequence[_Line]) -> int | None:
 
 
 def _blocks(lines: Sequence[_Line]) -> Iterator[_Block]:
-    """Each paragraph, heading, row of a table and piece of furniture, as the layout shows them."""
+    """Group the lines by their layout into paragraphs, headings, table rows and page furniture."""
     width = _wrap_width(lines)
-    of_page = furniture([line.text for line in lines])
+    furniture_lines = furniture([line.text for line in lines])
     block, above, marker = None, None, ""
     for index, line in enumerate(lines):
         text = line.text
         if shapes.LIST_MARKER.fullmatch(text) and (line.set_off or len(text) == 1):
             marker = f"{BULLET if len(text) == 1 else text} "
             continue
-        if block and above and not marker and _wraps(block, above, line, width, index in of_page):
+        if block and above and not marker and _wraps(block, above, line, width, index in furniture_lines):
             block.lines.append(text)
         else:
             if block:
@@ -108,7 +108,7 @@ def _blocks(lines: Sequence[_Line]) -> Iterator[_Block]:
             text = marker + text
             bullet = LEADING_BULLET.match(text)
             block = _Block([f"{BULLET} {text[bullet.end() :]}" if bullet and text[0] != "o" else text])
-            block.is_furniture = index in of_page
+            block.is_furniture = index in furniture_lines
             block.is_table = not block.is_furniture and _is_row(line.text)
         above, marker = line, ""
     if block:
@@ -128,13 +128,13 @@ def _is_row(line: str) -> bool:
     return figures >= 3 or (figures > 0 and shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(",")))
 
 
-def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, of_page: bool) -> bool:
+def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, is_furniture: bool) -> bool:
     """Whether `line` goes on where the line above it stopped."""
     if block.is_table or block.is_furniture or line.set_off or "\t" in line.text:
         return False
     last, text = above.text, line.text
     unfinished = shapes.is_unfinished(last) and not last.endswith(("; and", "; or"))
-    if of_page or _is_row(text):
+    if is_furniture or _is_row(text):
         # Within a sentence, a line may well hold nothing but figures.
         in_sentence = len(last) > 40 and not shapes.ends_sentence(last) and last[-1] != ":"
         figures_only = shapes.adjacent_figures(text) < 2 and not _COLUMN.search(text)
@@ -180,7 +180,7 @@ def _resumes(last: str, between: Sequence[_Block], text: str) -> bool:
 
 
 def _is_label(text: str, before: str) -> bool:
-    """Whether this is a heading or a stray piece of a table, and neither prose nor the item of a list."""
+    """Whether the text is a heading or a stray piece of a table, rather than prose or a list item."""
     if shapes.is_bulleted(text) or (before.endswith((":", ";", "; and")) and text.endswith((";", "; and", "."))):
         return False
     if shapes.is_heading(text) or (len(text) < 50 and _COLUMN_LABEL.search(text)):
@@ -192,11 +192,11 @@ def _is_label(text: str, before: str) -> bool:
 
 
 def _kept_labels(between: Sequence[_Block], before: str) -> list[str]:
-    """The headings and list items among the labels and rows between two paragraphs. The rest is a table."""
+    """Pick the headings and list items from the blocks between two paragraphs. The other blocks are a table."""
     blocks = [block for block in between if not block.is_furniture]
-    rows = [at for at, block in enumerate(blocks) if block.is_table or _ENDS_IN_AMOUNT.search(block.text)]
+    rows = [index for index, block in enumerate(blocks) if block.is_table or _ENDS_IN_AMOUNT.search(block.text)]
     if not rows and before.endswith(":"):
-        # A list whose bullets were lost. Title case after sentence case is the next heading.
+        # This may be a list that lost its bullets. It ends at the first block in title case, the next heading.
         items = list(takewhile(lambda block: not shapes.is_title_case(block.text), blocks))
         if len(items) > 1:
             return [f"{BULLET} {item.text}" for item in items] + _kept_labels(blocks[len(items) :], "")

@@ -2,7 +2,7 @@
 
 Each tag became a space, and the line ends of the HTML source stayed. So a line that ends without a space
 was only wrapped, a run of spaces is where one block closed and the next opened, and a word that had a
-tag inside it, as small capitals do, is in pieces.
+tag inside it, as words in small capitals do, is broken into pieces.
 """
 
 import re
@@ -25,7 +25,7 @@ def from_stripped_html(document: str) -> str:
 
 
 def _close_gap(gap: re.Match[str]) -> str:
-    """A paragraph break, unless the sentence goes on: italics and lost symbols leave gaps too."""
+    """Replace a gap with a paragraph break, unless the sentence goes on: italics and lost symbols leave gaps too."""
     before = gap.string[max(0, gap.start() - 20) : gap.start()].rpartition("\n")[2].rstrip()
     after = gap.string[gap.end() : gap.end() + 20]
     if not before or not after.strip() or before.endswith((":", ";", "; and", "; or")):

@@ -1,4 +1,4 @@
-"""Tell a section with content from one that only says that it is elsewhere, or omitted."""
+"""Tell a section with content from a stub, which only says that the item is omitted or points to it elsewhere."""
 
 import re
 from typing import Literal
@@ -16,7 +16,7 @@ _WEAK_POINTER = re.compile(
       | \bpage\s+(?:[a-z]+-)?\d | ^\W*(?:please\s+)?(?:see|refer\s+to)\b""",
     re.I | re.X,
 )
-# A pointer is about the item. A sentence about where the statements are is not one.
+# A pointer must be about the item. A sentence that says where the financial statements are is not a pointer.
 _ABOUT_ITEM = re.compile(r"information|discussion|\bitem\b|response|section|caption|review|refer|see\b|page", re.I)
 _OPENS_AS_POINTER = re.compile(
     r"\W*(?:(?:the\s+)?(?:information|response)\s+(?:required|called|in|to|on|set|under|appearing)|reference)", re.I
@@ -35,7 +35,7 @@ _LONGEST_POINTER = 15_000
 
 
 def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
-    """None if the text has content of its own, as any that reports an amount does."""
+    """Return what kind of stub the text is, or None if it has content. Any text that reports an amount has content."""
     if len(text) > _LONGEST_POINTER or _AMOUNT.search(text):
         return None
     if len(text) > _LONGEST_BARE_POINTER or item.reads_like(text):
@@ -46,12 +46,12 @@ def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
         return None
     if _OMITTED.search(text):
         return "absent"
-    first = re.split(r"(?<=[a-z]{2})\.\s", _READ_WITH.sub("", text), maxsplit=1)[0]
-    return "elsewhere" if _WEAK_POINTER.search(first) and _ABOUT_ITEM.search(first) else None
+    first_sentence = re.split(r"(?<=[a-z]{2})\.\s", _READ_WITH.sub("", text), maxsplit=1)[0]
+    return "elsewhere" if _WEAK_POINTER.search(first_sentence) and _ABOUT_ITEM.search(first_sentence) else None
 
 
 def may_point(text: str) -> bool:
-    """Whether a text that has content may yet be no more than the introduction to one elsewhere."""
+    """Whether a text with content may still be only the introduction to a section that stands elsewhere."""
     return len(text) <= _BRIEF or (len(text) <= _LONGEST_POINTER and _points(text[:2000]))
 
 

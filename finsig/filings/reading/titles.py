@@ -28,14 +28,14 @@ _COMPANY = r"(?-i:[A-Z])[\w&.,' ]{2,40}?[ ](?:corp\.?|corporation|inc\.?|company
 _ALONE = r"\.?(?:(?:\t|[ ]{3})[^\n]{0,100}|[ ]*)"
 _UNDER_STATEMENT = re.compile(r"accompanying\s+notes|integral\s+part|see\s+notes\s+to", re.I)
 _INDEX_ENTRY_OR_CITATION = re.compile(r"[\s.]+(?:[A-Z]-)?\d{1,3}(?:\s*[–-]\s*\d+)?\s*$|[,.]?[\"”]|,? [a-z]{2,} [a-z]")
-_SHORTEST = 3000
-"""Under a bare title, fewer characters than this are a summary or a pointer."""
-_PAGE = 8000
+_SHORTEST_SECTION = 3000
+"""Under a bare title, a text with fewer characters than this is a summary or a pointer."""
+_PAGE_LENGTH = 8000
 _INDEX_PROSE = 20
 
 
 def under_title(item: Item, text: str, is_main: bool) -> Iterator[tuple[int, str]]:
-    """Each title of the item with the prose under it, if that reads like the item."""
+    """Yield the offset of each title of the item and the prose under it, if that prose reads like the item."""
     titles = list(_titles(rf"(?:(?:19|20)\d\d[ ])?(?:{item.title})", text, rest=r"[^\n]{0,100}"))
     if not titles:
         return
@@ -45,7 +45,7 @@ def under_title(item: Item, text: str, is_main: bool) -> Iterator[tuple[int, str
         if title.start() >= end and _opens_prose(text, title):
             end = ends[bisect(ends, title.start())]
             section = reflow(text[title.end() : end])
-            if len(section) >= _SHORTEST and item.reads_like(section):
+            if len(section) >= _SHORTEST_SECTION and item.reads_like(section):
                 yield title.start(), section
 
 
@@ -55,7 +55,7 @@ def numbers_its_items(text: str, headings: Sequence[Heading]) -> bool:
 
 
 def _ends(item: Item, text: str, starts: Sequence[int], is_main: bool) -> list[int]:
-    """Every place at which the item ends, if it is open there. `starts` are its titles."""
+    """Return every offset that would end the item if it began earlier. `starts` are the offsets of its titles."""
     headings = list(item_headings(text))
     ends = [heading.start for heading in headings if heading.subject != item.number]
     ends += [*_back_matter(text), len(text)]
@@ -63,28 +63,30 @@ def _ends(item: Item, text: str, starts: Sequence[int], is_main: bool) -> list[i
     # In an exhibit or an appendix, "Legal Proceedings" is a sub-heading. In a 10-K that numbers no
     # item, it is the next item.
     unnumbered = is_main and not numbers_its_items(
-        text, [one for one in headings if one.start < starts[len(starts) // 2]]
+        text, [heading for heading in headings if heading.start < starts[len(starts) // 2]]
     )
-    rivals = [other.title for other in ITEMS.values() if other.number != item.number and (unnumbered or other == MDNA)]
-    ends += _unless_resumed([*rivals, _OTHER_ITEMS] if unnumbered else rivals, text, starts)
+    other_titles = [
+        other.title for other in ITEMS.values() if other.number != item.number and (unnumbered or other == MDNA)
+    ]
+    ends += _unless_resumed([*other_titles, _OTHER_ITEMS] if unnumbered else other_titles, text, starts)
     ends.sort()
 
     # The table of selected data usually follows the MD&A, but banks put it inside.
-    for at in _unless_resumed([_SELECTED_DATA], text, starts):
-        following = bisect(ends, at)
-        if not item.reads_like(text[at : min(ends[following], at + 2 * _PAGE)]):
-            ends.insert(following, at)
+    for offset in _unless_resumed([_SELECTED_DATA], text, starts):
+        following = bisect(ends, offset)
+        if not item.reads_like(text[offset : min(ends[following], offset + 2 * _PAGE_LENGTH)]):
+            ends.insert(following, offset)
     return ends
 
 
 def _unless_resumed(patterns: Sequence[str], text: str, starts: Sequence[int]) -> list[int]:
-    """Where these titles stand, but for those after which the item's running header is back within a page."""
-    places = [title.start() for title in _titles("|".join(patterns), text)] if patterns else []
-    return [at for at in places if bisect_left(starts, at) == bisect(starts, at + _PAGE)]
+    """Return the offsets of matching titles, except where the item's running header follows within a page."""
+    offsets = [title.start() for title in _titles("|".join(patterns), text)] if patterns else []
+    return [offset for offset in offsets if bisect_left(starts, offset) == bisect(starts, offset + _PAGE_LENGTH)]
 
 
 def back_matter(text: str, start: int, end: int) -> int:
-    """Where in a span the financial statements, their reports or the signatures begin. Its end if nowhere."""
+    """Return where in a span the financial statements, their reports or the signatures begin, or else `end`."""
     return start + min(_back_matter(text[start : end + 1]), default=end - start)
 
 
@@ -92,13 +94,18 @@ def _back_matter(text: str) -> Iterator[int]:
     yield from (title.start() for title in _titles(_BACK_MATTER, text))
     for title in _titles(_STATEMENT, text):
         # An MD&A may discuss a statement under the same title. The statement itself is a table.
-        at = title.end()
-        if not prose_size(text, at, at + 400) and _UNDER_STATEMENT.search(text, at, at + _PAGE):
+        title_end = title.end()
+        if not prose_size(text, title_end, title_end + 400) and _UNDER_STATEMENT.search(
+            text, title_end, title_end + _PAGE_LENGTH
+        ):
             yield title.start()
 
 
 def _titles(pattern: str, text: str, rest: str = _ALONE) -> Iterator[re.Match[str]]:
-    """Lines that hold just the title and `rest`, and paragraphs that open with it in capitals and a full stop."""
+    """Find lines that hold only the title and `rest`, and paragraphs that open with the title in capitals.
+
+    A title that opens a paragraph must end with a full stop.
+    """
     start, run_in = rf"\n[ \t]*+(?:\d\d?[a-c]?\.[ \t]+|{_COMPANY})?", r"(?:[ ]\(MD.A\))?\.[ ]"
     for line in re.finditer(rf"{start}(?P<title>{pattern})(?:(?P<rest>{rest})(?=\n)|{run_in})", text, re.I | re.X):
         if line["rest"] is None:
@@ -111,7 +118,7 @@ def _titles(pattern: str, text: str, rest: str = _ALONE) -> Iterator[re.Match[st
 
 
 def _opens_prose(text: str, title: re.Match[str]) -> bool:
-    """Whether this is no entry of an index, whose page number may stand on a line of its own."""
+    """Whether prose follows the title. An entry in an index has none, and its page number may be on the next line."""
     after = title.end()
     numbered = re.match(r"\s*\d{1,3}\s*\n", text[after : after + 20])
-    return prose_size(text, after, after + (150 if numbered else _PAGE)) > 0
+    return prose_size(text, after, after + (150 if numbered else _PAGE_LENGTH)) > 0
