@@ -1,1 +1,1 @@
-"""This year's segments against last year's. Plain functions: no Spark, no lake."""
+"""Compare this year's segments with last year's. These are plain functions, which need neither Spark nor a lake."""

@@ -32,35 +32,35 @@ class Pair:
 
 
 def relation(rouge2: float, cosine: float | None, settings: Alignment) -> Relation:
-    """Section 3.2. Below the ROUGE-2 threshold the cosine decides nothing, and is not needed."""
+    """Classify a pair as in section 3.2. Below the ROUGE-2 threshold the cosine decides nothing, and may be None."""
     if cosine is None or rouge2 <= settings.rouge_threshold:
         return "mismatched"
     return "insignificant" if cosine > settings.cosine_threshold else "revised"
 
 
 def references(texts: Sequence[str], prior_texts: Sequence[str], most: int) -> Iterator[list[tuple[int, float]]]:
-    """For each text, its references above the cutoff with their ROUGE-2, the best first."""
-    first = 0
+    """For each text, yield the index and ROUGE-2 of its references above the cutoff, the best first."""
+    first_row = 0
     for scores in rouge.rouge2(texts, prior_texts):
         rows, kept = np.divmod(np.flatnonzero(rouge.above_largest_gap(scores)), scores.shape[1])
-        # Of references that tie, the one at the same place in its report is the likeliest counterpart.
-        distance = np.abs(kept - (first + rows) * len(prior_texts) / len(texts))
+        # Among references that tie, the likeliest counterpart is at the same relative position in its report.
+        distance = np.abs(kept - (first_row + rows) * len(prior_texts) / len(texts))
         kept = kept[np.lexsort((distance, -scores[rows, kept], rows))]
         ranked = list(zip(kept.tolist(), scores[rows, kept].tolist(), strict=True))
         for start, end in pairwise(np.searchsorted(rows, range(len(scores) + 1)).tolist()):
             yield ranked[start : min(end, start + most)]
-        first += len(scores)
+        first_row += len(scores)
 
 
 def align(texts: Sequence[str], prior_texts: Sequence[str], settings: Alignment) -> Iterator[Pair]:
     kept = list(references(texts, prior_texts, settings.max_references))
-    close = [
+    close_pairs = [
         (texts[target], prior_texts[reference])
         for target, ranked in enumerate(kept)
         for reference, rouge2 in ranked
         if rouge2 > settings.rouge_threshold
     ]
-    cosine_of = dict(zip(close, cosines(settings.encoder, close), strict=True))
+    cosine_of = dict(zip(close_pairs, cosines(settings.encoder, close_pairs), strict=True))
     for target, ranked in enumerate(kept):
         for rank, (reference, rouge2) in enumerate(ranked, start=1):
             cosine = cosine_of.get((texts[target], prior_texts[reference]))

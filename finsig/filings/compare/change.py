@@ -15,7 +15,7 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
 from finsig.filings.compare import dates
-from finsig.filings.compare.dates import Mention, Periods
+from finsig.filings.compare.dates import DateMention, Periods
 from finsig.filings.vocabulary import Kind
 from finsig.text.words import NUMBER_WORDS, SCALES, is_number, tokens, wording
 
@@ -42,7 +42,7 @@ class _Reading:
     """A segment, read at several levels of detail."""
 
     tokens: list[str]
-    dates: list[Mention]
+    dates: list[DateMention]
     wording: str
     undated: str
     """The wording with a mark for each date."""

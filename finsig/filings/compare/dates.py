@@ -20,7 +20,7 @@ _DEADLINE = re.compile(
     re.X,
 )
 _FORWARD_LOOKING = re.compile(r"\b(?:expects?|(?:is|are) expected|anticipates?|will|plans? to|intends?|aims?)\b")
-# An outlook on the coming year is given anew each year. Any other forward-looking date is that of an event.
+# Companies give an outlook on the coming year every year. Any other forward-looking date belongs to an event.
 _OUTLOOK = re.compile(
     r"""\b(?: sufficient | adequate | needs | continue | remain | spend\w* | expenditures | contribut\w+ | impact\w*
       | expenses? | costs? | rates? | sales | revenues? | margins? | cash | (?:in|de)crease | grow\w* )\b""",
@@ -28,12 +28,12 @@ _OUTLOOK = re.compile(
 )
 _REACH = 12
 _DRIFT = 10
-"""Days by which the end of a 52/53-week year may move."""
+"""The number of days by which the end of a 52/53-week year may move."""
 _YEAR = 365.25
 
 
 @dataclass(frozen=True, slots=True)
-class Mention:
+class DateMention:
     start: int
     end: int
     year: int
@@ -46,7 +46,7 @@ class Mention:
 
     @property
     def last_day(self) -> float:
-        """The end of the time that it names, in days, closely enough to compare two."""
+        """The end of the day, month or year named, as a count of days that is exact enough to compare two dates."""
         return _YEAR * (self.year + ((self.month or 12) - 1) / 12) + (self.day or 31)
 
 
@@ -58,33 +58,35 @@ class Periods:
     prior_end: date | None = None
 
 
-def mentions(tokens: Sequence[str]) -> list[Mention]:
-    """Each year in the tokens, with the month and day that stand before it."""
-    found = []
-    for at, token in enumerate(tokens):
+def mentions(tokens: Sequence[str]) -> list[DateMention]:
+    """Find each year in the tokens, with the month and day that stand before it."""
+    dates = []
+    for index, token in enumerate(tokens):
         if not token[-1].isdigit():
             continue
-        two_before, before = ["", "", *tokens[max(0, at - 2) : at]][-2:]
+        two_before, before = ["", "", *tokens[max(0, index - 2) : index]][-2:]
         if len(token) == 2 and token.isdigit() and before in ("fy", "fiscal"):
-            found.append(Mention(at, at + 1, 2000 + int(token)))
-        elif re.fullmatch(r"-?(?:19|20)\d\d", token) and SCALES.keys().isdisjoint(tokens[at + 1 : at + 2]):
+            dates.append(DateMention(index, index + 1, 2000 + int(token)))
+        elif re.fullmatch(r"-?(?:19|20)\d\d", token) and SCALES.keys().isdisjoint(tokens[index + 1 : index + 2]):
             year = int(token[-4:])
             if two_before in MONTHS and before.isdigit() and len(before) <= 2:
-                found.append(Mention(at - 2, at + 1, year, MONTHS[two_before], int(before)))
+                dates.append(DateMention(index - 2, index + 1, year, MONTHS[two_before], int(before)))
             elif before in MONTHS:
-                found.append(Mention(at - 1, at + 1, year, MONTHS[before]))
+                dates.append(DateMention(index - 1, index + 1, year, MONTHS[before]))
             else:
-                found.append(Mention(at, at + 1, year))
-    return found
+                dates.append(DateMention(index, index + 1, year))
+    return dates
 
 
-def is_deadline(tokens: Sequence[str], mention: Mention) -> bool:
+def is_deadline(tokens: Sequence[str], mention: DateMention) -> bool:
     return _DEADLINE.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start])) is not None
 
 
-def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Periods) -> bool:
+def rolled(tokens: Sequence[str], now: DateMention, before: DateMention, periods: Periods) -> bool:
     """Whether a date is last year's, moved on with the period. A deadline that moved has slipped instead."""
-    end, prior_end = (day and Mention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end))
+    end, prior_end = (
+        day and DateMention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end)
+    )
     if end and prior_end and (now.value, before.value) == (end.value, prior_end.value):
         return True
     drift = _DRIFT if now.day else 31 if now.month else 0
@@ -94,7 +96,7 @@ def rolled(tokens: Sequence[str], now: Mention, before: Mention, periods: Period
         ahead = now.last_day - end.last_day
         if ahead <= (0 if now.day else 31 if now.month else 100):
             return True
-        # An outlook names the coming year or its end. Any other date to come is an event's.
+        # An outlook names the coming year or its end. Any other future date belongs to an event.
         if ahead > 2 * _YEAR - _DRIFT or (now.month and abs(ahead - _YEAR) > 31):
             return False
     if is_deadline(tokens, now):

@@ -20,9 +20,9 @@ _FALLING = DOWN | word_set(
 )
 _FIRM = word_set("will expect expects believe believes intend intends anticipate confident plan plans remote unlikely")
 _SOFT = word_set("may might could hope hopes uncertain unsure doubt possible probable likely")
-_REACH = 3
-"""A telling edit stands between words that stayed, and is no longer than this."""
-_EMPTY = FUNCTION_WORDS | FILLER | PERIOD_WORDS | SCALES.keys() | dates.MONTHS.keys()
+_LONGEST_SMALL_EDIT = 3
+"""An edit can show a negation or a reversal only if it is at most this many words, between words that stayed."""
+_UNINFORMATIVE = FUNCTION_WORDS | FILLER | PERIOD_WORDS | SCALES.keys() | dates.MONTHS.keys()
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,15 @@ class Edit:
 
     @cached_property
     def _blocks(self) -> list[tuple[list[str], list[str]]]:
-        """The words dropped and added at each place. Numbers are the amounts' business."""
+        """The words dropped and the words added at each edit. Numbers are left out, since `amounts` compares them."""
         old, new = (
             [word for word in side if not is_number(word) and word not in SCALES] for side in (self.before, self.now)
         )
-        blocks, at, to = [], 0, 0
-        for same in Indel.opcodes(old, new).as_matching_blocks():
-            if same.a > at or same.b > to:
-                blocks.append((old[at : same.a], new[to : same.b]))
-            at, to = same.a + same.size, same.b + same.size
+        blocks, old_end, new_end = [], 0, 0
+        for match in Indel.opcodes(old, new).as_matching_blocks():
+            if match.a > old_end or match.b > new_end:
+                blocks.append((old[old_end : match.a], new[new_end : match.b]))
+            old_end, new_end = match.a + match.size, match.b + match.size
         return blocks
 
     @cached_property
@@ -53,36 +53,36 @@ class Edit:
 
     @cached_property
     def focus(self) -> float:
-        """Near 1 if little else has changed, so that both sentences are surely about the same thing."""
-        others = len((self.added | self.dropped) - _EMPTY - _RISING - _FALLING - _NEGATIONS - _FIRM - _SOFT)
+        """A score that is near 1 if little else has changed, so that both sentences are surely about the same thing."""
+        others = len((self.added | self.dropped) - _UNINFORMATIVE - _RISING - _FALLING - _NEGATIONS - _FIRM - _SOFT)
         return 0.8 ** max(0, others - 1) * 0.95 ** max(0, len(self._blocks) - 1)
 
     @cached_property
     def keeps_dates(self) -> bool:
-        return [one.value for one in dates.mentions(self.before)] == [one.value for one in dates.mentions(self.now)]
+        return [date.value for date in dates.mentions(self.before)] == [date.value for date in dates.mentions(self.now)]
 
     @cached_property
     def keeps_numbers(self) -> bool:
         return list(filter(is_number, self.before)) == list(filter(is_number, self.now))
 
-    def _small(self) -> Iterator[tuple[set[str], set[str]]]:
-        return ((set(old), set(new)) for old, new in self._blocks if max(len(old), len(new)) <= _REACH)
+    def _small_edits(self) -> Iterator[tuple[set[str], set[str]]]:
+        return ((set(old), set(new)) for old, new in self._blocks if max(len(old), len(new)) <= _LONGEST_SMALL_EDIT)
 
     def negation(self) -> tuple[str, bool] | None:
-        """`added` or `dropped`, and whether the negated words themselves stayed."""
+        """Return whether a negation was `added` or `dropped`, and whether the negated words themselves stayed."""
         balance = sum(word in _NEGATIONS for word in self.now) - sum(word in _NEGATIONS for word in self.before)
-        for old, new in self._small():
-            for verdict, one, other, sign in (("added", new, old, 1), ("dropped", old, new, -1)):
-                plain = (word for word in other - _RISING if len(word) > 3)
-                if any(prefix + word in one for word in plain for prefix in ("un", "in", "im", "dis", "non")):
+        for old, new in self._small_edits():
+            for verdict, negated, affirmed, sign in (("added", new, old, 1), ("dropped", old, new, -1)):
+                plain = (word for word in affirmed - _RISING if len(word) > 3)
+                if any(prefix + word in negated for word in plain for prefix in ("un", "in", "im", "dis", "non")):
                     return verdict, True
-                if sign * balance > 0 and one & _NEGATIONS:
-                    return verdict, {word[:4] for word in other - _EMPTY} <= {word[:4] for word in one}
+                if sign * balance > 0 and negated & _NEGATIONS:
+                    return verdict, {word[:4] for word in affirmed - _UNINFORMATIVE} <= {word[:4] for word in negated}
         return None
 
     def reversal(self) -> str | None:
-        """The new direction: `down` or `up`."""
-        for old, new in self._small():
+        """Return the new direction, `down` or `up`, if a word for one direction replaced a word for the other."""
+        for old, new in self._small_edits():
             if old & _RISING and new & _FALLING:
                 return "down"
             if old & _FALLING and new & _RISING:
@@ -90,4 +90,4 @@ class Edit:
         return None
 
     def softens(self) -> bool:
-        return any(old & _FIRM and new & _SOFT for old, new in self._small())
+        return any(old & _FIRM and new & _SOFT for old, new in self._small_edits())

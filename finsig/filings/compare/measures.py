@@ -1,4 +1,7 @@
-"""How alike two sections are as wholes, by the measures of Cohen, Malloy and Nguyen's "Lazy Prices", and their tone."""
+"""Measure the tone of a section's changes, and how alike two sections are as wholes.
+
+The measures of similarity are those of Cohen, Malloy and Nguyen's "Lazy Prices".
+"""
 
 import math
 from collections import Counter
@@ -15,7 +18,7 @@ Words = Sequence[str]
 
 
 def words_of(text: str) -> list[str]:
-    """Numbers are left out: they change every year, and SRAF loses some."""
+    """Return the words without the numbers, because numbers change every year and SRAF loses some."""
     return [token for token in tokens(text) if token[0].isalpha()]
 
 
@@ -32,8 +35,8 @@ def similarities(now: Words, before: Words) -> dict[str, float]:
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """Two sections, as the words of each segment, and what happened to the segments."""
+class SectionPair:
+    """This year's section and last year's, each as the words of its segments, and what happened to the segments."""
 
     now: Sequence[Words]
     before: Sequence[Words]
@@ -56,18 +59,20 @@ class Comparison:
         }
 
     def _words_in(self, kind: str) -> list[str]:
-        own = [one for one in self.changes if one.change == kind]
+        changes = [change for change in self.changes if change.change == kind]
         if kind == "removed":
-            return _joined(self.before[one.prior_segment_id] for one in own if one.prior_segment_id is not None)
-        return _joined(self.now[one.segment_id] for one in own if one.segment_id is not None)
+            return _joined(
+                self.before[change.prior_segment_id] for change in changes if change.prior_segment_id is not None
+            )
+        return _joined(self.now[change.segment_id] for change in changes if change.segment_id is not None)
 
     def _edited_words(self) -> tuple[list[str], list[str]]:
-        """Those that the reworded segments gained, and those that they lost."""
+        """Return the words that the reworded segments gained, and the words that they lost."""
         inserted: list[str] = []
         deleted: list[str] = []
-        for one in self.changes:
-            if one.change == "reworded" and one.segment_id is not None and one.prior_segment_id is not None:
-                new, old = Counter(self.now[one.segment_id]), Counter(self.before[one.prior_segment_id])
+        for change in self.changes:
+            if change.change == "reworded" and change.segment_id is not None and change.prior_segment_id is not None:
+                new, old = Counter(self.now[change.segment_id]), Counter(self.before[change.prior_segment_id])
                 inserted += (new - old).elements()
                 deleted += (old - new).elements()
         return inserted, deleted

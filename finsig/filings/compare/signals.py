@@ -1,4 +1,4 @@
-"""From changed segments to signals: both sides highlighted, and each given its importance."""
+"""Turn changed segments into signals: highlight both years' text, and give each signal its importance."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class ScoredWord(TypedDict):
 
 @dataclass(frozen=True)
 class Signal:
-    """Its fields mean what the columns of `signals` do."""
+    """Each field means the same as the column of that name in the `signals` table."""
 
     change: Kind
     heading: str | None
@@ -45,19 +45,19 @@ def highlight_and_rank(
 ) -> list[Signal]:
     """A signal for each change, in the same order."""
     ranks = rank(changes, segments, prior_segments, periods)
-    now = [{} if one.segment_id is None else segments[one.segment_id] for one in changes]
-    before = [{} if one.prior_segment_id is None else prior_segments[one.prior_segment_id] for one in changes]
-    texts, prior_texts = [one.get("text") for one in now], [one.get("text") for one in before]
-    # A pair and its reverse are equally long, so together they fill batches.
+    now = [{} if change.segment_id is None else segments[change.segment_id] for change in changes]
+    before = [{} if change.prior_segment_id is None else prior_segments[change.prior_segment_id] for change in changes]
+    texts, prior_texts = [segment.get("text") for segment in now], [segment.get("text") for segment in before]
+    # A pair and its reverse are equally long, so scoring both in one call fills the batches.
     scored = _scored(texts + prior_texts, prior_texts + texts, highlighter)
     return [
         Signal(
-            change=one.change,
-            heading=(now[at] or before[at])["heading"],
-            text=texts[at],
-            prior_text=prior_texts[at],
-            words=scored[at],
-            prior_words=scored[len(changes) + at],
+            change=change.change,
+            heading=(now[index] or before[index])["heading"],
+            text=texts[index],
+            prior_text=prior_texts[index],
+            words=scored[index],
+            prior_words=scored[len(changes) + index],
             importance=importance,
             reasons=reasons,
             old_value=amount.old.value if amount else None,
@@ -65,7 +65,7 @@ def highlight_and_rank(
             value_ratio=amount.ratio if amount else None,
             unit=amount.new.unit or amount.old.unit if amount else None,
         )
-        for at, (one, (importance, reasons, amount)) in enumerate(zip(changes, ranks, strict=True))
+        for index, (change, (importance, reasons, amount)) in enumerate(zip(changes, ranks, strict=True))
     ]
 
 

@@ -20,9 +20,9 @@ from finsig.text.sentences import segment
 @dataclass(frozen=True)
 class Comparison:
     segments: list[str]
-    """This year's."""
+    """The sentences of this year's text."""
     signals: list[Signal]
-    """The most important first."""
+    """The signals, with the most important first."""
 
 
 def compare_texts(
@@ -38,18 +38,18 @@ def compare_texts(
     The period ends help to tell a rolled date from a slipped one. The paper's relation is not
     computed, so no encoder is loaded.
     """
-    now, before = (split(reflow(to_lines("\n".join(one.splitlines())))) for one in (text, prior_text))
+    now, before = (split(reflow(to_lines("\n".join(document.splitlines())))) for document in (text, prior_text))
     periods = Periods(period_end, prior_period_end)
     changes = signal_changes(now, before, periods)
     signals = highlight_and_rank(changes, now, before, periods, load_highlighter(Path(model) if model else None))
-    return Comparison([one["text"] for one in now], sorted(signals, key=lambda signal: -signal.importance))
+    return Comparison([row["text"] for row in now], sorted(signals, key=lambda signal: -signal.importance))
 
 
 def signal_changes(now: Segments, before: Segments, periods: Periods) -> list[Change]:
-    texts, prior_texts = [one["text"] for one in now], [one["text"] for one in before]
+    texts, prior_texts = [row["text"] for row in now], [row["text"] for row in before]
     best = {target: ranked[0][0] for target, ranked in enumerate(references(texts, prior_texts, 1)) if ranked}
-    return [one for one in classify(texts, prior_texts, best, periods) if one.change in SIGNAL_KINDS]
+    return [change for change in classify(texts, prior_texts, best, periods) if change.change in SIGNAL_KINDS]
 
 
 def split(prose: str) -> list[dict[str, Any]]:
-    return [{"heading": one.heading, "text": prose[one.start : one.end]} for one in segment(prose)]
+    return [{"heading": sentence.heading, "text": prose[sentence.start : sentence.end]} for sentence in segment(prose)]

@@ -17,19 +17,26 @@ class Tone:
 
     @classmethod
     def read(cls, path: Path) -> "Tone":
-        """A category's column holds the year in which the word entered it, negative if it has since left."""
-        listed: dict[str, set[str]] = {"positive": set(), "negative": set()}
-        for line, row in read_csv(path, ["word", *listed]):
-            for name, words in listed.items():
+        """Read the dictionary's CSV.
+
+        The column of a category holds the year in which the word was added to it, negated if the word was later
+        removed.
+        """
+        categories: dict[str, set[str]] = {"positive": set(), "negative": set()}
+        for line, row in read_csv(path, ["word", *categories]):
+            for category, words in categories.items():
                 try:
-                    entered = float(row[name].strip().replace(",", "") or 0)
-                    if 0 < entered < 3000 and (word := row["word"].strip().lower()):  # More is a row of totals.
+                    entered = float(row[category].strip().replace(",", "") or 0)
+                    # A larger number comes from a row of totals.
+                    if 0 < entered < 3000 and (word := row["word"].strip().lower()):
                         words.add(word)
                 except ValueError:
-                    raise FinsigError(f"{path}, line {line}: {name} is {row[name]!r}, not a year or 0") from None
-        if not all(listed.values()):
+                    raise FinsigError(
+                        f"{path}, line {line}: {category} is {row[category]!r}, not a year or 0"
+                    ) from None
+        if not all(categories.values()):
             raise FinsigError(f"{path} needs both positive and negative words")
-        return cls(frozenset(listed["positive"]), frozenset(listed["negative"]))
+        return cls(frozenset(categories["positive"]), frozenset(categories["negative"]))
 
     @cached_property
     def digest(self) -> str:

@@ -19,7 +19,10 @@ _OFFICER = r"chief \w+ officer|c[ef]o|auditors?|accounting firm"
 
 
 class Topic:
-    """Known by any of its signs: a pattern of whole words, or two that stand near each other in any order."""
+    """A subject that any one of its signs reveals.
+
+    A sign is a pattern of whole words, or two such patterns that match near each other in either order.
+    """
 
     def __init__(self, weight: float, *signs: str | tuple[str, str]) -> None:
         self.weight = weight
@@ -30,7 +33,7 @@ class Topic:
         for first, *others in self._signs:
             match = first.search(sentence)
             if match and all(
-                one.search(sentence, max(0, match.start() - _REACH), match.end() + _REACH) for one in others
+                other.search(sentence, max(0, match.start() - _REACH), match.end() + _REACH) for other in others
             ):
                 return match
         return None
@@ -158,7 +161,7 @@ ASSURANCES = {
     ),
     "no impairment": re.compile(rf"\b(?:no|not) {_NEAR}impair"),
 }
-"""What companies say each year for as long as they can."""
+"""Statements that companies repeat every year for as long as they are true."""
 
 BAD_NEWS = word_set(
     """abandon abandoned accident accused adverse adversely allegations alleged alleges alleging arrested attack banned
@@ -172,7 +175,7 @@ BAD_NEWS = word_set(
     suspended suspension terminated termination theft threatens unable uncollectible unlawful unsuccessful violated
     violation violations withdrawn withdrew worsened"""
 )
-"""For the bad news that no topic names."""
+"""Words that reveal bad news which no topic covers."""
 
 _HYPOTHETICAL = re.compile(
     r"\b(?:if|(?<!in )(?<!on )may(?! \d)|could|would|might|whether|such as|risks?|no assurance|when|whenever"
@@ -189,17 +192,20 @@ _DISMISSED = re.compile(rf" {_NEAR}(?:was|were) (?:immaterial|negligible|insigni
 
 @lru_cache(maxsize=20_000)
 def mentioned(sentence: str) -> dict[str, float]:
-    """The sentence's topics, each with how far it is stated as a fact: less if it is only possible, or denied."""
-    found = {}
+    """Map the sentence's topics to how firmly each is stated: 1 for a fact, less if only possible or denied."""
+    firmness = {}
     for name, topic in TOPICS.items():
         if match := topic.find(sentence):
             is_denied = _DENIED.search(sentence[max(0, match.start() - 80) : match.start()])
             is_denied = is_denied or _DISMISSED.match(sentence, match.end())
-            found[name] = 0.25 if is_denied else 0.55 if is_hypothetical(sentence, match.end()) else 1
-    return found
+            firmness[name] = 0.25 if is_denied else 0.55 if is_hypothetical(sentence, match.end()) else 1
+    return firmness
 
 
 def is_hypothetical(sentence: str, before: int = 0) -> bool:
-    """Whether a condition or a "may" comes before a place, or anywhere in a sentence that reports no event."""
+    """Whether the sentence has a cue such as "if" or "may" that makes it hypothetical.
+
+    The cue counts if it starts ahead of the offset `before`, or if the words ahead of the cue report no event.
+    """
     cue = _HYPOTHETICAL.search(sentence)
     return cue is not None and (cue.start() < before or not _REPORTS.search(sentence, 0, cue.start()))

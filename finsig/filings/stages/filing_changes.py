@@ -10,7 +10,7 @@ from finsig.config.settings import Settings
 from finsig.engine.stage import Causes, Inputs, Stage
 from finsig.filings import tables
 from finsig.filings.compare.change import Change
-from finsig.filings.compare.measures import Comparison, words_of
+from finsig.filings.compare.measures import SectionPair, words_of
 from finsig.filings.history import Section
 from finsig.filings.reading.identity import NEW_YORK, Identity
 from finsig.filings.stages.changes import CHANGES, periods
@@ -62,7 +62,7 @@ def _measures(section: Section, inputs: Inputs) -> Row:
     ]
     counts = Counter(one.change for one in changes)
     return {
-        **Comparison(now, before, changes).measures(inputs.settings.tone),
+        **SectionPair(now, before, changes).measures(inputs.settings.tone),
         **{f"n_{kind}": counts[kind] for kind in get_args(Kind)},
         "n_segments": len(now),
         "unchanged_share": (counts["unchanged"] + counts["rolled"]) / len(now),
