@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from finsig.calls import history, tables
 from finsig.calls.reading.facts import Facts, Period
-from finsig.calls.reading.files import Reading, read_calls, read_parquet
+from finsig.calls.reading.files import ParsedCall, read_calls, read_parquet
 from finsig.engine.sources import Reader, Source, unwanted_kind
 from finsig.engine.stage import Subject
 from finsig.lake.lake import RAW, Lake
@@ -30,7 +30,7 @@ def _read(source: Source, items: Sequence[str], reader: Reader) -> Iterator[list
         yield from ([_row(reading)] for reading in read_calls(source.name, reader.read(source)))
 
 
-def _row(reading: Reading) -> Row:
+def _row(reading: ParsedCall) -> Row:
     facts, said = reading.facts, reading.said_period
     paragraphs = list(map(asdict, reading.paragraphs))
     return {
@@ -84,7 +84,7 @@ TRANSCRIPTS = Subject(
     items=lambda _: (_ITEM,),
     skip_reason=lambda source, _: unwanted_kind(source, _SUFFIXES),
     read=_read,
-    unread=lambda source, items, reason: [_row(Reading(Facts(), reason=reason))],
+    unread=lambda source, items, reason: [_row(ParsedCall(Facts(), reason=reason))],
     has_failed=lambda _, status: status == "error",
     units=_calls,
 )

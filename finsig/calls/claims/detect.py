@@ -73,7 +73,10 @@ def has_seed_word(sentence: str) -> bool:
 
 
 def looks_forward(sentence: str) -> bool:
-    """A forecast, or a future tense that says how much or which way. Running the call is neither."""
+    """Whether the sentence is a forecast, or is in the future tense and says how much or which way.
+
+    Remarks about running the call count as neither.
+    """
     if not _may_look_forward(sentence) or sentence.endswith("?"):
         return False
     plain = _NO_FORECAST.sub("", sentence.replace("’", "'"))
@@ -89,7 +92,7 @@ def looks_forward(sentence: str) -> bool:
 
 
 def _may_look_forward(text: str) -> bool:
-    """A quick test that spares most text the slow ones."""
+    """A quick test that spares most text the slow patterns."""
     return _CUE_STEMS.search(text.lower()) is not None
 
 
@@ -97,26 +100,29 @@ DETECTORS: dict[RecipeName, Callable[[str], bool]] = {"default": looks_forward, 
 
 
 @dataclass(frozen=True)
-class Split:
+class ClaimSplit:
     claim: str
     premise: str
     lead_in: str
     """The part of the premise that was said before the claim began."""
 
 
-def split(paragraph: str, role: Role | None, recipe: RecipeName) -> Split | None:
-    """None if the paragraph makes no claim."""
+def split(paragraph: str, role: Role | None, recipe: RecipeName) -> ClaimSplit | None:
+    """Split a paragraph into its claim and its premise, or return None if it makes no claim."""
     if not _may_look_forward(paragraph) or (recipe == "default" and role in ("analyst", "operator")):
         return None
-    said = [paragraph[start:end] for start, end in sentences(paragraph, 0, len(paragraph))]
-    forward = list(map(DETECTORS[recipe], said))
+    spoken = [paragraph[start:end] for start, end in sentences(paragraph, 0, len(paragraph))]
+    forward = list(map(DETECTORS[recipe], spoken))
     if recipe == "default" and _SAFE_HARBOUR.search(paragraph):
-        # The sentences around a disclaimer list what "we expect" stands for. Real guidance there has figures.
-        forward = [verdict and _AMOUNT.search(one) is not None for one, verdict in zip(said, forward, strict=True)]
+        # The sentences around a disclaimer only list what "we expect" stands for. Real guidance among them has figures.
+        forward = [
+            is_forward and _AMOUNT.search(sentence) is not None
+            for sentence, is_forward in zip(spoken, forward, strict=True)
+        ]
     if not any(forward):
         return None
-    return Split(
-        claim=" ".join(one for one, verdict in zip(said, forward, strict=True) if verdict),
-        premise=" ".join(one for one, verdict in zip(said, forward, strict=True) if not verdict),
-        lead_in=" ".join(said[: forward.index(True)]),
+    return ClaimSplit(
+        claim=" ".join(sentence for sentence, is_forward in zip(spoken, forward, strict=True) if is_forward),
+        premise=" ".join(sentence for sentence, is_forward in zip(spoken, forward, strict=True) if not is_forward),
+        lead_in=" ".join(spoken[: forward.index(True)]),
     )

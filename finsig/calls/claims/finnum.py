@@ -12,15 +12,15 @@ from finsig.text.decoding import read_text
 from finsig.text.sentences import sentences
 
 
-class Labelled(NamedTuple):
+class LabelledSentence(NamedTuple):
     sentence: str
     is_claim: bool
     held_out: bool
-    """Its paragraph is in the half that the rules were not written against."""
+    """Whether the sentence's paragraph is in the half of the data that the rules were not written against."""
 
 
-def read_finnum(path: Path) -> list[Labelled]:
-    """The sentences that hold a marked numeral. One is a claim if any of its numerals is in one."""
+def read_finnum(path: Path) -> list[LabelledSentence]:
+    """Return the sentences that hold a marked numeral. A sentence is a claim if any of its numerals is in a claim."""
     numerals = defaultdict(list)
     try:
         for row in json.loads(read_text(path)):
@@ -31,12 +31,14 @@ def read_finnum(path: Path) -> list[Labelled]:
     for paragraph, marks in numerals.items():
         for start, end in sentences(paragraph, 0, len(paragraph)):
             if verdicts := [is_claim for offset, is_claim in marks if start <= offset < end]:
-                labelled.append(Labelled(paragraph[start:end], any(verdicts), zlib.crc32(paragraph.encode()) % 2 == 1))
+                labelled.append(
+                    LabelledSentence(paragraph[start:end], any(verdicts), zlib.crc32(paragraph.encode()) % 2 == 1)
+                )
     return labelled
 
 
-def scores(detector: Callable[[str], bool], labelled: Sequence[Labelled]) -> tuple[float, float, float]:
+def scores(detector: Callable[[str], bool], labelled: Sequence[LabelledSentence]) -> tuple[float, float, float]:
     """Precision, recall and F1."""
-    found = [one for one in labelled if detector(one.sentence)]
-    right, claims = sum(one.is_claim for one in found), sum(one.is_claim for one in labelled)
-    return right / max(1, len(found)), right / max(1, claims), 2 * right / max(1, len(found) + claims)
+    detected = [example for example in labelled if detector(example.sentence)]
+    correct, claims = sum(example.is_claim for example in detected), sum(example.is_claim for example in labelled)
+    return correct / max(1, len(detected)), correct / max(1, claims), 2 * correct / max(1, len(detected) + claims)

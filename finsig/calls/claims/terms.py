@@ -22,7 +22,7 @@ PAPER_TERMS = tuple(
     ebitda infrastructure inventory supply_chain order marketing offset liquidity cash_flow interest manufacturing loan
     asset""".split()  # noqa: SIM905
 )
-"""Table 9, by rank."""
+"""The terms of the paper's table 9, in order of rank."""
 
 _WORD = re.compile(r"[^\W_]+(?:&[^\W_]+)*")
 _JOINS = re.compile(r"[\s,/&'’.–()-]{1,3}")
@@ -32,54 +32,59 @@ _HEADERS = word_set("term terms name word phrase")
 _MOST_TERMS, _MOST_WORDS = 200_000, 16
 
 
-class Mention(NamedTuple):
+class TermMention(NamedTuple):
     start: int
     end: int
     term: str
 
 
 class Lexicon:
-    """A term is named in lower case and as it is listed, whatever form the text has it in."""
+    """Finds terms in a text. Each is reported as it is listed, in lower case, whatever form it has in the text."""
 
     def __init__(self, entries: Iterable[str]) -> None:
         self.entries = tuple(sorted(set(entries)))
         self.digest = fingerprint(self.entries)
         self._forms: dict[tuple[str, ...], str] = {}
-        # In a list that is all in capitals, they tell nothing.
+        # If the whole list is in capitals, capitals do not show that a term is an abbreviation.
         has_case = any(entry != entry.upper() for entry in self.entries)
         listed = [form for entry in self.entries for form in _forms(entry)]
         self._in_capitals = {form.lower() for form in listed if form.isupper() and " " not in form and has_case}
         self._in_capitals -= {form.lower() for form in listed if not form.isupper()}
-        for make in (_singular, _plural):
+        for inflect in (_singular, _plural):
             for form in listed:
                 if 0 < len(words := _WORD.findall(form.lower())) <= _MOST_WORDS:
-                    self._forms.setdefault(make(words), "" if form.startswith("!") else form.lower())
+                    self._forms.setdefault(inflect(words), "" if form.startswith("!") else form.lower())
         self._beginnings = {words[:count] for words in self._forms for count in range(1, len(words) + 1)}
 
-    def mentions(self, text: str) -> Iterator[Mention]:
-        found = list(_WORD.finditer(text))
-        words = [word[0].lower() for word in found]
-        at = 0
-        while at < len(found):
-            longest, end = None, at + 1
-            while end <= len(found) and (form := tuple(words[at:end])) in self._beginnings:
-                if end - at > 1 and not _joined(text[found[end - 2].end() : found[end - 1].start()], words[end - 2]):
+    def mentions(self, text: str) -> Iterator[TermMention]:
+        matches = list(_WORD.finditer(text))
+        words = [word[0].lower() for word in matches]
+        start = 0
+        while start < len(matches):
+            longest, end = None, start + 1
+            while end <= len(matches) and (form := tuple(words[start:end])) in self._beginnings:
+                if end - start > 1 and not _joined(
+                    text[matches[end - 2].end() : matches[end - 1].start()], words[end - 2]
+                ):
                     break
                 term = self._forms.get(form)
-                if term is not None and (term not in self._in_capitals or found[at][0].rstrip("s").isupper()):
+                if term is not None and (term not in self._in_capitals or matches[start][0].rstrip("s").isupper()):
                     longest = end, term
                 end += 1
             if longest and longest[1]:
-                yield Mention(found[at].start(), found[longest[0] - 1].end(), longest[1])
-            at = longest[0] if longest else at + 1
+                yield TermMention(matches[start].start(), matches[longest[0] - 1].end(), longest[1])
+            start = longest[0] if longest else start + 1
 
     def terms(self, text: str) -> list[str]:
-        """In order, each once."""
+        """Return each term in the text once, in order of first mention."""
         return list(dict.fromkeys(mention.term for mention in self.mentions(text)))
 
 
 def _forms(entry: str) -> Iterator[str]:
-    """Lists hold the titles of articles: "What Is a Lease?", or "Free Cash Flow (FCF)", which is two terms."""
+    """Yield the terms in an entry.
+
+    An entry may be an article's title, such as "What Is a Lease?". "Free Cash Flow (FCF)" gives two terms.
+    """
     name = _ARTICLE_TITLE.sub("", " ".join(re.sub(r" \([^()]*\)", " ", entry).split()))
     for form in (name, *_ABBREVIATION.findall(entry)):
         # Investopedia lists "Will", which every other claim would then have as a term.
@@ -99,21 +104,24 @@ def _plural(words: list[str]) -> tuple[str, ...]:
 
 
 def _joined(gap: str, word_before: str) -> bool:
-    """A term runs over spaces and hyphens, but not over the end of a sentence or, unless it is long, a comma."""
+    """Whether a term may continue across the gap between two words.
+
+    It runs over spaces and hyphens, but not over the end of a sentence. Only a few long terms run over a comma.
+    """
     if gap.strip() == ",":
         return word_before in ("interest", "taxes", "depreciation", "selling", "property", "plant")
     return _JOINS.fullmatch(gap) is not None and ("." not in gap or len(word_before) == 1)
 
 
 def read_lexicon(path: Path) -> Lexicon:
-    """A term a line, or in a CSV's column `term`, or else in its first."""
+    """Read one term per line. In a CSV, read the column `term`, or else the first column."""
     lines = [line.strip() for line in read_text(path).split("\n") if not line.lstrip().startswith("#")]
     if path.suffix.lower() in (".csv", ".tsv"):
-        separator = max(",;\t", key=lambda one: sum(one in line for line in lines))
+        separator = max(",;\t", key=lambda candidate: sum(candidate in line for line in lines))
         rows = [[cell.strip() for cell in row] for row in csv.reader(lines, delimiter=separator)]
-        column = next((at for row in rows[:5] for at, cell in enumerate(row) if cell.lower() in _HEADERS), 0)
+        column = next((index for row in rows[:5] for index, cell in enumerate(row) if cell.lower() in _HEADERS), 0)
         lines = [row[column] for row in rows if len(row) > column]
-    header = next((at for at, line in enumerate(lines[:5]) if line.lower() in _HEADERS), -1)
+    header = next((index for index, line in enumerate(lines[:5]) if line.lower() in _HEADERS), -1)
     entries = [" ".join(line.split()) for line in lines[header + 1 :] if line.strip(",;")]
     if not 0 < len(entries) <= _MOST_TERMS:
         raise FinsigError(f"{path} has {len(entries):,} terms, and a lexicon needs from 1 to {_MOST_TERMS:,}")

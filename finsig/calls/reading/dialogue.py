@@ -14,9 +14,9 @@ _RECURRING = 3
 
 
 def read(lines: Sequence[str]) -> Transcript | None:
-    if len(lines) == 1:  # Its line breaks were lost in a table's cell.
+    if len(lines) == 1:  # The transcript lost its line breaks in a table's cell.
         lines = _RUN_ON.split(lines[0])
-    start = next((at for at, line in enumerate(lines[: _TITLE_LINES + 1]) if _opens_turn(line, set())), None)
+    start = next((index for index, line in enumerate(lines[: _TITLE_LINES + 1]) if _opens_turn(line, set())), None)
     if start is None or any(len(line) > 150 for line in lines[:start]):
         return None
     return Transcript("dialogue", facts.from_head(lines[:start]), turns(lines[start:], Roster()))
@@ -27,16 +27,16 @@ def turns(lines: Sequence[str], roster: Roster) -> list[Turn]:
     first_names = {
         label for label, count in labels.items() if count >= _RECURRING and label.isalpha() and label.istitle()
     }
-    found, in_qa = [Turn(None)], False
+    parsed_turns, in_qa = [Turn(None)], False
     for line in lines:
         if QA_HEADING.fullmatch(line):
             in_qa = True
         elif opening := _opens_turn(line, first_names):
             name, title, words = opening.groups()
-            found.append(Turn(name, title, roster.role(name), in_qa, [words] if words else []))
+            parsed_turns.append(Turn(name, title, roster.role(name), in_qa, [words] if words else []))
         else:
-            found[-1].paragraphs.append(line)
-    return found
+            parsed_turns[-1].paragraphs.append(line)
+    return parsed_turns
 
 
 def _opens_turn(line: str, first_names: set[str]) -> re.Match[str] | None:

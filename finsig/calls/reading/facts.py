@@ -1,4 +1,4 @@
-"""Which call a transcript is of, going by its title, its file's name and its opening words."""
+"""Work out which call a transcript records, from its title, its file's name and its opening words."""
 
 import re
 from collections.abc import Iterable
@@ -67,12 +67,14 @@ class Facts:
     note: str | None = None
 
     def __or__(self, other: "Facts") -> "Facts":
-        """These facts, and the other's where one is missing."""
-        return Facts(*(own or theirs for own, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+        """Keep these facts, and fill in the missing ones from `other`."""
+        return Facts(
+            *(value or fallback for value, fallback in zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
 
 def as_ticker(text: str) -> str | None:
-    """Without its exchange. A class of shares follows a full stop: `BRK.B`."""
+    """Normalise a ticker: drop its exchange, and put a class of shares after a full stop, as in `BRK.B`."""
     ticker = _VENUE.sub("", text.strip().upper().rpartition(":")[2].strip()).replace("-", ".").replace("/", ".")
     return ticker if re.fullmatch(r"[A-Z0-9][A-Z0-9.]{0,11}", ticker) else None
 
@@ -105,20 +107,20 @@ def _quarter(match: re.Match[str]) -> int:
 
 
 def from_title(title: str) -> Facts:
-    """From a line such as "Acme Inc. (NYSE:ACME) Q1 2020 Earnings Call May 5, 2020"."""
+    """Read a line such as "Acme Inc. (NYSE:ACME) Q1 2020 Earnings Call May 5, 2020"."""
     brackets = list(_IN_BRACKETS.finditer(title))
     if not brackets:
         return Facts(period=find_period(title), held_on=find_date(title))
-    # A company's name may have brackets of its own, and so may what follows the period.
+    # Brackets may also stand in the company's name and after the quarter. The ticker is in the last before the quarter.
     quarter = _ANY_QUARTER.search(title, brackets[0].end())
-    last = [one for one in brackets if not quarter or one.end() <= quarter.start()][-1]
-    company = re.sub(r"['’]s?$", "", title[: last.start()].strip())
-    rest = title[last.end() :]
-    return Facts(as_ticker(last[1]), company or None, find_period(rest), find_date(rest))
+    ticker = [bracket for bracket in brackets if not quarter or bracket.end() <= quarter.start()][-1]
+    company = re.sub(r"['’]s?$", "", title[: ticker.start()].strip())
+    rest = title[ticker.end() :]
+    return Facts(as_ticker(ticker[1]), company or None, find_period(rest), find_date(rest))
 
 
 def from_head(lines: Iterable[str]) -> Facts:
-    """From the lines above a transcript. Those that a scraper added about itself are passed over."""
+    """Read the lines above a transcript, skipping the lines that a scraper added about the download."""
     facts = Facts()
     for line in lines:
         if label := _LABELLED.fullmatch(line):
@@ -129,9 +131,9 @@ def from_head(lines: Iterable[str]) -> Facts:
 
 
 def identify(stated: Facts, name: str, opening: str) -> Facts:
-    """What the file states, completed by its name and by the call's opening words.
+    """Complete the facts that the file states from the file's name and the call's opening words.
 
-    A name that is the page's title outranks the first line, which transcribers copy from an earlier call.
+    A file name that is the page's title outranks the first line, which transcribers copy from an earlier call.
     """
     stem = PurePosixPath(name).stem
     titled = from_title(stem)
@@ -142,18 +144,21 @@ def identify(stated: Facts, name: str, opening: str) -> Facts:
     else:
         ticker = _ticker_in_name(re.sub(r"\(.*?\)", " ", stem), opening)
         facts = stated | Facts(ticker, period=find_period(stem), held_on=find_date(stem))
-    said, day = find_period(opening), facts.held_on
+    said_period, day = find_period(opening), facts.held_on
     if day and facts.period and not any(map(facts.period.may_be_reported_on, (day, day + _ONE_YEAR))):
-        others = (one for one in (find_period(stem), said) if one and one.may_be_reported_on(day))
-        if other := next(others, None):
+        possible = (period for period in (find_period(stem), said_period) if period and period.may_be_reported_on(day))
+        if corrected := next(possible, None):
             facts = replace(
-                facts, period=other, note=f"the transcript's period, {facts.period}, is impossible on {day}"
+                facts, period=corrected, note=f"the transcript's period, {facts.period}, is impossible on {day}"
             )
-    return _with_possible_date(facts | Facts(period=said))
+    return _with_possible_date(facts | Facts(period=said_period))
 
 
 def _ticker_in_name(stem: str, opening: str) -> str | None:
-    """As in `AAPL_2019_Q4` and `2020-Jun-29-MU`. In lower case, it must not be the company's name."""
+    """Find the ticker in a name such as `AAPL_2019_Q4` or `2020-Jun-29-MU`.
+
+    A word in lower case counts only if it is not the company's name.
+    """
     rest = stem
     for pattern in (*_DATES, *_PERIODS):
         rest = pattern.sub(" ", rest)
@@ -166,7 +171,7 @@ def _ticker_in_name(stem: str, opening: str) -> str | None:
 
 
 def published_on(facts: Facts, published: date | None) -> Facts:
-    """A page comes out within days of its call, which shows up a date that is a year off."""
+    """Correct a call's date that is a year too early. A page is published within days of its call."""
     day = facts.held_on
     if day and published and 0 <= (published - (day + _ONE_YEAR)).days <= 7:
         return replace(
@@ -176,7 +181,7 @@ def published_on(facts: Facts, published: date | None) -> Facts:
 
 
 def _with_possible_date(facts: Facts) -> Facts:
-    """Early in a year, transcribers still type the last one."""
+    """Correct or drop a date that is impossible for the period. Early in a year, transcribers still type last year."""
     day, period = facts.held_on, facts.period
     if not day or not period or period.may_be_reported_on(day):
         return facts

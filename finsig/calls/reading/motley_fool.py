@@ -26,29 +26,29 @@ _ADVERT = re.compile(
 
 
 def read(lines: Sequence[str]) -> Transcript | None:
-    full = next((at for at, line in enumerate(lines) if _FULL_TRANSCRIPT.fullmatch(line)), None)
-    if full is not None:
-        turns = dialogue.turns(_spoken(lines[full + 1 :]), _executives(lines[:full]))
-        return Transcript("motley_fool", _facts(lines[:full]), turns)
-    named = [at for at, line in enumerate(lines) if _DASHES.search(line) and _speaker(line)]
-    if not named or any(map(seeking_alpha.list_of, lines[: named[0]])):
+    transcript_heading = next((index for index, line in enumerate(lines) if _FULL_TRANSCRIPT.fullmatch(line)), None)
+    if transcript_heading is not None:
+        turns = dialogue.turns(_spoken(lines[transcript_heading + 1 :]), _executives(lines[:transcript_heading]))
+        return Transcript("motley_fool", _facts(lines[:transcript_heading]), turns)
+    speaker_lines = [index for index, line in enumerate(lines) if _DASHES.search(line) and _speaker(line)]
+    if not speaker_lines or any(map(seeking_alpha.list_of, lines[: speaker_lines[0]])):
         return None
-    opening = next((at for at, line in enumerate(lines) if _PREPARED.fullmatch(line)), 0)
-    start = next((at for at in range(opening, len(lines)) if _speaker(lines[at])), named[0])
+    remarks_heading = next((index for index, line in enumerate(lines) if _PREPARED.fullmatch(line)), 0)
+    start = next((index for index in range(remarks_heading, len(lines)) if _speaker(lines[index])), speaker_lines[0])
     # Without the page's headings, a few names with dashes may as well be another layout's list of participants.
-    if not opening and any(len(line) > 250 for line in lines[:start]):
+    if not remarks_heading and any(len(line) > 250 for line in lines[:start]):
         return None
     return Transcript("motley_fool", _facts(lines[:start]), _turns(_spoken(lines[start:])))
 
 
 def _facts(head: Sequence[str]) -> facts.Facts:
-    """The editor's summary names other quarters and dates."""
-    ends = (at for at, line in enumerate(head) if _PARTICIPANTS.fullmatch(line) or _SUMMARY.fullmatch(line))
+    """Read only the lines above the editor's summary, which names other quarters and dates."""
+    ends = (index for index, line in enumerate(head) if _PARTICIPANTS.fullmatch(line) or _SUMMARY.fullmatch(line))
     return facts.from_head(line for line in head[: next(ends, None)] if len(line) < 200)
 
 
 def _executives(head: Sequence[str]) -> Roster:
-    """Recent pages list `Title — Name`."""
+    """Recent pages list each participant as `Title — Name`."""
     pairs = (line.rpartition(" — ") for line in head if len(line) < 200)
     return Roster(
         (name, "management") for title, _, name in pairs if title and is_name(name) and "Analyst" not in title
@@ -56,7 +56,7 @@ def _executives(head: Sequence[str]) -> Roster:
 
 
 def _spoken(lines: Sequence[str]) -> list[str]:
-    end = next((at for at, line in enumerate(lines) if _PAGE_END.match(line)), None)
+    end = next((index for index, line in enumerate(lines) if _PAGE_END.match(line)), None)
     return [line for line in lines[:end] if not _ADVERT.match(line)]
 
 

@@ -1,4 +1,4 @@
-"""A saved web page, as the lines of its article."""
+"""Read the title, the date and the article's lines from a saved web page."""
 
 import re
 from datetime import date

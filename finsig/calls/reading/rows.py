@@ -1,4 +1,4 @@
-"""Tables with a row per call: their columns under the usual names, and what a row says about its call."""
+"""Read tables that have one row per call, and whose columns go by any of the usual names."""
 
 import json
 import re
@@ -40,7 +40,7 @@ def is_header(names: Iterable[str]) -> bool:
 
 
 def from_parquet(file: IO[bytes]) -> Iterator[Fields]:
-    """A few rows at a time: Hugging Face's set has 33,000 calls in one file."""
+    """Read a few rows at a time, because Hugging Face's data set has 33,000 calls in one file."""
     try:
         parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
         if not is_header(parquet.schema_arrow.names):
@@ -59,7 +59,7 @@ def from_csv(text: str) -> list[Fields | Unreadable]:
 
 
 def from_json(text: str) -> list[object]:
-    """One object, a list of them, or one on each line. A line that is no JSON stays in its place as None."""
+    """Read one object, a list of objects, or one object per line. A line that is not JSON becomes None."""
     with suppress(ValueError):
         whole = json.loads(text)
         return whole if isinstance(whole, list) else [whole]
@@ -95,16 +95,18 @@ def _is_blank(value: object) -> bool:
 
 
 def turns_of(row: Fields) -> list[Turn]:
-    """From a list of objects with `speaker` and `text` or `content`, which a CSV holds as JSON."""
-    listed = cell(row, "turns")
-    listed = _json(listed) if isinstance(listed, str) else listed
-    if not isinstance(listed, list) or not all(isinstance(one, dict) for one in listed):
+    """Read the turns from a list of objects with `speaker` and `text` or `content`. A CSV holds the list as JSON."""
+    entries = cell(row, "turns")
+    entries = _json(entries) if isinstance(entries, str) else entries
+    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         return []
     return [
         Turn(
-            _words(cell(one, "speaker")), _words(cell(one, "title")), paragraphs=lines_of(str(cell(one, "text") or ""))
+            _words(cell(entry, "speaker")),
+            _words(cell(entry, "title")),
+            paragraphs=lines_of(str(cell(entry, "text") or "")),
         )
-        for one in listed
+        for entry in entries
     ]
 
 
@@ -113,9 +115,9 @@ def _words(value: object) -> str | None:
 
 
 def puts_day_first(rows: Sequence[object]) -> bool | None:
-    """How a table spells 03/04/2024, if another of its dates tells."""
+    """Whether the table puts the day first in a date like 03/04/2024, or None if its other dates do not tell."""
     dates = (_NUMERIC_DATE.match(str(cell(row, "date")).strip()) for row in rows if isinstance(row, dict))
-    orders = {int(one[1]) > 12 for one in dates if one and max(int(one[1]), int(one[3])) > 12}
+    orders = {int(match[1]) > 12 for match in dates if match and max(int(match[1]), int(match[3])) > 12}
     return orders.pop() if len(orders) == 1 else None
 
 
@@ -125,13 +127,15 @@ def facts_of(row: Fields, opening: str, day_first: bool | None) -> Facts:
     label, year = str(cell(row, "quarter") or "").strip(), re.search(r"(?:19|20)\d\d|\d\d", str(cell(row, "year")))
     quarter = re.fullmatch(r"Q? ?([1-4])(?:\.0|Q)?", label, re.I)
     period = Period(facts.full_year(year[0]), int(quarter[1])) if year and quarter else facts.find_period(label)
-    # Some tables give the calendar quarter in which the call was held. Its opening then names the fiscal one.
+    # Some tables give the calendar quarter in which the call was held. The opening words then name the fiscal quarter.
     if period and held_on and period == (held_on.year, (held_on.month + 2) // 3):
-        said, said_quarter = facts.find_period(opening), facts.find_quarter(opening)
-        if year and said_quarter and not quarter and not (said and said.may_be_reported_on(held_on)):
-            said = Period(facts.full_year(year[0]), said_quarter)
-        if said and said != period and said.may_be_reported_on(held_on):
-            return replace(stated, period=said, note=f"the table says {period}, the calendar quarter of the call")
+        said_period, said_quarter = facts.find_period(opening), facts.find_quarter(opening)
+        if year and said_quarter and not quarter and not (said_period and said_period.may_be_reported_on(held_on)):
+            said_period = Period(facts.full_year(year[0]), said_quarter)
+        if said_period and said_period != period and said_period.may_be_reported_on(held_on):
+            return replace(
+                stated, period=said_period, note=f"the table says {period}, the calendar quarter of the call"
+            )
     return replace(stated, period=period)
 
 
@@ -151,6 +155,6 @@ def _date(value: object, day_first: bool | None) -> date | None:
             raise Unreadable(f"the date {numeric[0]} may have the day or the month first: write it as YYYY-MM-DD")
         day, month = (first, second) if day_first else (second, first)
         text = f"{numeric[4] if len(numeric[4]) == 4 else f'20{numeric[4]}'}-{month:02}-{day:02}"
-    if (found := facts.find_date(text)) is None:
+    if (parsed := facts.find_date(text)) is None:
         raise Unreadable(f"the date {str(value)[:40]!r} cannot be read: write it as YYYY-MM-DD")
-    return found
+    return parsed

@@ -1,4 +1,4 @@
-"""Seeking Alpha: a title, lists of participants, and then a paragraph a line with bare names between."""
+"""Seeking Alpha: a title, lists of participants, and then one paragraph per line under each speaker's bare name."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,9 @@ _PAGE_END = re.compile(r"V\. Bearish$|Copyright policy:|\d+ Authors? in the Last
 
 
 def read(lines: Sequence[str]) -> Transcript | None:
-    first_list = next((at for at, line in enumerate(lines[:_HEAD_LINES]) if list_of(line) or is_operator(line)), 0)
+    first_list = next(
+        (index for index, line in enumerate(lines[:_HEAD_LINES]) if list_of(line) or is_operator(line)), 0
+    )
     head = lines[:first_list]
     if not any(re.search(r"\b(?:call|conference|results)\b", line, re.I) for line in head):
         return None
@@ -41,16 +43,18 @@ def list_of(line: str) -> Role | None:
 
 
 def _participants(lines: Sequence[str]) -> tuple[int, list[tuple[str, Role]]]:
-    """The lists, and where the speech begins: at the name above the first sentence."""
+    """Return the line at which the speech begins, the name above its first sentence, and the participants listed."""
     entries: list[tuple[str, Role]] = []
     role: Role = "management"
-    for at in range(len(lines)):
-        if listed := list_of(lines[at]):
-            role = listed
-        elif is_operator(lines[at]) or _is_speech(lines[at]) or any(map(_is_speech, lines[at + 1 : at + 2])):
-            return at, entries
+    for index in range(len(lines)):
+        if list_role := list_of(lines[index]):
+            role = list_role
+        elif (
+            is_operator(lines[index]) or _is_speech(lines[index]) or any(map(_is_speech, lines[index + 1 : index + 2]))
+        ):
+            return index, entries
         else:
-            entries.append((_DASH.split(lines[at], 1)[0].split(",")[0], role))
+            entries.append((_DASH.split(lines[index], 1)[0].split(",")[0], role))
     return len(lines), entries
 
 
@@ -77,7 +81,7 @@ def _turns(lines: Sequence[str], roster: Roster) -> list[Turn]:
 
 
 def _speaker(line: str, roster: Roster) -> Turn | None:
-    """`Name`, `Name - Title` or `Q - Name`."""
+    """Start a turn if the line has the form `Name`, `Name - Title` or `Q - Name`."""
     if len(line) > 200:
         return None
     marked = _ASKS_OR_ANSWERS.match(line)
@@ -85,7 +89,7 @@ def _speaker(line: str, roster: Roster) -> Turn | None:
     if not name:
         return None
     role = roster.role(name)
-    # A listed name may break the rules of names. Speech that is only a name ends with a stop.
+    # A name on the roster counts even if `is_name` rejects it. A name that ends with a full stop is speech.
     if not is_name(name) and (not roster.lists(name) or (title is None and shapes.ends_sentence(name))):
         return None
     if title and not shapes.is_title_case(title) and (role is None or shapes.ends_sentence(title)):

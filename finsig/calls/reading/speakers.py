@@ -38,13 +38,13 @@ def paragraphs(all_turns: Sequence[Turn]) -> list[Paragraph]:
     stated = _by_speaker(turns, [_stated_role(turn, turn.speaker in presenting) for turn in turns])
     first_question = _start_of_questions(turns, stated)
     stated[:first_question] = ["management" if role == "analyst" else role for role in stated[:first_question]]
-    by_place = _roles_by_place(turns, stated, first_question)
-    inferred = [role or by_place[at] for at, role in enumerate(stated)]
-    roles = [own or usual for own, usual in zip(stated, _by_speaker(turns, inferred), strict=True)]
+    by_position = _roles_by_position(turns, stated, first_question)
+    inferred = [role or by_position[index] for index, role in enumerate(stated)]
+    roles = [role or usual for role, usual in zip(stated, _by_speaker(turns, inferred), strict=True)]
     unbroken = all(len(turn.paragraphs) == 1 for turn in turns)
     return [
-        Paragraph(turn.speaker, role, "prepared" if at < first_question else "qa", text)
-        for at, (turn, role) in enumerate(zip(turns, roles, strict=True))
+        Paragraph(turn.speaker, role, "prepared" if index < first_question else "qa", text)
+        for index, (turn, role) in enumerate(zip(turns, roles, strict=True))
         for text in (_broken_up(turn.paragraphs[0]) if unbroken else turn.paragraphs)
     ]
 
@@ -66,7 +66,7 @@ def _stated_role(turn: Turn, presents: bool) -> Role | None:
     return "management" if _OFFICER.search(title) or _INSIDER.fullmatch(name) else None
 
 
-def _key(turn: Turn) -> str | None:
+def _speaker_key(turn: Turn) -> str | None:
     return None if not turn.speaker or _UNNAMED.search(turn.speaker) else name_key(turn.speaker)
 
 
@@ -74,7 +74,7 @@ def _by_speaker(turns: Sequence[Turn], roles: Sequence[Role | None]) -> list[Rol
     """A named speaker has one role throughout: the one that most of their turns suggest."""
     votes: dict[str | None, Counter[Role]] = {}
     for turn, role in zip(turns, roles, strict=True):
-        if role and turn.speaker and _key(turn):
+        if role and turn.speaker and _speaker_key(turn):
             votes.setdefault(turn.speaker, Counter())[role] += 1
     return [
         votes[turn.speaker].most_common(1)[0][0] if turn.speaker in votes else role
@@ -83,43 +83,49 @@ def _by_speaker(turns: Sequence[Turn], roles: Sequence[Role | None]) -> list[Rol
 
 
 def _start_of_questions(turns: Sequence[Turn], roles: Sequence[Role | None]) -> int:
-    """At the heading, or else at the turn that calls on the first analyst."""
-    marked = next((at for at, turn in enumerate(turns) if turn.in_qa), len(turns))
+    """Return the index of the first turn of the Q&A: the turn under its heading, or that calls on the first analyst."""
+    first_under_heading = next((index for index, turn in enumerate(turns) if turn.in_qa), len(turns))
     heard: set[str | None] = set()
     has_presented = False
-    for at, (turn, following) in enumerate(pairwise(turns[: marked + 1])):
-        heard.add(_key(turn))
+    for index, (turn, following) in enumerate(pairwise(turns[: first_under_heading + 1])):
+        heard.add(_speaker_key(turn))
         last_words = turn.paragraphs[-1][-400:]
-        has_presented = has_presented or roles[at] != "operator"
-        calls_on = _INVITES.search(last_words) if roles[at] == "operator" else "first question" in last_words
-        stranger = marked == len(turns) and roles[at + 1] is None and _key(following) not in heard
+        has_presented = has_presented or roles[index] != "operator"
+        calls_on = _INVITES.search(last_words) if roles[index] == "operator" else "first question" in last_words
+        is_new_speaker = (
+            first_under_heading == len(turns) and roles[index + 1] is None and _speaker_key(following) not in heard
+        )
         if (has_presented or "first question" in last_words) and (
-            roles[at + 1] == "analyst" or (calls_on and stranger)
+            roles[index + 1] == "analyst" or (calls_on and is_new_speaker)
         ):
-            return at if roles[at] == "operator" else at + 1
-    return marked
+            return index if roles[index] == "operator" else index + 1
+    return first_under_heading
 
 
-def _roles_by_place(turns: Sequence[Turn], roles: Sequence[Role | None], first_question: int) -> dict[int, Role | None]:
-    """For the turns without a role. Whoever presents is of the company, and so is whoever answers."""
+def _roles_by_position(
+    turns: Sequence[Turn], roles: Sequence[Role | None], first_question: int
+) -> dict[int, Role | None]:
+    """Infer roles for the turns that state none. Whoever presents is management, and so is whoever answers."""
     by_speaker = defaultdict(list)
-    for at, turn in enumerate(turns):
-        by_speaker[_key(turn) or at].append(at)
+    for index, turn in enumerate(turns):
+        by_speaker[_speaker_key(turn) or index].append(index)
     exchanges = list(accumulate(role == "operator" for role in roles))
-    found: dict[int, Role | None] = {}
-    for key, own in by_speaker.items():
+    inferred: dict[int, Role | None] = {}
+    for key, indices in by_speaker.items():
         role: Role | None = None
-        if own[0] < first_question:
-            role = "management" if turns[own[0]].speaker else None
-        elif own[0] and _calls_on(turns[own[0] - 1], roles[own[0] - 1], key[2:] if isinstance(key, str) else None):
+        if indices[0] < first_question:
+            role = "management" if turns[indices[0]].speaker else None
+        elif indices[0] and _calls_on(
+            turns[indices[0] - 1], roles[indices[0] - 1], key[2:] if isinstance(key, str) else None
+        ):
             role = "analyst"
         elif isinstance(key, str):
             # An analyst speaks in one exchange only, and ends on a question or on thanks.
-            speeches = (turns[at].paragraphs for at in own)
-            answers = any(sum(map(len, said)) > 300 and "?" not in said[-1] for said in speeches)
-            role = "management" if answers or exchanges[own[0]] != exchanges[own[-1]] else None
-        found |= dict.fromkeys(own, role)
-    return found
+            speeches = (turns[index].paragraphs for index in indices)
+            answers = any(sum(map(len, speech)) > 300 and "?" not in speech[-1] for speech in speeches)
+            role = "management" if answers or exchanges[indices[0]] != exchanges[indices[-1]] else None
+        inferred |= dict.fromkeys(indices, role)
+    return inferred
 
 
 def _calls_on(turn: Turn, role: Role | None, surname: str | None) -> bool:
@@ -131,7 +137,7 @@ def _calls_on(turn: Turn, role: Role | None, surname: str | None) -> bool:
 
 
 def _broken_up(speech: str) -> Iterator[str]:
-    """A source without paragraph breaks would make a whole speech one claim."""
+    """Cut a long speech into paragraphs. In a source without paragraph breaks, it would otherwise be one claim."""
     start = 0
     if len(speech) > 2 * _PARAGRAPH_LENGTH:
         for _, end in sentences(speech, 0, len(speech)):

@@ -1,4 +1,4 @@
-"""StreetEvents: ruled text, the same inside XML, and the text of its PDFs."""
+"""StreetEvents: text with ruled lines, that text inside XML, and the text of StreetEvents' PDFs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -70,15 +70,17 @@ def _period(title: str) -> facts.Period | None:
 def _parse(text: str) -> Transcript:
     raw = text.split("\n")
     lines = [" ".join(lines_of(line)) for line in raw]
-    start = next((at for at, line in enumerate(lines) if _SPEECH.fullmatch(line) or QA_HEADING.fullmatch(line)), None)
+    start = next(
+        (index for index, line in enumerate(lines) if _SPEECH.fullmatch(line) or QA_HEADING.fullmatch(line)), None
+    )
     head = list(filter(None, lines[:start]))
     if start is None:
         return Transcript("streetevents", _facts(head), [])
-    end = next((at for at in range(start, len(lines)) if _LEGAL.fullmatch(lines[at])), len(lines))
+    end = next((index for index in range(start, len(lines)) if _LEGAL.fullmatch(lines[index])), len(lines))
     ruled = any(map(_RULE.fullmatch, lines))
     spoken = [
-        (line, whole[:1].isspace())
-        for line, whole in zip(lines[start:end], raw[start:end], strict=True)
+        (line, raw_line[:1].isspace())
+        for line, raw_line in zip(lines[start:end], raw[start:end], strict=True)
         if ruled or not _PAGE_FURNITURE.match(line)
     ]
     return Transcript("streetevents", _facts(head), _turns(spoken, list(_participants(head)), ruled))
@@ -86,32 +88,32 @@ def _parse(text: str) -> Transcript:
 
 def _facts(head: Sequence[str]) -> Facts:
     title = next(filter(None, map(_TITLE.fullmatch, head[:8])), None)
-    named = (
+    titled = (
         Facts(title[1] and facts.as_ticker(title[1].partition(".")[0]), title[2], _period(title[0]))
         if title
         else Facts()
     )
     # The XML's dateline opens with the day on which it was published.
     days = (facts.find_date(line.rpartition(" presentation ")[2]) for line in head[:8] if "GMT" in line)
-    return named | Facts(held_on=next(days, None))
+    return titled | Facts(held_on=next(days, None))
 
 
 def _participants(head: Sequence[str]) -> Iterator[tuple[str, Role]]:
     role = None
     for line in head:
-        role = next((one for one, heading in _LISTS.items() if heading.fullmatch(line)), role)
+        role = next((list_role for list_role, heading in _LISTS.items() if heading.fullmatch(line)), role)
         if role and (line.startswith("*") or " - " in line):
             yield line, role
 
 
-def _turns(lines: Sequence[tuple[str, bool]], listed: Sequence[tuple[str, Role]], ruled: bool) -> list[Turn]:
-    roster = Roster((line.strip("* "), role) for line, role in listed if line.startswith("*"))
+def _turns(lines: Sequence[tuple[str, bool]], participants: Sequence[tuple[str, Role]], ruled: bool) -> list[Turn]:
+    roster = Roster((line.strip("* "), role) for line, role in participants if line.startswith("*"))
     width = max((len(line) for line, _ in lines), default=0)
     turns, in_qa, previous = [Turn(None)], False, ""
     for line, indented in lines:
         if QA_HEADING.fullmatch(line):
             in_qa = True
-        elif turn := _ruled_speaker(line, previous, roster) if ruled else _printed_speaker(line, listed):
+        elif turn := _ruled_speaker(line, previous, roster) if ruled else _printed_speaker(line, participants):
             turn.in_qa = in_qa
             turns.append(turn)
         elif line and not _RULE.fullmatch(line) and not _SPEECH.fullmatch(line):
@@ -132,7 +134,7 @@ def _is_wrapped(previous: str, line: str, indented: bool, width: int) -> bool:
 
 
 def _ruled_speaker(line: str, previous: str, roster: Roster) -> Turn | None:
-    """`Name, Firm - Title [7]`, under a rule."""
+    """Start a turn if the line has the form `Name, Firm - Title [7]` and stands under a ruled line."""
     numbered = _RULE.fullmatch(previous) and _NUMBERED.fullmatch(line)
     if not numbered:
         return None
@@ -140,10 +142,13 @@ def _ruled_speaker(line: str, previous: str, roster: Roster) -> Turn | None:
     return Turn(name.strip() or None, title.strip(" -") or None, roster.role(name))
 
 
-def _printed_speaker(line: str, listed: Sequence[tuple[str, Role]]) -> Turn | None:
-    """`Name - Firm - Title`. In the lists, nothing stands between the name and the firm."""
+def _printed_speaker(line: str, participants: Sequence[tuple[str, Role]]) -> Turn | None:
+    """Start a turn if the line has the form `Name - Firm - Title`.
+
+    The lists of participants have no dash between the name and the firm.
+    """
     if is_operator(line) or re.fullmatch(r"Unidentified [A-Z][A-Za-z ]+", line):
         return Turn(line)
     name, dash, title = line.partition(" - ")
-    roles = (role for entry, role in listed if dash and entry.startswith(f"{name} {title[:10]}"))
+    roles = (role for entry, role in participants if dash and entry.startswith(f"{name} {title[:10]}"))
     return next((Turn(name, title, role) for role in roles), None)

@@ -29,9 +29,9 @@ class Turn:
     speaker: str | None
     title: str | None = None
     role: Role | None = None
-    """Where the layout itself tells."""
+    """The speaker's role, if the layout states it."""
     in_qa: bool = False
-    """It stands after the heading of the questions."""
+    """Whether the turn comes after the heading of the question-and-answer session."""
     paragraphs: list[str] = field(default_factory=list)
 
 
@@ -43,7 +43,7 @@ class Transcript:
 
 
 def lines_of(text: str) -> list[str]:
-    """The lines that hold anything, with single spaces."""
+    """Return the lines that are not blank, with single spaces between their words."""
     return [line for raw in text.split("\n") if (line := " ".join(printable(raw).split()))]
 
 
@@ -52,7 +52,11 @@ def is_operator(text: str | None) -> bool:
 
 
 def is_name(text: str) -> bool:
-    """Two to six capitalised words, or two run together, as transcribers' slips leave them, or a label."""
+    """Whether the text can be a speaker's name.
+
+    A name is two to six capitalised words, such words run together by a transcriber's slip, or a label such as
+    "Unidentified Analyst".
+    """
     if _UNNAMED.fullmatch(text):
         return True
     words = text.split()
@@ -68,7 +72,7 @@ def is_name(text: str) -> bool:
 
 
 def name_key(name: str) -> str:
-    """The first initial and the surname, so that "Timothy D. Cook" and "Tim Cook" are one."""
+    """Reduce a name to its first initial and surname, so that "Timothy D. Cook" and "Tim Cook" are equal."""
     spaced = name if " " in name else re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     words = [word for word in map(_letters, spaced.split()) if word and word not in _AFTER_NAME]
     return f"{words[0][0]} {words[-1]}" if words else ""
@@ -79,7 +83,7 @@ def _letters(word: str) -> str:
 
 
 class Roster:
-    """A list of participants. Speakers' names are seldom spelt as they are there."""
+    """A call's list of participants. Names match loosely, because turns seldom spell them as the list does."""
 
     def __init__(self, entries: Iterable[tuple[str, Role]] = ()) -> None:
         self._roles: dict[str, set[Role]] = {}

@@ -1,6 +1,6 @@
 import pytest
 
-from finsig.calls.claims.detect import Split, has_seed_word, looks_forward, split
+from finsig.calls.claims.detect import ClaimSplit, has_seed_word, looks_forward, split
 from finsig.calls.claims.terms import SEED_WORDS
 
 DISCLAIMER = (
@@ -13,7 +13,7 @@ DISCLAIMER = (
 def test_a_paragraph_is_split_into_claim_premise_and_lead_in(recipe):
     text = "Sales rose in the U.S. last year. We expect 5% more. Costs fell. Margins will improve."
     claim, lead_in = "We expect 5% more. Margins will improve.", "Sales rose in the U.S. last year."
-    assert split(text, "management", recipe) == Split(claim, f"{lead_in} Costs fell.", lead_in)
+    assert split(text, "management", recipe) == ClaimSplit(claim, f"{lead_in} Costs fell.", lead_in)
 
 
 def test_the_paper_takes_its_ten_seed_words_and_no_other_form():
