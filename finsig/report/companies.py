@@ -28,7 +28,7 @@ class Company:
     cik: int | None = None
     ticker: str | None = None
     names: set[str] = field(default_factory=set)
-    """All that it has had, as `_plain` writes them."""
+    """Every name that the company has had, as `_plain` spells it."""
     call_tickers: list[str] = field(default_factory=list)
 
     @property
@@ -37,13 +37,16 @@ class Company:
 
 
 def _plain(name: str) -> str:
-    """SEC adds the state to some names: "ACME CORP /DE/"."""
+    """Reduce a name to lower-case words, without its legal form or the state that SEC adds: "ACME CORP /DE/"."""
     words = re.findall(r"[^\W_]+", re.sub(r"[.'’]|\s*/\w{2,3}/?\s*$", "", name.lower()))
     return " ".join(word for word in words if word not in _LEGAL_FORMS)
 
 
 def companies_in(lake: Lake, cik_of: Mapping[str, int]) -> list[Company]:
-    """Calls go with a filer by SEC's list of tickers, or else by a name that only one filer has had."""
+    """List the companies that have filings or calls.
+
+    Calls are matched to a filer by SEC's list of tickers, or else by a name that only one filer has had.
+    """
     filing, calling = (rows.to_pylist() for rows in queries(lake, [_FILERS, _CALLERS]))
     filers = {
         row["cik"]: Company(
@@ -63,25 +66,29 @@ def companies_in(lake: Lake, cik_of: Mapping[str, int]) -> list[Company]:
             company.ticker = company.ticker or ticker
         else:
             others.append(Company(row["name"] or ticker, None, ticker, {name}, [ticker]))
-    return sorted([*filers.values(), *others], key=lambda one: one.name.lower())
+    return sorted([*filers.values(), *others], key=lambda company: company.name.lower())
 
 
 def find(asked: str, companies: Sequence[Company], cik_of: Mapping[str, int]) -> Company:
-    """By CIK, then by ticker, then by its whole name, and then by the start of words in its name."""
+    """Find a company by CIK, then by ticker, then by its whole name, and then by the start of words in its name."""
     ticker, name = asked.strip().upper().replace("-", "."), _plain(asked)
     number = re.fullmatch(r"(?:CIK[ .]?)?(\d{1,12})", ticker)
     cik = int(number[1]) if number else cik_of.get(ticker)
     may_be_name = name and not (ticker in cik_of and asked.isupper())  # CAT is not short for Catalent.
-    for found in (
-        [one for one in companies if cik and one.cik == cik],
-        [one for one in companies if ticker in (one.ticker, *one.call_tickers)],
-        [one for one in companies if name and name in one.names],
-        [one for one in companies if may_be_name and any(f" {name}" in f" {own}" for own in one.names)],
+    for matches in (
+        [company for company in companies if cik and company.cik == cik],
+        [company for company in companies if ticker in (company.ticker, *company.call_tickers)],
+        [company for company in companies if name and name in company.names],
+        [
+            company
+            for company in companies
+            if may_be_name and any(f" {name}" in f" {known_name}" for known_name in company.names)
+        ],
     ):
-        if len(found) == 1:
-            return found[0]
-        if found:
-            listed = "; ".join(f"{one.name} ({one.cik or one.ticker})" for one in found[:_SHOWN])
-            raise FinsigError(f"{asked!r} fits {len(found)} companies, so give the CIK or the ticker: {listed}")
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            listed = "; ".join(f"{company.name} ({company.cik or company.ticker})" for company in matches[:_SHOWN])
+            raise FinsigError(f"{asked!r} fits {len(matches)} companies, so give the CIK or the ticker: {listed}")
     advice = "" if cik_of else ". Filers' tickers are known after `finsig fetch tickers`"
     raise FinsigError(f"the lake has no company with the name, ticker or CIK {asked!r}{advice}")

@@ -61,10 +61,10 @@ SELECT * FROM changers LEFT JOIN (
 class Filing:
     facts: Row
     signals: list[Row]
-    """Ranked, with `now` and `was` as HTML."""
-    redline: list[marks.Line]
+    """The signals, most important first. `now` and `was` hold this year's and last year's text as HTML."""
+    redline: list[marks.RedlineSegment]
     is_pending: bool = False
-    """Its tables are out of step, since a run has not finished."""
+    """Whether the tables disagree about this filing, because a run has not finished."""
 
     @property
     def edgar(self) -> str | None:
@@ -77,12 +77,12 @@ class Filing:
         return list(dict.fromkeys(line.heading for line in self.redline if line.heading))
 
     @property
-    def passages(self) -> list[tuple[str | None, list[marks.Line]]]:
+    def passages(self) -> list[tuple[str | None, list[marks.RedlineSegment]]]:
         return [(heading, list(lines)) for heading, lines in groupby(self.redline, lambda line: line.heading)]
 
 
 def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing]:
-    """The newest first. Those outside the years have only their row, for the plot."""
+    """Return the company's filings, newest first. A filing outside `years` has only its facts, for the plot."""
     if company.cik is None:
         return []
 
@@ -96,11 +96,15 @@ def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing
     signals, changes, segments = map(_by_section, (rows, changed, segmented))
     filings = []
     for facts in reports:
-        own, prior = (facts["accession"], facts["item"]), (facts["prior_accession"], facts["item"])
+        section, prior_section = (facts["accession"], facts["item"]), (facts["prior_accession"], facts["item"])
         is_shown = facts["pairing"] == "paired" and (years is None or facts["filing_year"] in years)
-        if is_shown and _fit(changes[own], signals[own], segments[own], segments[prior]):
+        if is_shown and _tables_agree(changes[section], signals[section], segments[section], segments[prior_section]):
             filings.append(
-                Filing(facts, signals[own], list(marks.redline(changes[own], segments[own], segments[prior])))
+                Filing(
+                    facts,
+                    signals[section],
+                    list(marks.redline(changes[section], segments[section], segments[prior_section])),
+                )
             )
         else:
             filings.append(Filing(facts, [], [], is_pending=is_shown))
@@ -114,17 +118,17 @@ def _by_section(rows: Sequence[Row]) -> dict[tuple[str, str], list[Row]]:
     return grouped
 
 
-def _fit(changes: Sequence[Row], signals: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
-    kept = sum(one["change"] != "removed" for one in changes)
-    if not 0 < kept == len(now) or any((one["prior_segment_id"] or 0) >= len(before) for one in changes):
+def _tables_agree(changes: Sequence[Row], signals: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
+    kept = sum(change["change"] != "removed" for change in changes)
+    if not 0 < kept == len(now) or any((change["prior_segment_id"] or 0) >= len(before) for change in changes):
         return False
 
     def texts(change: Row) -> tuple[str | None, ...]:
         sides = (now, change["segment_id"]), (before, change["prior_segment_id"])
-        return tuple(None if at is None else year[at]["text"] for year, at in sides)
+        return tuple(None if segment_id is None else year[segment_id]["text"] for year, segment_id in sides)
 
-    expected = {texts(one) for one in changes if one["change"] in SIGNAL_KINDS}
-    return expected == {(one["text"], one["prior_text"]) for one in signals}
+    expected = {texts(change) for change in changes if change["change"] in SIGNAL_KINDS}
+    return expected == {(signal["text"], signal["prior_text"]) for signal in signals}
 
 
 @dataclass(frozen=True)
@@ -132,14 +136,14 @@ class Claims:
     rows: list[Row]
     quarters: list[str]
     terms: list[str]
-    """The most often stated."""
+    """The terms that are stated most often."""
     stated: Counter[tuple[str, str]]
     only_predicted: Counter[tuple[str, str]]
-    """By term and quarter, the claims that were expected to have the term and do not."""
+    """For each term and quarter, the number of claims that were predicted to have the term and do not."""
 
 
 def claims_of(lake: Lake, company: Company) -> Claims | None:
-    # A ticker is letters, digits and full stops.
+    # A ticker holds only letters, digits and full stops, so it is safe to put into SQL.
     sql = _CLAIMS.format(tickers=", ".join(f"'{ticker}'" for ticker in company.call_tickers))
     rows = query(lake, sql).to_pylist() if company.call_tickers else []
     stated = Counter((term, row["quarter"]) for row in rows for term in row["terms"])
@@ -150,7 +154,10 @@ def claims_of(lake: Lake, company: Company) -> Claims | None:
 
 
 def overview(lake: Lake, years: range | None) -> dict[str, Any]:
-    """The coverage, and the biggest changers of the chosen years or else of the last one that has any."""
+    """Return the coverage, and the companies whose MD&A changed most in each of `years`.
+
+    Without `years`, the companies are those of the latest year that has any.
+    """
     coverage, of_calls = (rows.to_pylist() for rows in queries(lake, [_COVERAGE, _CALL_COVERAGE]))
     compared = [row["year"] for row in coverage if row["paired"] > row["suspect"]]
     chosen = [year for year in compared if year in years] if years else compared[:1]

@@ -1,4 +1,4 @@
-"""Text with its marks as HTML. All text is escaped here."""
+"""Mark up text as HTML, with shaded words or as a redline. All text is escaped here."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,27 +14,27 @@ from rapidfuzz.distance import Indel
 from finsig.lake.schema import Row
 
 _LEVELS = [0.3, 0.5, 0.75]
-"""The scores from which a word is shaded lightly, plainly and strongly."""
+"""The lowest scores at which a word is shaded lightly, plainly and strongly."""
 
 
 def shaded(texts: Sequence[str | None], scored: pa.ChunkedArray) -> list[Markup]:
-    """Each text with its runs of scored words marked. A company has too many words to take them one by one."""
+    """Mark the runs of scored words in each text. This uses arrays, since a company has too many words for a loop."""
     lists = scored.combine_chunks()
-    words, owners = lists.flatten(), _numbers(pc.list_parent_indices(lists))
+    words, text_ids = lists.flatten(), _numbers(pc.list_parent_indices(lists))
     starts, ends, scores = (_numbers(words.field(name)) for name in ("start", "end", "score"))
     levels = np.digitize(scores, _LEVELS)
-    firsts = np.flatnonzero((np.diff(levels, prepend=-1) != 0) | (np.diff(owners, prepend=-1) != 0))
+    firsts = np.flatnonzero((np.diff(levels, prepend=-1) != 0) | (np.diff(text_ids, prepend=-1) != 0))
     lasts = np.append(firsts[1:], len(levels))[: len(firsts)] - 1
     runs = defaultdict(list)
-    for owner, *run in np.column_stack([owners[firsts], starts[firsts], ends[lasts], levels[firsts]])[
+    for text_id, *run in np.column_stack([text_ids[firsts], starts[firsts], ends[lasts], levels[firsts]])[
         levels[firsts] > 0
     ].tolist():
-        runs[owner].append(run)
-    return [_with_runs(text or "", runs[at]) for at, text in enumerate(texts)]
+        runs[text_id].append(run)
+    return [_with_runs(text or "", runs[index]) for index, text in enumerate(texts)]
 
 
 def _numbers(values: pa.Array) -> np.ndarray:
-    """`to_numpy` would import pandas, which takes longer than the report."""
+    """Convert to NumPy without `to_numpy`, which imports pandas. That import takes longer than the report."""
     return np.from_dlpack(values) if len(values) else np.zeros(0, dtype=int)
 
 
@@ -46,48 +46,55 @@ def _with_runs(text: str, runs: Sequence[Sequence[int]]) -> Markup:
     return Markup("".join([*parts, escape(text[done:])]))
 
 
-class Line(NamedTuple):
+class RedlineSegment(NamedTuple):
     change: str
     heading: str | None
     html: Markup
     opens_paragraph: bool
 
 
-def redline(changes: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> Iterator[Line]:
-    """This year's segments in order, and each removed one after the last segment before it that stayed."""
+def redline(changes: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> Iterator[RedlineSegment]:
+    """Yield this year's segments in order. A removed segment follows the last segment before it that stayed."""
     stayed = {
-        one["prior_segment_id"]: one["segment_id"]
-        for one in reversed(changes)
-        if one["change"] not in ("new", "removed")
+        change["prior_segment_id"]: change["segment_id"]
+        for change in reversed(changes)
+        if change["change"] not in ("new", "removed")
     }
-    removed, follows, anchor = (
-        {one["prior_segment_id"] for one in changes if one["change"] == "removed"},
+    removed, removed_by_anchor, anchor = (
+        {change["prior_segment_id"] for change in changes if change["change"] == "removed"},
         defaultdict(list),
         -1,
     )
-    for at in range(len(before)):
-        if at in removed:
-            follows[anchor].append(at)
-        anchor = stayed.get(at, anchor)
+    for prior_id in range(len(before)):
+        if prior_id in removed:
+            removed_by_anchor[anchor].append(prior_id)
+        anchor = stayed.get(prior_id, anchor)
 
-    def gone(anchor: int) -> Iterator[Line]:
-        for at in follows[anchor]:
-            yield Line("removed", before[at]["heading"], _tagged("del", before[at]["text"]), _opens(before, at))
+    def removed_after(anchor: int) -> Iterator[RedlineSegment]:
+        for prior_id in removed_by_anchor[anchor]:
+            yield RedlineSegment(
+                "removed",
+                before[prior_id]["heading"],
+                _tagged("del", before[prior_id]["text"]),
+                _opens(before, prior_id),
+            )
 
-    yield from gone(-1)
-    for one in sorted((one for one in changes if one["change"] != "removed"), key=lambda one: one["segment_id"]):
-        at, kind, reference = one["segment_id"], one["change"], one["prior_segment_id"]
-        text = now[at]["text"]
+    yield from removed_after(-1)
+    for change in sorted(
+        (change for change in changes if change["change"] != "removed"), key=lambda change: change["segment_id"]
+    ):
+        segment_id, kind, reference = change["segment_id"], change["change"], change["prior_segment_id"]
+        text = now[segment_id]["text"]
         if kind == "unchanged" or (kind == "rolled" and reference is None):
             html = Markup(escape(text))
         else:
             html = _tagged("ins", text) if kind == "new" else _difference(before[reference]["text"], text)
-        yield Line(kind, now[at]["heading"], html, _opens(now, at))
-        yield from gone(at)
+        yield RedlineSegment(kind, now[segment_id]["heading"], html, _opens(now, segment_id))
+        yield from removed_after(segment_id)
 
 
-def _opens(segments: Sequence[Row], at: int) -> bool:
-    return at == 0 or segments[at]["start"] != segments[at - 1]["end"] + 1
+def _opens(segments: Sequence[Row], index: int) -> bool:
+    return index == 0 or segments[index]["start"] != segments[index - 1]["end"] + 1
 
 
 def _tagged(tag: str, text: str) -> Markup:
@@ -96,11 +103,11 @@ def _tagged(tag: str, text: str) -> Markup:
 
 def _difference(prior_text: str, text: str) -> Markup:
     old, new = prior_text.split(), text.split()
-    parts, at, to = [], 0, 0
-    for same in Indel.opcodes(old, new).as_matching_blocks():
-        for tag, words in (("del", old[at : same.a]), ("ins", new[to : same.b])):
+    parts, old_end, new_end = [], 0, 0
+    for match in Indel.opcodes(old, new).as_matching_blocks():
+        for tag, words in (("del", old[old_end : match.a]), ("ins", new[new_end : match.b])):
             if words:
                 parts.append(f"<{tag}>{escape(' '.join(words))}</{tag}>")
-        at, to = same.a + same.size, same.b + same.size
-        parts.append(escape(" ".join(new[same.b : to])))
+        old_end, new_end = match.a + match.size, match.b + match.size
+        parts.append(escape(" ".join(new[match.b : new_end])))
     return Markup(" ".join(parts).strip())

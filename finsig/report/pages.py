@@ -67,7 +67,7 @@ def _write(path: Path, template: str, **values: object) -> Path:
 
 
 def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: Path) -> list[Path]:
-    """The pages of the companies asked for, or else the index. Gives those that the user should open."""
+    """Write the pages of the companies asked for, or else the index. Return the pages that the user should open."""
     lake = Lake.open(settings.lake)
     companies = companies_in(lake, settings.cik_of)
     chosen = companies if everyone else [find(name, companies, settings.cik_of) for name in asked]
@@ -84,7 +84,7 @@ def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: 
         )
     if not with_index:
         return written
-    # It links to the companies whose pages lie beside it.
+    # The index links only to the companies whose pages are in its folder.
     path = out if is_file else out / _INDEX
     pages = {file.name for file in path.parent.glob("*.html")}
     return [_write(path, "index.html", companies=companies, pages=pages, **content.overview(lake, settings.years))]
