@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from finsig.calls.planning.models import load_planner
+from finsig.calls.planning.loading import load_planner
 from finsig.calls.tables import TERM_PLANS
 from finsig.config.places import Place, S3Path
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError
-from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.loading import load_highlighter
 from finsig.filings.segmenter.merging import load_segmenter
 from finsig.filings.tables import SIGNALS
 from finsig.lake.lake import Lake

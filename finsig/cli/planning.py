@@ -10,7 +10,7 @@ from finsig.cli.modelling import evaluate, promote, train
 from finsig.errors import FinsigError
 
 if TYPE_CHECKING:
-    from finsig.calls.planning.models import StoredWriter
+    from finsig.calls.planning.loading import StoredWriter
     from finsig.config.places import Place
     from finsig.config.settings import Settings
 
@@ -96,7 +96,7 @@ def evaluate_planner(
 
 
 def _show_planner(place: "Place | None", chosen: "Settings", sample: int | None, split: str | None = None) -> None:
-    from finsig.calls.planning.models import load_planner
+    from finsig.calls.planning.loading import load_planner
     from finsig.calls.planning.training import judging
     from finsig.cli import scores
 
@@ -140,7 +140,7 @@ def _show_writer(place: "Place", chosen: "Settings", sample: int | None) -> None
 
 
 def _writer(place: "Place") -> "StoredWriter":
-    from finsig.calls.planning.models import load_writer
+    from finsig.calls.planning.loading import load_writer
 
     return load_writer(place)
 
@@ -183,7 +183,7 @@ def promote_on_claims(
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
-    from finsig.calls.planning.models import load_planner
+    from finsig.calls.planning.loading import load_planner
     from finsig.calls.planning.training import judging
     from finsig.cli import scores
     from finsig.config import settings
@@ -220,9 +220,9 @@ def plan(
     config: options.Config = None,
 ) -> None:
     """Rank the terms that a forward-looking claim after this premise would have. With a writer, draft it."""
+    from finsig.calls.planning.context import Situation, choose
     from finsig.calls.planning.drafts import with_numbers_marked
-    from finsig.calls.planning.models import load_planner
-    from finsig.calls.planning.situation import Situation, choose
+    from finsig.calls.planning.loading import load_planner
     from finsig.cli import terminal
     from finsig.config import settings
     from finsig.models import find_model

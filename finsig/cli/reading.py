@@ -20,7 +20,7 @@ def highlight(
     """Print the id of each pair, and a score for each word of its wordsB."""
     from finsig.config import settings
     from finsig.filings.highlight import highlighter
-    from finsig.filings.highlight.models import load_highlighter
+    from finsig.filings.highlight.loading import load_highlighter
     from finsig.filings.highlight.pair_files import read_records
     from finsig.models import find_model
 

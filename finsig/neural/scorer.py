@@ -16,7 +16,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
 from finsig.neural.compiled import CompiledBert, can_compile, quantised
-from finsig.neural.pieces import PairTokenizer, Pieces, padded
+from finsig.neural.tokens import PairTokenizer, Pieces, padded
 
 WEIGHTS = "model.safetensors"
 _MARKS = 3

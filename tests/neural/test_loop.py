@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.piecewise import to_input, to_pieces, word_logits
+from finsig.filings.highlight.word_tokens import to_input, to_pieces, word_logits
 from finsig.neural import loop
-from finsig.neural.lessons import Lesson, divergence, train
 from finsig.neural.loop import Schedule
 from finsig.neural.scorer import PieceScorer
+from finsig.neural.scorer_training import Lesson, divergence, train
 from tests.corpus import labelled_lines
 
 SCHEDULE = Schedule(steps=6, batch_size=8, learning_rate=1e-3)

@@ -4,7 +4,7 @@ import torch
 from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConfig
 
 from finsig.filings.highlight.highlighter import WordPair, logistic
-from finsig.filings.highlight.piecewise import to_input, word_logits
+from finsig.filings.highlight.word_tokens import to_input, word_logits
 from finsig.neural.scorer import PieceScorer
 
 PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])

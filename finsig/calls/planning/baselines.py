@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
-from finsig.calls.planning.situation import Situation, indicators
+from finsig.calls.planning.context import Situation, indicators
 
 
 def copy(situations: Sequence[Situation], labels: Sequence[str]) -> np.ndarray:

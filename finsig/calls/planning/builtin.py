@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from finsig.calls.claims.terms import PAPER_TERMS
-from finsig.calls.planning.situation import Situation
+from finsig.calls.planning.context import Situation
 
 # Rounded from a fit on the training companies of the Seeking Alpha calls. The frequent terms of table 9 start ahead.
 _WITH_CALL = {

@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from finsig.calls.claims.terms import Lexicon
-from finsig.calls.planning.situation import Record, Situation, indicators
+from finsig.calls.planning.context import Record, Situation, indicators
 from finsig.lake.schema import Row
 
 OF_TERM = (

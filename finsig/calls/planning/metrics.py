@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from finsig.calls.planning.situation import choose
+from finsig.calls.planning.context import choose
 
 Scores = dict[str, float]
 _THRESHOLDS = np.arange(0.02, 0.6, 0.01).round(2)

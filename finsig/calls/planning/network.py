@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.preprocessing import normalize
 
+from finsig.calls.planning.context import Situation
 from finsig.calls.planning.evidence import OF_TERM, Evidence, gather
-from finsig.calls.planning.situation import Situation
 
 Weights = Mapping[str, np.ndarray]
 HEADS = {True: "with_call", False: "alone"}

@@ -17,11 +17,11 @@ from transformers import (
     BertConfig,
 )
 
+from finsig.calls.planning.context import Situation
 from finsig.calls.planning.preprocessing import MARKERS, preprocess
-from finsig.calls.planning.situation import Situation
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
-from finsig.neural.pieces import padded
+from finsig.neural.tokens import padded
 
 T = TypeVar("T")
 

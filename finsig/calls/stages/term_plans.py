@@ -6,8 +6,8 @@ import numpy as np
 
 from finsig.calls import tables
 from finsig.calls.history import Call
-from finsig.calls.planning.models import load_planner
-from finsig.calls.planning.situation import Record, Situation, choose
+from finsig.calls.planning.context import Record, Situation, choose
+from finsig.calls.planning.loading import load_planner
 from finsig.calls.stages.claims import CLAIMS
 from finsig.calls.stages.paragraphs import PARAGRAPHS
 from finsig.calls.subject import TRANSCRIPTS

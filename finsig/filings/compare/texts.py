@@ -10,7 +10,7 @@ from finsig.filings.compare.change import Change, classify
 from finsig.filings.compare.dates import Periods
 from finsig.filings.compare.importance import Segments
 from finsig.filings.compare.signals import Signal, highlight_and_rank
-from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.loading import load_highlighter
 from finsig.filings.reading.reflow import reflow
 from finsig.filings.vocabulary import SIGNAL_KINDS
 from finsig.text.markup import to_lines

@@ -11,8 +11,8 @@ import numpy as np
 
 from finsig.filings.highlight.features import Columns, as_matrix, in_groups
 from finsig.filings.highlight.highlighter import WordPair, logistic
-from finsig.filings.highlight.layout import Layout
 from finsig.filings.highlight.rules import rule_logits
+from finsig.filings.highlight.word_batch import Layout
 
 PARAMETERS = Path(__file__).with_name("builtin.json")
 FORMAT_VERSION = 1

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from finsig.filings.compare.dates import MONTHS
-from finsig.filings.highlight.layout import Layout
+from finsig.filings.highlight.word_batch import Layout
 from finsig.text import lexicon
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 

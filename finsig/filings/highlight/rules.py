@@ -11,7 +11,7 @@ import numpy as np
 
 from finsig.filings.highlight.features import Columns, in_groups
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.layout import Layout
+from finsig.filings.highlight.word_batch import Layout
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ class Blend:
         return [logistic(self.scoring.scale * logits + self.scoring.shift) for logits in self.logits(pairs)]
 
     def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
-        from finsig.filings.highlight.piecewise import word_logits
+        from finsig.filings.highlight.word_tokens import word_logits
 
         own, share = word_logits(self.scorer, pairs, self.scoring.with_diff), self.scoring.partner_share
         if not share:

@@ -60,9 +60,9 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     hub.download(encoder)
     training, tuning, test = _split(_gaps(lake, settings), settings.train_pairs or _GAPS, settings.seed)
 
-    from finsig.neural.lessons import Lesson, train
     from finsig.neural.loop import Schedule
     from finsig.neural.scorer import PieceScorer
+    from finsig.neural.scorer_training import Lesson, train
 
     rate = settings.learning_rate or RECIPES[settings.recipe].learning_rate
     schedule = Schedule(settings.train_steps or _STEPS, _BATCH, rate, ramp=0.1, seed=settings.seed)

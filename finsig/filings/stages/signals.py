@@ -7,7 +7,7 @@ from finsig.engine.stage import Causes, Inputs, Stage
 from finsig.filings import tables
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.signals import highlight_and_rank
-from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.loading import load_highlighter
 from finsig.filings.history import Section
 from finsig.filings.stages.changes import CHANGES, periods
 from finsig.filings.stages.segments import both_years

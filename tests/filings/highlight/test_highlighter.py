@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from finsig.filings.highlight.builtin import PARAMETERS
 from finsig.filings.highlight.highlighter import WordPair, highlight
-from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.loading import load_highlighter
 from tests.factory import long_mdna
 
 BUILTIN = load_highlighter(None)

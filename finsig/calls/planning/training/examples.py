@@ -13,7 +13,7 @@ import numpy as np
 from finsig.calls import tables
 from finsig.calls.claims.terms import PAPER_TERMS
 from finsig.calls.history import Call
-from finsig.calls.planning.situation import Record, Situation, indicators
+from finsig.calls.planning.context import Record, Situation, indicators
 from finsig.calls.subject import TRANSCRIPTS
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake

@@ -7,9 +7,9 @@ import numpy as np
 
 from finsig.calls.claims.terms import Lexicon
 from finsig.calls.planning import baselines, metrics
+from finsig.calls.planning.context import Planner, Situation, choose, indicators
+from finsig.calls.planning.loading import StoredWriter
 from finsig.calls.planning.metrics import Split
-from finsig.calls.planning.models import StoredWriter
-from finsig.calls.planning.situation import Planner, Situation, choose, indicators
 from finsig.calls.planning.training import examples as claim_examples
 from finsig.calls.planning.training.examples import Example, Examples
 from finsig.config.settings import Settings

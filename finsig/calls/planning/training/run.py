@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from finsig.calls.planning import metrics, preprocessing
-from finsig.calls.planning.models import WEIGHTS
-from finsig.calls.planning.situation import Situation
+from finsig.calls.planning.context import Situation
+from finsig.calls.planning.loading import WEIGHTS
 from finsig.calls.planning.training import examples as claim_examples
 from finsig.calls.planning.training.examples import Example, Examples
 from finsig.config.settings import Settings

@@ -12,7 +12,7 @@ from finsig.filings.highlight import metrics
 from finsig.filings.highlight.builtin import PARAMETERS
 from finsig.filings.highlight.highlighter import WordPair, highlight
 from finsig.filings.highlight.labels import Labelled
-from finsig.filings.highlight.models import load_highlighter
+from finsig.filings.highlight.loading import load_highlighter
 from finsig.filings.highlight.pair_files import read_objects
 from finsig.filings.highlight.training.splits import Scores, unseen
 from finsig.lake.copies import on_disk

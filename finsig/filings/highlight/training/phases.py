@@ -12,15 +12,15 @@ from scipy.optimize import minimize_scalar
 from finsig.errors import FinsigError
 from finsig.filings.highlight.highlighter import logistic
 from finsig.filings.highlight.labels import Example
-from finsig.filings.highlight.piecewise import to_input, to_pieces
 from finsig.filings.highlight.trained import Blend, Scoring, load_partner
 from finsig.filings.highlight.training.edits import with_edits
 from finsig.filings.highlight.training.feature_fit import fit_features
 from finsig.filings.highlight.training.recipes import Recipe
+from finsig.filings.highlight.word_tokens import to_input, to_pieces
 from finsig.lake.store import Store
-from finsig.neural.lessons import Lesson, train
 from finsig.neural.loop import Schedule
 from finsig.neural.scorer import PieceScorer
+from finsig.neural.scorer_training import Lesson, train
 from finsig.progress import Progress
 from finsig.text.hashing import fingerprint
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from finsig.calls.planning.builtin import BuiltInPlanner
-from finsig.calls.planning.situation import Planner, Situation
+from finsig.calls.planning.context import Planner, Situation
 from finsig.config.places import Place
 from finsig.errors import FinsigError
 from finsig.lake.copies import on_disk
