@@ -16,7 +16,7 @@ from finsig import read_filing
 from finsig.filings.highlight.builtin import PARAMETERS, FeatureHighlighter
 from finsig.filings.highlight.features import key
 from finsig.filings.highlight.highlighter import highlight
-from finsig.filings.highlight.labels import Labelled, read_labels
+from finsig.filings.highlight.labels import LabelledPair, read_labels
 from finsig.filings.highlight.training.edits import with_edits
 from finsig.filings.highlight.training.feature_fit import fit_features
 from finsig.filings.highlight.training.splits import cross_validate, fitted_on, write_predictions
@@ -25,7 +25,7 @@ from finsig.neural.judging import is_held_out
 FOLDS = 5
 
 
-def word_rarity(corpus: Path) -> dict[str, float]:
+def word_idf(corpus: Path) -> dict[str, float]:
     """From 0 for the commonest word towards 1. A word that under three companies use is left out."""
     counts: Counter[str] = Counter()
     users = defaultdict(set)
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("--predictions", type=Path, help="where to write the cross-validated scores")
     arguments = parser.parse_args()
 
-    labelled, rarity = read_labels(arguments.labels), word_rarity(arguments.corpus)
+    labelled, idf = read_labels(arguments.labels), word_idf(arguments.corpus)
     used = [pair for pair in labelled if not is_held_out(pair.company)]
     parameters = {
         "data": {
@@ -55,13 +55,13 @@ def main() -> None:
             "word_counts": f"the MD&As in {arguments.corpus.resolve().name}",
         },
         "fitted_on": fitted_on(used),
-        **fit_features(with_edits(used, seed=0), rarity),
+        **fit_features(with_edits(used, seed=0), idf),
     }
     lines = (f"{json.dumps(name)}: {json.dumps(value, separators=(',', ':'))}" for name, value in parameters.items())
     arguments.out.write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
-    def fit_and_score(train: Sequence[Labelled], test: Sequence[Labelled]) -> list[list[float]]:
-        model = FeatureHighlighter.from_parameters(fit_features(with_edits(train, seed=0), rarity))
+    def fit_and_score(train: Sequence[LabelledPair], test: Sequence[LabelledPair]) -> list[list[float]]:
+        model = FeatureHighlighter.from_parameters(fit_features(with_edits(train, seed=0), idf))
         return highlight(model, [one.pair for one in test])
 
     if arguments.predictions:

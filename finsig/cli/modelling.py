@@ -47,7 +47,7 @@ def train_highlighter(
     from finsig.cli import scores, terminal
     from finsig.config import settings
     from finsig.filings.highlight import metrics
-    from finsig.filings.highlight.training.run import Training
+    from finsig.filings.highlight.training.run import HighlighterTraining
     from finsig.filings.highlight.training.splits import write_predictions
 
     if until not in (None, "dataset", "check"):
@@ -70,7 +70,7 @@ def train_highlighter(
         seed=seed,
         years=years,
     )
-    training = Training.prepare(chosen, name, out)
+    training = HighlighterTraining.prepare(chosen, name, out)
     print(f"{training.version}: {len(training.data.rows):,} pairs, filed through {training.data.trained_through}")
     if until == "check":
         training.data.check()
@@ -145,11 +145,11 @@ def evaluate_highlighter(
     if chosen.labels is None:
         raise NoLabels("give the labelled pairs with --labels")
     path = esnli.download("test", Lake.open(chosen.lake), chosen)[0] if labels == "esnli" else chosen.labels
-    contestant = judging.Contestant.named(chosen.model, chosen)
-    rival = judging.Contestant.named(against, chosen) if against else None
+    candidate = judging.Candidate.named(chosen.model, chosen)
+    rival = judging.Candidate.named(against, chosen) if against else None
     scores.show_evaluation(
-        judging.evaluate(read_labels(path), contestant, rival, reference),
-        contestant.name,
+        judging.evaluate(read_labels(path), candidate, rival, reference),
+        candidate.name,
         rival.name if rival else None,
     )
 

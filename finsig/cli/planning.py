@@ -48,7 +48,7 @@ def train_on_claims(
     config: options.Config = None,
 ) -> None:
     from finsig.calls.planning.training.examples import FEWEST
-    from finsig.calls.planning.training.run import Training
+    from finsig.calls.planning.training.run import ClaimModelTraining
     from finsig.cli import terminal
     from finsig.config import settings
 
@@ -67,7 +67,7 @@ def train_on_claims(
         seed=seed,
         years=years,
     )
-    training = Training.prepare(kind, chosen, name, out)
+    training = ClaimModelTraining.prepare(kind, chosen, name, out)
     training.run(terminal.progress)
     place = training.destination.deliver(training.version)
     print(
@@ -220,7 +220,7 @@ def plan(
     config: options.Config = None,
 ) -> None:
     """Rank the terms that a forward-looking claim after this premise would have. With a writer, draft it."""
-    from finsig.calls.planning.context import Situation, choose
+    from finsig.calls.planning.context import ClaimContext, choose
     from finsig.calls.planning.drafts import with_numbers_marked
     from finsig.calls.planning.loading import load_planner
     from finsig.cli import terminal
@@ -235,7 +235,7 @@ def plan(
         load_planner(find_model("planner", chosen.planner, chosen)),
         find_model("writer", chosen.writer, chosen),
     )
-    situation = Situation(text, chosen.term_lexicon.terms(text))
+    situation = ClaimContext(text, chosen.term_lexicon.terms(text))
     found = model.probabilities([situation])
     ranked = sorted(zip(found[0], model.labels, choose(found, model.threshold(False))[0], strict=True), reverse=True)
     rows = [

@@ -8,8 +8,8 @@ from finsig.lake.lake import Lake
 from finsig.lake.models import Registry
 
 if TYPE_CHECKING:
-    from finsig.calls.planning.training.judging import Result as ClaimResult
-    from finsig.filings.highlight.metrics import Estimate, Result
+    from finsig.calls.planning.training.judging import ClaimResult
+    from finsig.filings.highlight.metrics import Estimate, HighlightResult
     from finsig.filings.highlight.training.judging import Evaluation
 
 
@@ -19,7 +19,7 @@ def _estimate(estimate: "Estimate", is_lead: bool) -> str:
     return f"{estimate.mean:.4f} [{estimate.low:.3f}, {estimate.high:.3f}]"
 
 
-def show_results(results: Mapping[str, "Result"], is_lead: bool = False) -> None:
+def show_results(results: Mapping[str, "HighlightResult"], is_lead: bool = False) -> None:
     rows = [
         (relation, one.pairs, _estimate(one.r_precision, is_lead), _estimate(one.pcc, is_lead))
         for relation, one in results.items()

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from finsig.errors import FinsigError
 from finsig.filings import tables
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.training.recipes import Recipe
+from finsig.filings.highlight.training.recipes import HighlighterRecipe
 from finsig.lake.lake import Lake
 from finsig.lake.query import query
 from finsig.lake.schema import Column, Table
@@ -54,7 +54,7 @@ ORDER BY lot
 
 
 @dataclass(frozen=True)
-class Dataset:
+class PairSample:
     rows: pa.Table
 
     @property
@@ -96,12 +96,12 @@ def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: rang
     return rows.select(TRAINING_PAIRS.schema.names).cast(TRAINING_PAIRS.schema)
 
 
-def build(lake: Lake, recipe: Recipe, years: range | None) -> Dataset:
+def build(lake: Lake, recipe: HighlighterRecipe, years: range | None) -> PairSample:
     """The paper trains on revised pairs. The rules can label any that changed."""
     candidates = _CHANGED if recipe.pseudo_labels == "rules" or not recipe.steps else _REVISED
-    return Dataset(sample_pairs(lake, candidates, recipe.pairs, recipe.seed, years))
+    return PairSample(sample_pairs(lake, candidates, recipe.pairs, recipe.seed, years))
 
 
-def for_calibration(lake: Lake, years: range | None) -> Dataset:
+def for_calibration(lake: Lake, years: range | None) -> PairSample:
     """Changed pairs of every kind, and the same ones for every recipe and seed."""
-    return Dataset(sample_pairs(lake, _CHANGED, _CALIBRATION_PAIRS, seed=-1, years=years))
+    return PairSample(sample_pairs(lake, _CHANGED, _CALIBRATION_PAIRS, seed=-1, years=years))

@@ -21,7 +21,7 @@ _STEPS, _ZERO = 127, 128
 """Of a byte: on each side of zero, and where zero is."""
 _WEIGHT_STEPS = 63
 """With more, the sums overflow on a CPU without VNNI."""
-_BATCH_PIECES = 512
+_BATCH_TOKENS = 512
 
 
 def can_compile(config: Mapping[str, Any]) -> bool:
@@ -68,11 +68,11 @@ class CompiledBert:
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    by_length = defaultdict(list)
+    indices_by_length = defaultdict(list)
     for at, length in enumerate(lengths):
-        by_length[length].append(at)
-    for length, alike in by_length.items():
-        size = max(1, _BATCH_PIECES // length)
+        indices_by_length[length].append(at)
+    for length, alike in indices_by_length.items():
+        size = max(1, _BATCH_TOKENS // length)
         yield from (alike[first : first + size] for first in range(0, len(alike), size))
 
 

@@ -71,7 +71,9 @@ def prepared_ahead(items: Sequence[T], prepare: Callable[[Sequence[T]], R]) -> I
             yield waiting.result()
 
 
-def by_length(inputs: Sequence[T], predict: Callable[[list[T]], Iterable[R]], length: Callable[[T], int]) -> list[R]:
+def predict_by_length(
+    inputs: Sequence[T], predict: Callable[[list[T]], Iterable[R]], length: Callable[[T], int]
+) -> list[R]:
     """A prediction for each input. Inputs of like length share a batch."""
     results: dict[int, R] = {}
 

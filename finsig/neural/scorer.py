@@ -16,20 +16,20 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
 from finsig.neural.compiled import CompiledBert, can_compile, quantised
-from finsig.neural.tokens import PairTokenizer, Pieces, padded
+from finsig.neural.tokens import PairTokenizer, PairTokens, padded
 
 WEIGHTS = "model.safetensors"
 _MARKS = 3
 
 
 @dataclass(frozen=True)
-class Input:
-    pieces: Pieces
+class ScorerInput:
+    tokens: PairTokens
     marks: np.ndarray
     """For each piece, a category that is added to its embedding. 0 adds nothing."""
 
 
-class PieceScorer(nn.Module):
+class TokenScorer(nn.Module):
     def __init__(self, encoder: Any, tokenizer: Any) -> None:
         super().__init__()
         self.encoder, self.tokenizer = encoder, tokenizer
@@ -44,7 +44,7 @@ class PieceScorer(nn.Module):
         self.to(device.current())
 
     @classmethod
-    def pretrained(cls, name: str, seed: int, layers: int | None = None) -> "PieceScorer":
+    def pretrained(cls, name: str, seed: int, layers: int | None = None) -> "TokenScorer":
         """With `layers`, the encoder keeps only so many, from the first."""
         hub.quiet()
         folder = hub.download(name)
@@ -59,7 +59,7 @@ class PieceScorer(nn.Module):
             raise FinsigError(f"{name!r} is not a text encoder: {str(error).splitlines()[0]}") from None
 
     @classmethod
-    def load(cls, folder: Path) -> "PieceScorer":
+    def load(cls, folder: Path) -> "TokenScorer":
         hub.quiet()
         encoder = AutoModel.from_config(AutoConfig.from_pretrained(folder), dtype=torch.float32)
         scorer = cls(encoder, AutoTokenizer.from_pretrained(folder))
@@ -80,11 +80,11 @@ class PieceScorer(nn.Module):
         self.tokenizer.save_pretrained(folder)
         save_model(self, str(folder / WEIGHTS))
 
-    def forward(self, inputs: Sequence[Input]) -> torch.Tensor:
+    def forward(self, inputs: Sequence[ScorerInput]) -> torch.Tensor:
         """A row of logits for each input, padded to the longest."""
-        ids = self.tensor([one.pieces.ids for one in inputs], self.tokenizer.pad_token_id or 0)
+        ids = self.tensor([one.tokens.ids for one in inputs], self.tokenizer.pad_token_id or 0)
         embedded = self.encoder.get_input_embeddings()(ids) + self.marks(self.tensor([one.marks for one in inputs], 0))
-        extra = {"token_type_ids": self.tensor([one.pieces.types for one in inputs], 0)} if self._has_types else {}
+        extra = {"token_type_ids": self.tensor([one.tokens.types for one in inputs], 0)} if self._has_types else {}
         mask = self.tensor([np.ones_like(one.marks) for one in inputs], 0)
         with device.mixed_precision():
             hidden = self.encoder(inputs_embeds=embedded, attention_mask=mask, **extra).last_hidden_state
@@ -93,23 +93,23 @@ class PieceScorer(nn.Module):
     def tensor(self, rows: Sequence[np.ndarray], padding: float) -> torch.Tensor:
         return torch.from_numpy(padded(rows, padding)).to(self.marks.weight.device)
 
-    def predict(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+    def predict(self, inputs: Sequence[ScorerInput]) -> list[np.ndarray]:
         """The logits of each input's pieces."""
         if self._is_rounded and device.current().type == "cpu":
             return self._predict_compiled(inputs)
         self.eval()
-        logits = device.by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.pieces))
-        return [own[: len(one.pieces)] for own, one in zip(logits, inputs, strict=True)]
+        logits = device.predict_by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.tokens))
+        return [own[: len(one.tokens)] for own, one in zip(logits, inputs, strict=True)]
 
-    def _predict_compiled(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+    def _predict_compiled(self, inputs: Sequence[ScorerInput]) -> list[np.ndarray]:
         bert = self._compiled
         marks, weight, bias = (one.detach().numpy() for one in (self.marks.weight, *self.head.parameters()))
 
         def embed(at: int) -> np.ndarray:
-            pieces = inputs[at].pieces
-            return bert.words[pieces.ids] + marks[inputs[at].marks] + bert.types[pieces.types * self._has_types]
+            tokens = inputs[at].tokens
+            return bert.words[tokens.ids] + marks[inputs[at].marks] + bert.types[tokens.types * self._has_types]
 
-        return bert.run([len(one.pieces) for one in inputs], embed, lambda states: states @ weight[0] + bias)
+        return bert.run([len(one.tokens) for one in inputs], embed, lambda states: states @ weight[0] + bias)
 
     @cached_property
     def _compiled(self) -> CompiledBert:

@@ -10,7 +10,7 @@ import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from finsig.neural.loop import Schedule, fit
-from finsig.neural.scorer import Input, PieceScorer
+from finsig.neural.scorer import ScorerInput, TokenScorer
 from finsig.progress import Advance
 
 _GAMMA, _TAU = 0.1, 2
@@ -19,8 +19,8 @@ _MARKS_BOOST = 20
 
 
 @dataclass(frozen=True)
-class Lesson:
-    input: Input
+class TokenExample:
+    input: ScorerInput
     labels: np.ndarray
     """For each piece a probability, or NaN where it has no label."""
     soft_labels: np.ndarray | None = None
@@ -31,7 +31,7 @@ class Lesson:
 
 
 def train(
-    scorer: PieceScorer, lessons: Sequence[Lesson], schedule: Schedule, checkpoint: Path, advance: Advance
+    scorer: TokenScorer, lessons: Sequence[TokenExample], schedule: Schedule, checkpoint: Path, advance: Advance
 ) -> None:
     fit(scorer, lessons, partial(_loss, scorer), schedule, checkpoint, advance, boosts={"marks.weight": _MARKS_BOOST})
 
@@ -48,7 +48,7 @@ def divergence(logits: torch.Tensor, teacher: torch.Tensor, tau: float) -> torch
     return cross_entropy(logits / tau, teacher) - entropy
 
 
-def _loss(scorer: PieceScorer, part: Sequence[Lesson], whole: Sequence[Lesson]) -> torch.Tensor:
+def _loss(scorer: TokenScorer, part: Sequence[TokenExample], whole: Sequence[TokenExample]) -> torch.Tensor:
     """The part's share of the batch's mean loss: γ·CE + (1−γ)·KL with soft labels (equation 3), else CE."""
 
     def known(rows: list[np.ndarray]) -> int:

@@ -11,7 +11,7 @@ NO_WORD = -1
 
 
 @dataclass(frozen=True)
-class Pieces:
+class PairTokens:
     ids: np.ndarray
     types: np.ndarray
     words: np.ndarray
@@ -29,14 +29,14 @@ class PairTokenizer:
         self._of_word = lru_cache(maxsize=500_000)(self._tokenize)
         sample = tokenizer("a", "a", return_token_type_ids=True)
         self._template = list(zip(sample.sequence_ids(), sample["input_ids"], sample["token_type_ids"], strict=True))
-        self.room = max_length - len(self._template)
+        self.capacity = max_length - len(self._template)
         """The most words, and pieces, of both lists together."""
 
-    def __call__(self, first: Sequence[str], second: Sequence[str]) -> Pieces:
+    def __call__(self, first: Sequence[str], second: Sequence[str]) -> PairTokens:
         words = [self._of_word(word) for word in (*first, *second)]
         # Where the pieces do not fit, the words with the most, such as web addresses, lose their last ones.
         most = 16
-        while most > 1 and sum(min(len(word), most) for word in words) > self.room:
+        while most > 1 and sum(min(len(word), most) for word in words) > self.capacity:
             most -= 1
         spans = {0: range(len(first)), 1: range(len(first), len(words))}
         rows: list[tuple[int, int, int]] = []
@@ -45,7 +45,7 @@ class PairTokenizer:
                 rows.append((special, kind, NO_WORD))
             else:
                 rows += [(piece, kind, at) for at in spans.pop(side, ()) for piece in words[at][:most]]
-        return Pieces(*np.array(rows).T)
+        return PairTokens(*np.array(rows).T)
 
     def _tokenize(self, word: str) -> list[int]:
         # The space makes a byte-level tokenizer see the start of a word.

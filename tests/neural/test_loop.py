@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.word_tokens import to_input, to_pieces, word_logits
+from finsig.filings.highlight.word_tokens import to_input, to_token_labels, word_logits
 from finsig.neural import loop
 from finsig.neural.loop import Schedule
-from finsig.neural.scorer import PieceScorer
-from finsig.neural.scorer_training import Lesson, divergence, train
+from finsig.neural.scorer import TokenScorer
+from finsig.neural.scorer_training import TokenExample, divergence, train
 from tests.corpus import labelled_lines
 
 SCHEDULE = Schedule(steps=6, batch_size=8, learning_rate=1e-3)
@@ -18,12 +18,12 @@ PAIRS = [WordPair(line["wordsA"], line["wordsB"]) for line in LINES]
 
 
 def trained(encoder, checkpoint, schedule=SCHEDULE, advance=lambda _: None, prepare=lambda _: None):
-    scorer = PieceScorer.pretrained(str(encoder), schedule.seed)
+    scorer = TokenScorer.pretrained(str(encoder), schedule.seed)
     prepare(scorer)
     lessons = []
     for pair, line in zip(PAIRS, LINES, strict=True):
         given = to_input(scorer, pair, with_diff=True)
-        lessons.append(Lesson(given, to_pieces(given, pair, np.isin(pair.target, line["keywordsB"]))))
+        lessons.append(TokenExample(given, to_token_labels(given, pair, np.isin(pair.target, line["keywordsB"]))))
     train(scorer, lessons, schedule, checkpoint, advance)
     return np.concatenate(word_logits(scorer, PAIRS, with_diff=True))
 

@@ -5,22 +5,22 @@ from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConf
 
 from finsig.filings.highlight.highlighter import WordPair, logistic
 from finsig.filings.highlight.word_tokens import to_input, word_logits
-from finsig.neural.scorer import PieceScorer
+from finsig.neural.scorer import TokenScorer
 
 PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])
 
 
 @pytest.fixture(scope="module")
 def scorer(small_encoder):
-    scorer = PieceScorer.pretrained(str(small_encoder), seed=0)
+    scorer = TokenScorer.pretrained(str(small_encoder), seed=0)
     torch.nn.init.normal_(scorer.marks.weight, std=0.05)
     return scorer
 
 
 def test_a_pair_is_encoded_as_the_tokenizer_itself_does(scorer):
     expected = scorer.tokenizer(*map(" ".join, PAIR), return_token_type_ids=True)
-    pieces = scorer.tokenize(*PAIR)
-    assert (pieces.ids.tolist(), pieces.types.tolist()) == (expected["input_ids"], expected["token_type_ids"])
+    tokens = scorer.tokenize(*PAIR)
+    assert (tokens.ids.tolist(), tokens.types.tolist()) == (expected["input_ids"], expected["token_type_ids"])
 
 
 def test_every_word_is_scored_however_many_pieces_it_has(scorer):
@@ -38,14 +38,14 @@ def stored(scorer, tmp_path_factory):
 def test_a_score_does_not_depend_on_its_batch(scorer, stored, monkeypatch):
     monkeypatch.setattr("finsig.neural.device._AHEAD", 3)
     others = [WordPair(["long"] * 60, ["pair"]), WordPair(PAIR.target, PAIR.reference)]
-    for model in (scorer, PieceScorer.load(stored)):
+    for model in (scorer, TokenScorer.load(stored)):
         (alone,) = word_logits(model, [PAIR], with_diff=True)
         *_, among, last = word_logits(model, [*others, PAIR, PAIR], with_diff=True)
         assert [*among, *last] == pytest.approx([*alone, *alone], abs=1e-4)
 
 
 def test_a_stored_model_scores_alike_in_int8_and_as_a_gpu_runs_it(stored):
-    loaded = PieceScorer.load(stored).eval()
+    loaded = TokenScorer.load(stored).eval()
     given = to_input(loaded, PAIR, with_diff=True)
     with torch.inference_mode():
         in_torch = loaded([given])[0].sigmoid().cpu().numpy()
@@ -55,12 +55,12 @@ def test_a_stored_model_scores_alike_in_int8_and_as_a_gpu_runs_it(stored):
 
 def test_a_model_that_is_not_compiled_survives_saving_exactly(scorer, stored, monkeypatch):
     monkeypatch.setattr("finsig.neural.scorer.can_compile", lambda _: False)
-    before, after = (word_logits(model, [PAIR], with_diff=True)[0] for model in (scorer, PieceScorer.load(stored)))
+    before, after = (word_logits(model, [PAIR], with_diff=True)[0] for model in (scorer, TokenScorer.load(stored)))
     assert after == pytest.approx(before, abs=1e-4)
 
 
 def test_an_encoder_can_be_cut_to_its_first_layers(scorer, small_encoder):
-    (kept,) = PieceScorer.pretrained(str(small_encoder), seed=0, layers=1).encoder.encoder.layer
+    (kept,) = TokenScorer.pretrained(str(small_encoder), seed=0, layers=1).encoder.encoder.layer
     assert torch.equal(kept.output.dense.weight, scorer.encoder.encoder.layer[0].output.dense.weight)
 
 
@@ -75,5 +75,5 @@ def test_an_encoder_can_be_cut_to_its_first_layers(scorer, small_encoder):
 def test_encoders_without_token_types_work_too(config, small_encoder, tmp_path):
     AutoModel.from_config(config).save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(small_encoder).save_pretrained(tmp_path)
-    (logits,) = word_logits(PieceScorer.pretrained(str(tmp_path), seed=0), [PAIR], with_diff=True)
+    (logits,) = word_logits(TokenScorer.pretrained(str(tmp_path), seed=0), [PAIR], with_diff=True)
     assert np.isfinite(logits).sum() == len(PAIR.target)

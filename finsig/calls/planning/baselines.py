@@ -7,15 +7,15 @@ from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import LogisticRegression
 
-from finsig.calls.planning.context import Situation, indicators
+from finsig.calls.planning.context import ClaimContext, indicators
 
 
-def copy(situations: Sequence[Situation], labels: Sequence[str]) -> np.ndarray:
-    return indicators([one.premise_terms for one in situations], labels)
+def copy(contexts: Sequence[ClaimContext], labels: Sequence[str]) -> np.ndarray:
+    return indicators([one.premise_terms for one in contexts], labels)
 
 
 def tf_idf(
-    train: Sequence[Situation], truth: np.ndarray, asked: Sequence[Situation], labels: Sequence[str]
+    train: Sequence[ClaimContext], truth: np.ndarray, asked: Sequence[ClaimContext], labels: Sequence[str]
 ) -> np.ndarray:
     """The probabilities for `asked`, from the premise's words and terms."""
     everything = [*train, *asked]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from finsig.calls.claims.terms import PAPER_TERMS
-from finsig.calls.planning.context import Situation
+from finsig.calls.planning.context import ClaimContext
 
 # Rounded from a fit on the training companies of the Seeking Alpha calls. The frequent terms of table 9 start ahead.
 _WITH_CALL = {
@@ -38,13 +38,15 @@ class BuiltInPlanner:
     def threshold(self, with_call: bool) -> float:
         return 0.13 if with_call else 0.09
 
-    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
-        from finsig.calls.planning.evidence import OF_TERM, gather
+    def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
+        from finsig.calls.planning.evidence import TERM_FEATURES, gather
 
         weights = {True: _WITH_CALL, False: _ALONE}
-        vectors = {with_call: np.array([own.get(name, 0) for name in OF_TERM]) for with_call, own in weights.items()}
+        vectors = {
+            with_call: np.array([own.get(name, 0) for name in TERM_FEATURES]) for with_call, own in weights.items()
+        }
         logits = [
             evidence @ vectors[one.call is not None] + _BY_RANK[one.call is not None]
-            for one, evidence in zip(situations, gather(situations, self.labels).of_terms, strict=True)
+            for one, evidence in zip(contexts, gather(contexts, self.labels).term_features, strict=True)
         ]
-        return 1 / (1 + np.exp(-np.reshape(logits, (len(situations), len(self.labels)))))
+        return 1 / (1 + np.exp(-np.reshape(logits, (len(contexts), len(self.labels)))))

@@ -10,33 +10,33 @@ from finsig.lake.schema import Row
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class CallRows:
     """One call's rows of `paragraphs` and `claims`, in order."""
 
     paragraphs: Sequence[Row]
     claims: Sequence[Row]
-    earlier: Sequence["Record"] = ()
+    earlier: Sequence["CallRows"] = ()
     """The company's calls before it, oldest first."""
 
 
 @dataclass(frozen=True)
-class Situation:
+class ClaimContext:
     premise: str
     premise_terms: Sequence[str]
-    call: Record | None = None
+    call: CallRows | None = None
     paragraph_id: int = 0
     """Of the call, only the paragraphs before this one may be read, and who speaks in this one."""
 
     @classmethod
-    def before(cls, claim: Row, call: Record) -> "Situation":
+    def before(cls, claim: Row, call: CallRows) -> "ClaimContext":
         return cls(claim["lead_in"], claim["lead_in_terms"], call, claim["paragraph_id"])
 
     @classmethod
-    def as_in_paper(cls, claim: Row) -> "Situation":
+    def as_in_paper(cls, claim: Row) -> "ClaimContext":
         """The whole premise and nothing else. It runs on after the claim, so it serves only to compare figures."""
         return cls(claim["premise"], claim["premise_terms"])
 
-    def alone(self) -> "Situation":
+    def alone(self) -> "ClaimContext":
         return replace(self, call=None, paragraph_id=0)
 
 
@@ -53,7 +53,7 @@ class Planner(Protocol):
 
     def threshold(self, with_call: bool) -> float: ...
 
-    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
+    def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
         """For each situation and label, that the claim states the label."""
 
 

@@ -13,17 +13,17 @@ from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.preprocessing import normalize
 
 from finsig.calls.claims.terms import Lexicon
-from finsig.calls.planning.context import Record, Situation, indicators
+from finsig.calls.planning.context import CallRows, ClaimContext, indicators
 from finsig.lake.schema import Row
 
-OF_TERM = (
+TERM_FEATURES = (
     *("in premise", "word in premise", "last in premise"),
     *("in paragraph before", "in recent paragraphs", "in call so far", "in question", "in this turn"),
     *("in claim before", "in recent claims", "in claims so far"),
     *("in earlier calls", "in that part of them", "in speaker's claims", "at this place"),
     *("after like lead-in", "after like paragraph", "after like claim", "after both", "in likest"),
 )
-OF_CLAIM = (
+CLAIM_FEATURES = (
     *("has premise", "premise length", "premise terms", "has call", "in questions", "opens turn", "follows claim"),
     *("place", "earlier calls", "lead-in likeness", "paragraph likeness", "claim likeness", "likeness of both"),
 )
@@ -41,27 +41,27 @@ _WORDS = HashingVectorizer(
 
 @dataclass(frozen=True)
 class Evidence:
-    of_terms: np.ndarray
+    term_features: np.ndarray
     """By situation, label and `OF_TERM`."""
-    of_claims: np.ndarray
+    claim_features: np.ndarray
     """By situation and `OF_CLAIM`."""
     premise_words: sparse.csr_matrix
 
 
-def gather(situations: Sequence[Situation], labels: Sequence[str]) -> Evidence:
+def gather(contexts: Sequence[ClaimContext], labels: Sequence[str]) -> Evidence:
     labels = tuple(labels)
-    of_terms = np.zeros((len(situations), len(labels), len(OF_TERM)), dtype=np.float32)
-    of_claims = np.zeros((len(situations), len(OF_CLAIM)), dtype=np.float32)
-    premise_words = _words([one.premise for one in situations])
-    for at, situation in enumerate(situations):
-        known = _in_premise(situation, labels)
-        if situation.call:
-            call = _index(situation.call, labels)
-            known |= call.so_far(situation.paragraph_id) | call.precedents(situation.paragraph_id, premise_words[at])
-        for column, name in enumerate(OF_TERM):
-            of_terms[at, :, column] = known.get(name, 0)
-        of_claims[at] = [known.get(name, 0) for name in OF_CLAIM]
-    return Evidence(of_terms, of_claims, premise_words)
+    term_features = np.zeros((len(contexts), len(labels), len(TERM_FEATURES)), dtype=np.float32)
+    claim_features = np.zeros((len(contexts), len(CLAIM_FEATURES)), dtype=np.float32)
+    premise_words = _words([one.premise for one in contexts])
+    for at, context in enumerate(contexts):
+        known = _in_premise(context, labels)
+        if context.call:
+            call = _index(context.call, labels)
+            known |= call.so_far(context.paragraph_id) | call.precedents(context.paragraph_id, premise_words[at])
+        for column, name in enumerate(TERM_FEATURES):
+            term_features[at, :, column] = known.get(name, 0)
+        claim_features[at] = [known.get(name, 0) for name in CLAIM_FEATURES]
+    return Evidence(term_features, claim_features, premise_words)
 
 
 Known = dict[str, np.ndarray | float]
@@ -76,20 +76,20 @@ def _lexicon(labels: tuple[str, ...]) -> Lexicon:
     return Lexicon(labels)
 
 
-def _in_premise(situation: Situation, labels: tuple[str, ...]) -> Known:
-    said = [mention.term for mention in _lexicon(labels).mentions(situation.premise)]
-    stated, words, last = indicators([situation.premise_terms, said, said[-1:]], labels)
+def _in_premise(context: ClaimContext, labels: tuple[str, ...]) -> Known:
+    said = [mention.term for mention in _lexicon(labels).mentions(context.premise)]
+    stated, words, last = indicators([context.premise_terms, said, said[-1:]], labels)
     return {
         "in premise": stated,
         "word in premise": words,
         "last in premise": last,
-        "has premise": bool(situation.premise),
-        "premise length": np.log1p(len(situation.premise)) / 6,
+        "has premise": bool(context.premise),
+        "premise length": np.log1p(len(context.premise)) / 6,
         "premise terms": np.log1p(stated.sum()),
     }
 
 
-def _text_before(call: Record, paragraph_id: int) -> str:
+def _text_before(call: CallRows, paragraph_id: int) -> str:
     return call.paragraphs[paragraph_id - 1]["text"] if paragraph_id else ""
 
 
@@ -106,7 +106,7 @@ def _share(rows: np.ndarray) -> np.ndarray:
 class _Call:
     """A call's terms and words, worked out once for all its claims."""
 
-    def __init__(self, record: Record, labels: tuple[str, ...]) -> None:
+    def __init__(self, record: CallRows, labels: tuple[str, ...]) -> None:
         self.record, self._labels = record, labels
         self.places = np.array([claim["paragraph_id"] for claim in record.claims], dtype=int)
         self.stated = indicators([claim["terms"] for claim in record.claims], labels)
@@ -178,11 +178,11 @@ class _Past:
         self._parts, self._speakers = (np.array([str(claim[name]) for claim in claims]) for name in ("part", "speaker"))
         cues = [sparse.vstack(kind, "csr") for kind in zip(*(call.cues for call in calls), strict=True)]
         counts = np.bincount(np.concatenate([kind.indices for kind in cues]), minlength=WORD_COLUMNS)
-        self._rarity = np.log((3 * len(claims) + 1) / (counts + 1)).astype(np.float32)
+        self._idf = np.log((3 * len(claims) + 1) / (counts + 1)).astype(np.float32)
         self._cues = [normalize(self._weighted(kind)) for kind in cues]
 
     def _weighted(self, words: sparse.csr_matrix) -> sparse.csr_matrix:
-        return sparse.csr_matrix((self._rarity[words.indices], words.indices, words.indptr), words.shape)
+        return sparse.csr_matrix((self._idf[words.indices], words.indices, words.indptr), words.shape)
 
     def compare(self, paragraph: Row, place: int, own_cues: Sequence[sparse.csr_matrix]) -> Known:
         same_part = self._parts == paragraph["part"]
@@ -210,7 +210,7 @@ class _Past:
 
     def _cosines(self, theirs: sparse.csr_matrix, words: np.ndarray) -> np.ndarray:
         own = np.zeros(WORD_COLUMNS, dtype=np.float32)
-        own[words] = self._rarity[words] / (np.linalg.norm(self._rarity[words]) or 1)
+        own[words] = self._idf[words] / (np.linalg.norm(self._idf[words]) or 1)
         return theirs @ own
 
     def _vote(self, likeness: np.ndarray) -> np.ndarray:
@@ -221,5 +221,5 @@ class _Past:
 
 
 @lru_cache(maxsize=32)
-def _index(record: Record, labels: tuple[str, ...]) -> _Call:
+def _index(record: CallRows, labels: tuple[str, ...]) -> _Call:
     return _Call(record, labels)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from finsig.calls.planning.builtin import BuiltInPlanner
-from finsig.calls.planning.context import Planner, Situation
+from finsig.calls.planning.context import ClaimContext, Planner
 from finsig.config.places import Place
 from finsig.errors import FinsigError
 from finsig.lake.copies import on_disk
@@ -35,11 +35,11 @@ class StoredPlanner(_Stored):
     def threshold(self, with_call: bool) -> float:
         return self.card["thresholds"]["with_call" if with_call else "alone"]
 
-    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
-        return self._predict(situations) if situations else np.zeros((0, len(self.labels)))
+    def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
+        return self._predict(contexts) if contexts else np.zeros((0, len(self.labels)))
 
     @cached_property
-    def _predict(self) -> Callable[[Sequence[Situation]], np.ndarray]:
+    def _predict(self) -> Callable[[Sequence[ClaimContext]], np.ndarray]:
         recipe = self.card["recipe"]
         if recipe["encoder"]:
             from finsig.calls.planning.transformers import Classifier
@@ -50,7 +50,7 @@ class StoredPlanner(_Stored):
         from finsig.calls.planning import network
 
         weights = load_file(self._folder / WEIGHTS)
-        return lambda situations: network.probabilities(weights, situations, self.labels)
+        return lambda contexts: network.probabilities(weights, contexts, self.labels)
 
 
 class StoredWriter(_Stored):

@@ -11,7 +11,7 @@ Scores = dict[str, float]
 _THRESHOLDS = np.arange(0.02, 0.6, 0.01).round(2)
 
 
-class Split(NamedTuple):
+class GroupScores(NamedTuple):
     claims: int
     scores: Scores
 
@@ -44,8 +44,10 @@ def draft_scores(truth: np.ndarray, drafted: np.ndarray, claims: Sequence[str], 
 
 def by_appearance(
     truth: np.ndarray, in_premise: np.ndarray, measure: Callable[[np.ndarray], Scores]
-) -> dict[str, Split]:
+) -> dict[str, GroupScores]:
     """`measure` gets the places of the claims to score."""
     appears = (truth * in_premise).any(axis=1)
     groups = {"all": np.ones_like(appears), "term in premise": appears, "term not in premise": ~appears}
-    return {name: Split(int(own.sum()), measure(np.flatnonzero(own))) for name, own in groups.items() if own.any()}
+    return {
+        name: GroupScores(int(own.sum()), measure(np.flatnonzero(own))) for name, own in groups.items() if own.any()
+    }

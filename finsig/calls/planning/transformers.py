@@ -17,7 +17,7 @@ from transformers import (
     BertConfig,
 )
 
-from finsig.calls.planning.context import Situation
+from finsig.calls.planning.context import ClaimContext
 from finsig.calls.planning.preprocessing import MARKERS, preprocess
 from finsig.errors import FinsigError
 from finsig.neural import device, hub
@@ -30,7 +30,7 @@ _IGNORED = -100
 
 
 @dataclass(frozen=True)
-class Lesson:
+class PremiseExample:
     premise: np.ndarray
     target: np.ndarray
     """A 1 for each label of the claim, or the claim's pieces."""
@@ -79,10 +79,8 @@ class _PremiseModel(torch.nn.Module):
         self.model.save_pretrained(folder, max_shard_size="1000GB")
         self.tokenizer.save_pretrained(folder)
 
-    def pieces(self, situations: Sequence[Situation]) -> list[np.ndarray]:
-        texts = [
-            preprocess(self._preprocessing, one.premise, one.premise_terms, self._most_words) for one in situations
-        ]
+    def tokenize(self, contexts: Sequence[ClaimContext]) -> list[np.ndarray]:
+        texts = [preprocess(self._preprocessing, one.premise, one.premise_terms, self._most_words) for one in contexts]
         return list(map(np.array, self.tokenizer(texts, truncation=True, max_length=_LONGEST_INPUT)["input_ids"]))
 
     def _tensor(self, rows: Sequence[np.ndarray], padding: int) -> torch.Tensor:
@@ -92,12 +90,14 @@ class _PremiseModel(torch.nn.Module):
         mask = self._tensor([np.ones_like(one) for one in premises], 0)
         return {"input_ids": self._tensor(premises, self.tokenizer.pad_token_id or 0), "attention_mask": mask}
 
-    def _each(self, situations: Sequence[Situation], work: Callable[[dict[str, torch.Tensor]], Sequence[T]]) -> list[T]:
+    def _each(
+        self, contexts: Sequence[ClaimContext], work: Callable[[dict[str, torch.Tensor]], Sequence[T]]
+    ) -> list[T]:
         results = []
         self.eval()
         with device.mixed_precision():
-            for premises in device.prepared_ahead(situations, self.pieces):
-                results += device.by_length(premises, lambda batch: work(self._inputs(batch)), len)
+            for premises in device.prepared_ahead(contexts, self.tokenize):
+                results += device.predict_by_length(premises, lambda batch: work(self._inputs(batch)), len)
         return results
 
 
@@ -114,14 +114,14 @@ class Classifier(_PremiseModel):
             last.bias.data.copy_(torch.logit(torch.from_numpy(shares), eps=1e-3))
         return classifier
 
-    def loss(self, part: Sequence[Lesson], whole: Sequence[Lesson]) -> torch.Tensor:
+    def loss(self, part: Sequence[PremiseExample], whole: Sequence[PremiseExample]) -> torch.Tensor:
         with device.training_precision():
             logits = self.model(**self._inputs([one.premise for one in part])).logits
         targets = self._tensor([one.target for one in part], 0)
         return binary_cross_entropy_with_logits(logits.float(), targets, reduction="sum") / len(whole)
 
-    def probabilities(self, situations: Sequence[Situation]) -> np.ndarray:
-        return np.array(self._each(situations, lambda given: self.model(**given).logits.float().sigmoid().tolist()))
+    def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
+        return np.array(self._each(contexts, lambda given: self.model(**given).logits.float().sigmoid().tolist()))
 
 
 class Drafter(_PremiseModel):
@@ -129,10 +129,10 @@ class Drafter(_PremiseModel):
 
     def targets(self, claims: Sequence[str]) -> list[np.ndarray]:
         """A long claim loses its end, where a long premise loses its start."""
-        pieces = self.tokenizer(text_target=list(claims))["input_ids"]
-        return [np.array([*one[:-1][: _LONGEST_DRAFT - 1], one[-1]]) for one in pieces]
+        tokenize = self.tokenizer(text_target=list(claims))["input_ids"]
+        return [np.array([*one[:-1][: _LONGEST_DRAFT - 1], one[-1]]) for one in tokenize]
 
-    def loss(self, part: Sequence[Lesson], whole: Sequence[Lesson]) -> torch.Tensor:
+    def loss(self, part: Sequence[PremiseExample], whole: Sequence[PremiseExample]) -> torch.Tensor:
         targets = self._tensor([one.target for one in part], _IGNORED)
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels=targets)
         with device.training_precision():
@@ -140,11 +140,11 @@ class Drafter(_PremiseModel):
         total = cross_entropy(logits.float().flatten(0, 1), targets.flatten(), ignore_index=_IGNORED, reduction="sum")
         return total / sum(len(one.target) for one in whole)
 
-    def drafts(self, situations: Sequence[Situation]) -> list[str]:
+    def drafts(self, contexts: Sequence[ClaimContext]) -> list[str]:
         """Greedy, so the same premise gives the same draft."""
         search = {"max_new_tokens": _LONGEST_DRAFT, "num_beams": 1, "do_sample": False, "no_repeat_ngram_size": 3}
 
         def write(given: dict[str, torch.Tensor]) -> list[str]:
             return self.tokenizer.batch_decode(self.model.generate(**given, **search), skip_special_tokens=True)
 
-        return [" ".join(draft.split()) for draft in self._each(situations, write)]
+        return [" ".join(draft.split()) for draft in self._each(contexts, write)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from finsig.calls import tables
 from finsig.calls.history import Call
-from finsig.calls.planning.context import Record, Situation, choose
+from finsig.calls.planning.context import CallRows, ClaimContext, choose
 from finsig.calls.planning.loading import load_planner
 from finsig.calls.stages.claims import CLAIMS
 from finsig.calls.stages.paragraphs import PARAGRAPHS
@@ -26,14 +26,14 @@ def _depends_on(call: Call, settings: Settings) -> Causes | None:
     }
 
 
-def _record(call: Call, inputs: Inputs, earlier: Sequence[Record] = ()) -> Record:
-    return Record(inputs.rows(PARAGRAPHS, call), inputs.rows(CLAIMS, call), earlier)
+def _record(call: Call, inputs: Inputs, earlier: Sequence[CallRows] = ()) -> CallRows:
+    return CallRows(inputs.rows(PARAGRAPHS, call), inputs.rows(CLAIMS, call), earlier)
 
 
 def _build(call: Call, inputs: Inputs) -> Iterator[Row]:
     planner = load_planner(inputs.settings.planner)
     record = _record(call, inputs, [_record(prior, inputs) for prior in call.priors])
-    found = planner.probabilities([Situation.before(claim, record) for claim in record.claims])
+    found = planner.probabilities([ClaimContext.before(claim, record) for claim in record.claims])
     for claim, scores, chosen in zip(record.claims, found, choose(found, planner.threshold(True)), strict=True):
         best = [at for at in np.argsort(-scores, kind="stable") if chosen[at]]
         yield {

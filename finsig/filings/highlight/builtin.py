@@ -9,10 +9,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from finsig.filings.highlight.features import Columns, as_matrix, in_groups
+from finsig.filings.highlight.features import Features, as_matrix, map_features
 from finsig.filings.highlight.highlighter import WordPair, logistic
 from finsig.filings.highlight.rules import rule_logits
-from finsig.filings.highlight.word_batch import Layout
+from finsig.filings.highlight.word_batch import WordBatch
 
 PARAMETERS = Path(__file__).with_name("builtin.json")
 FORMAT_VERSION = 1
@@ -27,7 +27,7 @@ class FeatureHighlighter:
 
     name: str
     fitted_on: Sequence[str]
-    rarity: Mapping[str, float]
+    idf: Mapping[str, float]
     hidden: np.ndarray
     hidden_bias: np.ndarray
     output: np.ndarray
@@ -41,26 +41,26 @@ class FeatureHighlighter:
         digest = hashlib.blake2b(json.dumps(parameters, sort_keys=True).encode(), digest_size=4).hexdigest()
         weights = (np.array(parameters[name], dtype=np.float32) for name in ("hidden", "hidden_bias", "output"))
         hidden, hidden_bias, output = weights
-        fitted_on, rarity = parameters.get("fitted_on", []), parameters["rarity"]
-        return cls(f"builtin-{digest}", fitted_on, rarity, hidden, hidden_bias, output, parameters["output_bias"])
+        fitted_on, idf = parameters.get("fitted_on", []), parameters["rarity"]
+        return cls(f"builtin-{digest}", fitted_on, idf, hidden, hidden_bias, output, parameters["output_bias"])
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         return list(map(logistic, self.logits(pairs)))
 
     def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
-        return in_groups(pairs, self.rarity, self._logits)
+        return map_features(pairs, self.idf, self._logits)
 
-    def _logits(self, word: Columns, layout: Layout) -> np.ndarray:
-        given = network_input(word, layout)
+    def _logits(self, word: Features, batch: WordBatch) -> np.ndarray:
+        given = network_input(word, batch)
         learnt = np.maximum(given @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
         return (1 - _RULES_SHARE) * learnt + _RULES_SHARE * given[:, -1] / _RULES_SCALE
 
 
-def word_rarity() -> dict[str, float]:
+def word_idf() -> dict[str, float]:
     """How rare each word is in MD&As. It comes from counts alone, and from no label."""
     return json.loads(PARAMETERS.read_bytes())["rarity"]
 
 
-def network_input(word: Columns, layout: Layout) -> np.ndarray:
+def network_input(word: Features, batch: WordBatch) -> np.ndarray:
     """The features of each word and, last, what the rules make of them."""
-    return np.column_stack([as_matrix(word, layout), _RULES_SCALE * rule_logits(word, layout)]).astype(np.float32)
+    return np.column_stack([as_matrix(word, batch), _RULES_SCALE * rule_logits(word, batch)]).astype(np.float32)

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from finsig.filings.compare.dates import MONTHS
-from finsig.filings.highlight.word_batch import Layout
+from finsig.filings.highlight.word_batch import WordBatch
 from finsig.text import lexicon
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 
-Columns = dict[str, np.ndarray]
+Features = dict[str, np.ndarray]
 Pair = tuple[Sequence[str], Sequence[str]]
 """A reference, and a target that is not empty."""
 
@@ -84,26 +84,26 @@ def _description(word: str) -> np.ndarray:
     return np.array(list(_describe(word).values()), dtype=np.float32)
 
 
-def in_groups(
-    pairs: Sequence[Pair], rarity: Mapping[str, float], compute: Callable[[Columns, Layout], np.ndarray]
+def map_features(
+    pairs: Sequence[Pair], idf: Mapping[str, float], compute: Callable[[Features, WordBatch], np.ndarray]
 ) -> list[np.ndarray]:
     """What `compute` makes of each pair's features. `rarity` runs from 0 to 1, which unlisted words have."""
     results = []
     for first in range(0, len(pairs), _GROUP):
         group = pairs[first : first + _GROUP]
-        layout = Layout([len(target) for _, target in group])
-        results += layout.split(compute(_features(group, layout, rarity), layout))
+        batch = WordBatch([len(target) for _, target in group])
+        results += batch.split(compute(_features(group, batch, idf), batch))
     return results
 
 
-def _features(pairs: Sequence[Pair], layout: Layout, rarity: Mapping[str, float]) -> Columns:
+def _features(pairs: Sequence[Pair], batch: WordBatch, idf: Mapping[str, float]) -> Features:
     words = [one for _, target in pairs for one in target]
     word = dict(zip(_DESCRIBED, np.array([_description(one) for one in words]).T, strict=True))
     compared = np.hstack([_compared(*pair) for pair in pairs])
     changed, run, replaces, absent, absent_stem, after_previous, before_next, is_reversed, repeated = compared
-    day = word["number"] * layout.shifted(word["month"], -1)
+    day = word["number"] * batch.shifted(word["month"], -1)
     amount, dated = word.pop("number") - day, np.maximum(word["year"], np.maximum(day, word["month"]))
-    rare = np.array([rarity.get(key(one), 1.0) for one in words]) * (1 - amount - dated).clip(0)
+    rare = np.array([idf.get(key(one), 1.0) for one in words]) * (1 - amount - dated).clip(0)
     news = absent_stem * (1 - dated)
     return word | {
         "day": day,
@@ -123,19 +123,19 @@ def _features(pairs: Sequence[Pair], layout: Layout, rarity: Mapping[str, float]
         "new_direction": changed * word["direction"],
         "reversed": changed * is_reversed,
         "repeated": repeated,
-        "place": layout.place / layout.size,
-        "first": layout.place == 0,
-        "last": layout.place == layout.size - 1,
-        "news_so_far": layout.so_far(news) / np.maximum(1, layout.total(news)),
-        "news_near": layout.mean_around(news, 2),
-        "news_far": layout.mean_around(news, 5),
-        "changes_near": layout.mean_around(changed * (1 - dated), 3),
-        "changed_share": layout.total(changed) / layout.size,
-        "news_share": layout.total(news) / layout.size,
-        "new_contents": np.log1p(layout.total(news * word["content"])) / 3,
-        "new_amounts": np.log1p(layout.total(news * amount)) / 2,
-        "words": np.log1p(layout.size) / 4,
-        "reference_words": np.log1p(layout.spread([len(reference) for reference, _ in pairs])) / 4,
+        "place": batch.place / batch.size,
+        "first": batch.place == 0,
+        "last": batch.place == batch.size - 1,
+        "news_so_far": batch.so_far(news) / np.maximum(1, batch.total(news)),
+        "news_near": batch.mean_around(news, 2),
+        "news_far": batch.mean_around(news, 5),
+        "changes_near": batch.mean_around(changed * (1 - dated), 3),
+        "changed_share": batch.total(changed) / batch.size,
+        "news_share": batch.total(news) / batch.size,
+        "new_contents": np.log1p(batch.total(news * word["content"])) / 3,
+        "new_amounts": np.log1p(batch.total(news * amount)) / 2,
+        "words": np.log1p(batch.size) / 4,
+        "reference_words": np.log1p(batch.spread([len(reference) for reference, _ in pairs])) / 4,
     }
 
 
@@ -149,11 +149,11 @@ def _compared(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.flo
     return np.array(rows, dtype=float)
 
 
-def as_matrix(word: Columns, layout: Layout) -> NDArray[np.float32]:
+def as_matrix(word: Features, batch: WordBatch) -> NDArray[np.float32]:
     """A row for each word: its own features, and a few of its neighbours'."""
     local = np.array([word[name] for name in _OF_NEIGHBOURS], dtype=np.float32).T
     own = np.array(list(word.values()), dtype=np.float32).T
-    return np.hstack([own, *(layout.shifted(local, offset) for offset in _NEIGHBOURS)])
+    return np.hstack([own, *(batch.shifted(local, offset) for offset in _NEIGHBOURS)])
 
 
 def diff_status(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.int64]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from finsig.errors import FinsigError
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.pair_files import Record, read_records
+from finsig.filings.highlight.pair_files import PairRecord, read_records
 from finsig.text.csv_files import read_csv
 
 _RELATIONS = {"2": "revised", "1": "mismatched"}
@@ -19,14 +19,14 @@ _ESNLI_WORD = re.compile(r"\w+(?:[-']\w+)*|[^\s*]")
 
 
 @dataclass(frozen=True)
-class Example:
+class PairExample:
     pair: WordPair
     labels: np.ndarray
     """For each word of the target, the share of readers who marked it. NaN where it has no label."""
 
 
 @dataclass(frozen=True)
-class Labelled(Example):
+class LabelledPair(PairExample):
     id: str
     keywords: list[str]
     relation: str | None = None
@@ -37,14 +37,14 @@ class Labelled(Example):
         return self.id.partition("_")[0]
 
 
-def read_labels(path: Path) -> list[Labelled]:
+def read_labels(path: Path) -> list[LabelledPair]:
     pairs = list(_from_csv(path) if path.suffix.lower() == ".csv" else map(_from_record, read_records(path, False)))
     if not any(pair.keywords for pair in pairs):
         raise FinsigError(f"{path} holds no pair with a marked word")
     return pairs
 
 
-def _from_record(record: Record) -> Labelled:
+def _from_record(record: PairRecord) -> LabelledPair:
     fields, target = record.fields, record.pair.target
     keywords = fields.get("keywordsb")
     if not isinstance(keywords, list) or not all(isinstance(word, str) for word in keywords):
@@ -56,10 +56,10 @@ def _from_record(record: Record) -> Labelled:
     name = next((name for name in ("probs", "labels") if fields.get(name) is not None), None)
     labels = _per_word(fields[name], name, record) if name else [word in keywords for word in target]
     relation = _RELATIONS.get(str(fields.get("type")))
-    return Labelled(record.pair, np.array(labels, dtype=np.float32), str(record.id), keywords, relation)
+    return LabelledPair(record.pair, np.array(labels, dtype=np.float32), str(record.id), keywords, relation)
 
 
-def _per_word(values: Any, name: str, record: Record) -> list[float]:
+def _per_word(values: Any, name: str, record: PairRecord) -> list[float]:
     """The target's values. FINAL has one for each of [CLS] wordsA [SEP] wordsB [SEP], e-SNLI none for those marks."""
     before, words = map(len, record.pair)
     spans = {words: slice(None), before + words: slice(before, None), before + words + 3: slice(before + 2, -1)}
@@ -71,7 +71,7 @@ def _per_word(values: Any, name: str, record: Record) -> list[float]:
     return own
 
 
-def _from_csv(path: Path) -> Iterator[Labelled]:
+def _from_csv(path: Path) -> Iterator[LabelledPair]:
     """The contradictions. The rationale is the *starred* words, as e-SNLI's README says to read it."""
     for line, row in read_csv(path, _ESNLI_COLUMNS):
         label, premise, marked = (row[name] for name in _ESNLI_COLUMNS)
@@ -81,4 +81,4 @@ def _from_csv(path: Path) -> Iterator[Labelled]:
             words, labels = [word for word, _ in parts], [starred and word[0].isalnum() for word, starred in parts]
             keywords = [word for word, starred in zip(words, labels, strict=True) if starred]
             pair = WordPair(_ESNLI_WORD.findall(premise), words)
-            yield Labelled(pair, np.array(labels, dtype=np.float32), str(line), keywords)
+            yield LabelledPair(pair, np.array(labels, dtype=np.float32), str(line), keywords)

@@ -14,7 +14,7 @@ MAX_WORDS = 50_000
 
 
 @dataclass(frozen=True)
-class Record:
+class PairRecord:
     id: Any
     pair: WordPair
     fields: dict[str, Any]
@@ -35,13 +35,13 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             yield number, {name.strip().lower(): value for name, value in parsed.items()}
 
 
-def read_records(path: Path, needs_id: bool = True) -> Iterator[Record]:
+def read_records(path: Path, needs_id: bool = True) -> Iterator[PairRecord]:
     """Where an id is not needed, the line's number stands in for a missing one."""
     for number, fields in read_objects(path):
         yield _record(fields if needs_id else {"id": number} | fields, f"{path}, line {number}")
 
 
-def _record(fields: dict[str, Any], place: str) -> Record:
+def _record(fields: dict[str, Any], place: str) -> PairRecord:
     if "id" not in fields:
         raise FinsigError(f"{place}: id is missing")
     for name in ("wordsA", "wordsB"):
@@ -50,4 +50,4 @@ def _record(fields: dict[str, Any], place: str) -> Record:
             raise FinsigError(f"{place}: {name} must be a list of strings")
         if len(words) > MAX_WORDS:
             raise FinsigError(f"{place}: {name} has {len(words):,} words, over the limit of {MAX_WORDS:,}")
-    return Record(fields["id"], WordPair(fields["wordsa"], fields["wordsb"]), fields, place)
+    return PairRecord(fields["id"], WordPair(fields["wordsa"], fields["wordsb"]), fields, place)

@@ -16,7 +16,7 @@ from finsig.filings.highlight.rules import Rules
 from finsig.lake.models import read_card
 
 if TYPE_CHECKING:
-    from finsig.neural.scorer import PieceScorer
+    from finsig.neural.scorer import TokenScorer
 
 PARTNER = "partner.json"
 _FILES = (PARTNER, "model.safetensors", "config.json", "tokenizer.json")
@@ -39,7 +39,7 @@ class Scoring:
 
 @dataclass(frozen=True)
 class Blend:
-    scorer: "PieceScorer"
+    scorer: "TokenScorer"
     partner: FeatureHighlighter | Rules
     scoring: Scoring
     name: str = "unsaved"
@@ -48,7 +48,7 @@ class Blend:
     @property
     def window(self) -> int:
         """Words average under two pieces each, so both sides fit with room to spare."""
-        return self.scorer.tokenize.room // 4
+        return self.scorer.tokenize.capacity // 4
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         return [logistic(self.scoring.scale * logits + self.scoring.shift) for logits in self.logits(pairs)]
@@ -75,10 +75,10 @@ class StoredHighlighter:
 
     @cached_property
     def _blend(self) -> Blend:
-        from finsig.neural.scorer import PieceScorer
+        from finsig.neural.scorer import TokenScorer
 
         partner = load_partner(json.loads((self._folder / PARTNER).read_bytes()))
-        return Blend(PieceScorer.load(self._folder), partner, Scoring(**self.card["scoring"]))
+        return Blend(TokenScorer.load(self._folder), partner, Scoring(**self.card["scoring"]))
 
     @property
     def window(self) -> int:

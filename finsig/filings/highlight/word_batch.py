@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-class Layout:
+class WordBatch:
     """Each method takes a value for every word, and looks no further than the word's own target."""
 
     def __init__(self, sizes: Sequence[int]) -> None:

@@ -19,7 +19,7 @@ from finsig.lake.models import read_card
 from finsig.text.sentences import Segment
 
 if TYPE_CHECKING:
-    from finsig.neural.scorer import Input, PieceScorer
+    from finsig.neural.scorer import ScorerInput, TokenScorer
 
 _CONTEXT = 32
 """Words read on each side of a gap."""
@@ -37,14 +37,14 @@ def share_paragraph(end: int, next_start: int) -> bool:
     return next_start == end + 1
 
 
-def to_input(scorer: "PieceScorer", gap: WordPair) -> "Input":
-    from finsig.neural.scorer import Input
+def to_input(scorer: "TokenScorer", gap: WordPair) -> "ScorerInput":
+    from finsig.neural.scorer import ScorerInput
 
-    pieces = scorer.tokenize(*gap)
-    return Input(pieces, np.zeros_like(pieces.ids))
+    tokens = scorer.tokenize(*gap)
+    return ScorerInput(tokens, np.zeros_like(tokens.ids))
 
 
-def boundary_logits(scorer: "PieceScorer", gaps: Sequence[WordPair]) -> np.ndarray:
+def boundary_logits(scorer: "TokenScorer", gaps: Sequence[WordPair]) -> np.ndarray:
     """The verdict on a gap is read from its first piece, `[CLS]`."""
     return np.array([logits[0] for logits in scorer.predict([to_input(scorer, gap) for gap in gaps])])
 
@@ -56,10 +56,10 @@ class Segmenter:
         self._threshold: float = card["threshold"]
 
     @cached_property
-    def _scorer(self) -> "PieceScorer":
-        from finsig.neural.scorer import PieceScorer
+    def _scorer(self) -> "TokenScorer":
+        from finsig.neural.scorer import TokenScorer
 
-        return PieceScorer.load(self._folder)
+        return TokenScorer.load(self._folder)
 
     def merge(self, text: str, sentences: Sequence[Segment]) -> list[Segment]:
         """Segments of one to three sentences. None runs over the end of a paragraph."""

@@ -61,8 +61,8 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     training, tuning, test = _split(_gaps(lake, settings), settings.train_pairs or _GAPS, settings.seed)
 
     from finsig.neural.loop import Schedule
-    from finsig.neural.scorer import PieceScorer
-    from finsig.neural.scorer_training import Lesson, train
+    from finsig.neural.scorer import TokenScorer
+    from finsig.neural.scorer_training import TokenExample, train
 
     rate = settings.learning_rate or RECIPES[settings.recipe].learning_rate
     schedule = Schedule(settings.train_steps or _STEPS, _BATCH, rate, ramp=0.1, seed=settings.seed)
@@ -70,13 +70,13 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     if version in destination.registry.versions():
         return destination.deliver(version)
 
-    scorer = PieceScorer.pretrained(encoder, settings.seed)
+    scorer = TokenScorer.pretrained(encoder, settings.seed)
     lessons = []
     for gap in training:
         given = merging.to_input(scorer, gap.words)
-        labels = np.full(len(given.pieces), np.nan, dtype=np.float32)
+        labels = np.full(len(given.tokens), np.nan, dtype=np.float32)
         labels[0] = gap.ends_paragraph
-        lessons.append(Lesson(given, labels))
+        lessons.append(TokenExample(given, labels))
     with lake.store.partial(version) as checkpoint:
         with progress("segmenter", schedule.steps) as advance:
             train(scorer, lessons, schedule, checkpoint, advance)

@@ -4,12 +4,12 @@ from scipy import stats
 
 from finsig.filings.highlight import metrics
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.labels import Labelled
+from finsig.filings.highlight.labels import LabelledPair
 
 
 def pair(words, labels):
     keywords = [word for word, label in zip(words, labels, strict=True) if label > 0.5]
-    return Labelled(WordPair([], words), np.array(labels), "id", keywords)
+    return LabelledPair(WordPair([], words), np.array(labels), "id", keywords)
 
 
 def test_r_precision_compares_words_as_strings_as_published():

@@ -13,7 +13,7 @@ import numpy as np
 from finsig.calls import tables
 from finsig.calls.claims.terms import PAPER_TERMS
 from finsig.calls.history import Call
-from finsig.calls.planning.context import Record, Situation, indicators
+from finsig.calls.planning.context import CallRows, ClaimContext, indicators
 from finsig.calls.subject import TRANSCRIPTS
 from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
@@ -27,9 +27,9 @@ _MOST_CALLS = 6000
 
 
 @dataclass(frozen=True)
-class Example:
+class ClaimExample:
     claim: Row
-    call: Record
+    call: CallRows
     public_by: date
 
     @property
@@ -37,20 +37,20 @@ class Example:
         return f"{self.claim['call_id']}/{self.claim['paragraph_id']}"
 
     @property
-    def situation(self) -> Situation:
-        return Situation.before(self.claim, self.call)
+    def context(self) -> ClaimContext:
+        return ClaimContext.before(self.claim, self.call)
 
-    def seen(self, with_call: bool) -> Situation:
-        return self.situation if with_call else Situation.as_in_paper(self.claim)
+    def seen(self, with_call: bool) -> ClaimContext:
+        return self.context if with_call else ClaimContext.as_in_paper(self.claim)
 
 
 @dataclass(frozen=True)
-class Examples:
+class ClaimDataset:
     labels: tuple[str, ...]
-    train: list[Example]
-    validation: list[Example]
+    train: list[ClaimExample]
+    validation: list[ClaimExample]
     """For thresholds. It comes out of the four fifths that are not the test set."""
-    test: list[Example]
+    test: list[ClaimExample]
 
     @property
     def trained_through(self) -> date:
@@ -60,13 +60,13 @@ class Examples:
     def digest(self) -> str:
         return fingerprint(self.labels, sorted({one.claim["fingerprint"] for one in self.train + self.validation}))
 
-    def truth(self, examples: Sequence[Example]) -> np.ndarray:
+    def truth(self, examples: Sequence[ClaimExample]) -> np.ndarray:
         return indicators([one.claim["terms"] for one in examples], self.labels)
 
-    def cut(self, claims: int | None) -> "Examples":
+    def cut(self, claims: int | None) -> "ClaimDataset":
         """A sample of so many claims to train on, and of a quarter as many for the thresholds."""
         validation = self.validation[: claims and max(FEWEST, claims // 4)]
-        return Examples(self.labels, self.train[:claims], validation, self.test)
+        return ClaimDataset(self.labels, self.train[:claims], validation, self.test)
 
     def require_enough(self, *parts: str) -> None:
         for part in parts:
@@ -77,7 +77,7 @@ class Examples:
                 )
 
 
-def load(lake: Lake, label_set: Sequence[str] | str | int, splits: Sequence[str], years: range | None) -> Examples:
+def load(lake: Lake, label_set: Sequence[str] | str | int, splits: Sequence[str], years: range | None) -> ClaimDataset:
     """The claims that have a premise and at least one label, as in the paper. Each part is in a fixed shuffle.
 
     A claim that several splits put in different parts is left out.
@@ -92,36 +92,36 @@ def load(lake: Lake, label_set: Sequence[str] | str | int, splits: Sequence[str]
     labels = PAPER_TERMS if label_set == "paper" else tuple(label_set)
     wanted = set(labels)
     labelled = ([one for one in parts[name] if wanted.intersection(one.claim["terms"])] for name in _PARTS)
-    return Examples(labels, *labelled)
+    return ClaimDataset(labels, *labelled)
 
 
 _PARTS = ("train", "validation", "test")
 
 
-def _part(example: Example, split: str) -> str:
+def _part(example: ClaimExample, split: str) -> str:
     lot = example.claim["ticker"] if split == "company" else fingerprint("split", example.key)
     if is_held_out(lot):
         return "test"
     return "validation" if zlib.crc32(lot.encode()) // 5 % 6 == 0 else "train"
 
 
-def _read(lake: Lake, years: range | None) -> list[Example]:
-    examples: list[Example] = []
+def _read(lake: Lake, years: range | None) -> list[ClaimExample]:
+    examples: list[ClaimExample] = []
     calls_read = 0
     for bucket in range(lake.buckets):
         if calls_read >= _MOST_CALLS:
             break
         paragraphs, claims = (_by_call(lake, table, bucket) for table in (tables.PARAGRAPHS, tables.CLAIMS))
-        records: dict[str, Record] = {}
+        records: dict[str, CallRows] = {}
         for call in sorted(TRANSCRIPTS.units(lake, bucket), key=lambda call: call.key):
             own = claims.get(call.key, [])
             # While a run is under way, a call's claims may be of its earlier text.
             if call.key in paragraphs and all(_is_of(claim, paragraphs[call.key]) for claim in own):
                 earlier = [records[prior.key] for prior in call.priors if prior.key in records]
-                record = records[call.key] = Record(paragraphs[call.key], own, earlier)
+                record = records[call.key] = CallRows(paragraphs[call.key], own, earlier)
                 if years is None or call.year in years:
                     calls_read += 1
-                    examples += [Example(claim, record, _public_by(call)) for claim in own]
+                    examples += [ClaimExample(claim, record, _public_by(call)) for claim in own]
     return examples
 
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from finsig.calls.claims.terms import Lexicon
 from finsig.calls.planning import baselines, metrics
-from finsig.calls.planning.context import Planner, Situation, choose, indicators
+from finsig.calls.planning.context import ClaimContext, Planner, choose, indicators
 from finsig.calls.planning.loading import StoredWriter
-from finsig.calls.planning.metrics import Split
+from finsig.calls.planning.metrics import GroupScores
 from finsig.calls.planning.training import examples as claim_examples
-from finsig.calls.planning.training.examples import Example, Examples
+from finsig.calls.planning.training.examples import ClaimDataset, ClaimExample
 from finsig.config.settings import Settings
 from finsig.lake.lake import Lake
 from finsig.neural.judging import wins
@@ -21,35 +21,35 @@ SETTINGS = {True: "before the claim", False: "whole premise"}
 
 
 @dataclass(frozen=True)
-class Result:
+class ClaimResult:
     method: str
     given: str
-    splits: dict[str, Split]
+    splits: dict[str, GroupScores]
 
     @property
     def overall(self) -> metrics.Scores:
         return self.splits["all"].scores
 
 
-def held_out_from(models: Sequence[Planner | StoredWriter], settings: Settings, sample: int | None) -> Examples:
+def held_out_from(models: Sequence[Planner | StoredWriter], settings: Settings, sample: int | None) -> ClaimDataset:
     """With the first model's labels, and a test set that none of the models was fitted on."""
     splits = [model.split for model in models if model.split] or [settings.split]
     examples = claim_examples.load(Lake.open(settings.lake), models[0].labels, splits, settings.years)
     examples.require_enough("test")
-    return Examples(examples.labels, examples.train, examples.validation, _in_order(examples.test[:sample]))
+    return ClaimDataset(examples.labels, examples.train, examples.validation, _in_order(examples.test[:sample]))
 
 
-def _in_order(examples: Sequence[Example]) -> list[Example]:
+def _in_order(examples: Sequence[ClaimExample]) -> list[ClaimExample]:
     return sorted(examples, key=lambda one: one.key)
 
 
-def score_planner(planner: Planner, examples: Examples, with_call: bool) -> Result:
+def score_planner(planner: Planner, examples: ClaimDataset, with_call: bool) -> ClaimResult:
     chosen = choose(planner.probabilities([one.seen(with_call) for one in examples.test]), planner.threshold(with_call))
     terms = [[label for label, is_chosen in zip(planner.labels, row, strict=True) if is_chosen] for row in chosen]
     return _result(planner.name, indicators(terms, examples.labels), examples, with_call)
 
 
-def score_baselines(examples: Examples, with_call: bool) -> list[Result]:
+def score_baselines(examples: ClaimDataset, with_call: bool) -> list[ClaimResult]:
     parts = examples.train, examples.validation, examples.test
     train, validation, test = ([one.seen(with_call) for one in part] for part in parts)
     results = [_result("copy", baselines.copy(test, examples.labels), examples, with_call)]
@@ -60,38 +60,38 @@ def score_baselines(examples: Examples, with_call: bool) -> list[Result]:
     return results
 
 
-def _result(method: str, chosen: np.ndarray, examples: Examples, with_call: bool) -> Result:
+def _result(method: str, chosen: np.ndarray, examples: ClaimDataset, with_call: bool) -> ClaimResult:
     truth = examples.truth(examples.test)
     in_premise = baselines.copy([one.seen(with_call) for one in examples.test], examples.labels)
     splits = metrics.by_appearance(truth, in_premise, lambda own: metrics.f1_scores(truth[own], chosen[own]))
-    return Result(method, SETTINGS[with_call], splits)
+    return ClaimResult(method, SETTINGS[with_call], splits)
 
 
-def score_writers(writers: Sequence[StoredWriter], examples: Examples, whole_premise: bool) -> list[Result]:
+def score_writers(writers: Sequence[StoredWriter], examples: ClaimDataset, whole_premise: bool) -> list[ClaimResult]:
     """Also the baseline that gives the premise itself as the draft."""
-    situations = [one.seen(not whole_premise).alone() for one in examples.test]
-    drafts = {writer.name: writer.drafter.drafts(situations) for writer in writers}
-    drafts["copy"] = [one.premise for one in situations]
+    contexts = [one.seen(not whole_premise).alone() for one in examples.test]
+    drafts = {writer.name: writer.drafter.drafts(contexts) for writer in writers}
+    drafts["copy"] = [one.premise for one in contexts]
     # The lake's own terms, so that "gross margin" in a draft is no more a "margin" than it is in a claim.
     claims = (one.claim for part in (examples.train, examples.validation, examples.test) for one in part)
     lexicon = Lexicon({term for claim in claims for term in (*claim["terms"], *claim["premise_terms"])})
     given = SETTINGS[not whole_premise]
-    return [Result(name, given, _drafted(own, situations, examples, lexicon)) for name, own in drafts.items()]
+    return [ClaimResult(name, given, _drafted(own, contexts, examples, lexicon)) for name, own in drafts.items()]
 
 
 def _drafted(
-    drafts: Sequence[str], situations: Sequence[Situation], examples: Examples, lexicon: Lexicon
-) -> dict[str, Split]:
+    drafts: Sequence[str], contexts: Sequence[ClaimContext], examples: ClaimDataset, lexicon: Lexicon
+) -> dict[str, GroupScores]:
     truth, drafted = examples.truth(examples.test), indicators(list(map(lexicon.terms, drafts)), examples.labels)
 
     def measure(own: np.ndarray) -> metrics.Scores:
         claims = [examples.test[at].claim["claim"] for at in own]
         return metrics.draft_scores(truth[own], drafted[own], claims, [drafts[at] for at in own])
 
-    return metrics.by_appearance(truth, baselines.copy(situations, examples.labels), measure)
+    return metrics.by_appearance(truth, baselines.copy(contexts, examples.labels), measure)
 
 
-def beats(challenger: Result, holder: Result) -> bool:
+def beats(challenger: ClaimResult, holder: ClaimResult) -> bool:
     """By the first two measures."""
     margins = [ours - theirs for ours, theirs in zip(challenger.overall.values(), holder.overall.values(), strict=True)]
     return wins(margins[:2])

@@ -21,13 +21,13 @@ _NEIGHBOURS_PACE = 0.1
 def fit_head(evidence: Evidence, truth: np.ndarray, groups: np.ndarray, seed: int) -> dict[str, np.ndarray]:
     """The weights that `planning.network.logits` takes. `groups` numbers the companies."""
     words, by_words = _fit_words(evidence.premise_words, truth, groups % _FOLDS)
-    of_terms = torch.from_numpy(np.concatenate([evidence.of_terms, by_words[..., None]], axis=2))
-    of_claims, targets = torch.from_numpy(evidence.of_claims), torch.from_numpy(truth)
-    count, labels, columns = of_terms.shape
+    term_features = torch.from_numpy(np.concatenate([evidence.term_features, by_words[..., None]], axis=2))
+    claim_features, targets = torch.from_numpy(evidence.claim_features), torch.from_numpy(truth)
+    count, labels, columns = term_features.shape
     random = torch.Generator().manual_seed(seed)
     weights = {
         "of_term": 0.15 * torch.randn(columns, _HIDDEN, generator=random),
-        "of_claim": 0.15 * torch.randn(of_claims.shape[1], _HIDDEN, generator=random),
+        "of_claim": 0.15 * torch.randn(claim_features.shape[1], _HIDDEN, generator=random),
         "of_label": torch.zeros(labels, _HIDDEN),
         "output": 0.07 * torch.randn(_HIDDEN, generator=random),
         "neighbours": torch.zeros(labels * len(NEIGHBOURS), labels),
@@ -38,8 +38,10 @@ def fit_head(evidence: Evidence, truth: np.ndarray, groups: np.ndarray, seed: in
     optimizer = torch.optim.AdamW([one.requires_grad_() for one in weights.values()])
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, _RATE, total_steps=epochs * batches)
     for batch in (one for _ in range(epochs) for one in torch.randperm(count, generator=random).split(_BATCH)):
-        given = of_terms[batch]
-        hidden = given @ weights["of_term"] + (of_claims[batch] @ weights["of_claim"])[:, None] + weights["of_label"]
+        given = term_features[batch]
+        hidden = (
+            given @ weights["of_term"] + (claim_features[batch] @ weights["of_claim"])[:, None] + weights["of_label"]
+        )
         neighbours = given[..., NEIGHBOURS].flatten(1) @ weights["neighbours"] * _NEIGHBOURS_PACE
         optimizer.zero_grad()
         logits = hidden.relu() @ weights["output"] + neighbours + weights["bias"]
@@ -56,8 +58,8 @@ def _fit_words(
     """A ridge regression on the premise's words, and for each claim what it says when fitted on other companies."""
     counts = words.getnnz(axis=0)
     columns = np.union1d(np.flatnonzero(counts >= 3), [0])
-    rarity = (1 + np.log((1 + len(truth)) / (1 + counts[columns]))).astype(np.float32)
-    vectors = word_vectors(words, columns, rarity)
+    idf = (1 + np.log((1 + len(truth)) / (1 + counts[columns]))).astype(np.float32)
+    vectors = word_vectors(words, columns, idf)
     shares = truth.mean(axis=0)
     scaled = (truth - shares) / np.sqrt(np.maximum(shares, 1e-3))
 
@@ -69,4 +71,4 @@ def _fit_words(
     for fold in np.unique(folds):
         if (others := folds != fold).any():
             unseen[~others] = vectors[~others] @ fit(others)
-    return {"word_columns": columns, "word_rarity": rarity, "words": fit(np.arange(len(truth)))}, unseen
+    return {"word_columns": columns, "word_rarity": idf, "words": fit(np.arange(len(truth)))}, unseen

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from finsig.calls.planning import metrics, preprocessing
-from finsig.calls.planning.context import Situation
+from finsig.calls.planning.context import ClaimContext
 from finsig.calls.planning.loading import WEIGHTS
 from finsig.calls.planning.training import examples as claim_examples
-from finsig.calls.planning.training.examples import Example, Examples
+from finsig.calls.planning.training.examples import ClaimDataset, ClaimExample
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError
 from finsig.lake.destination import Destination, require_steps
@@ -23,7 +23,7 @@ from finsig.progress import Progress
 from finsig.text.hashing import fingerprint
 
 if TYPE_CHECKING:
-    from finsig.calls.planning.transformers import Classifier, Drafter, Lesson
+    from finsig.calls.planning.transformers import Classifier, Drafter, PremiseExample
 
 NAMED = {
     "bert": "google-bert/bert-base-uncased",
@@ -39,7 +39,7 @@ _BATCH = {"planner": 16, "writer": 8}
 
 
 @dataclass(frozen=True)
-class Recipe:
+class ClaimModelRecipe:
     encoder: str | None
     """None for the network."""
     preprocessing: str
@@ -53,7 +53,7 @@ class Recipe:
     seed: int
 
     @classmethod
-    def chosen(cls, kind: str, settings: Settings) -> "Recipe":
+    def chosen(cls, kind: str, settings: Settings) -> "ClaimModelRecipe":
         require_steps(settings)
         wants_encoder = settings.recipe == "paper" or settings.preprocessing
         name = settings.base_model or ("bart" if kind == "writer" else "bert" if wants_encoder else None)
@@ -71,23 +71,23 @@ class Recipe:
             settings.seed,
         )
 
-    def view(self, example: Example) -> Situation:
-        return Situation.as_in_paper(example.claim) if self.whole_premise else example.situation.alone()
+    def view(self, example: ClaimExample) -> ClaimContext:
+        return ClaimContext.as_in_paper(example.claim) if self.whole_premise else example.context.alone()
 
 
 @dataclass(frozen=True)
-class Training:
+class ClaimModelTraining:
     """A run whose inputs have been read and found sound."""
 
     version: str
     settings: Settings
-    recipe: Recipe
-    examples: Examples
+    recipe: ClaimModelRecipe
+    examples: ClaimDataset
     destination: Destination
 
     @classmethod
-    def prepare(cls, kind: str, settings: Settings, name: str | None, out: Path | None) -> "Training":
-        lake, recipe = Lake.open(settings.lake), Recipe.chosen(kind, settings)
+    def prepare(cls, kind: str, settings: Settings, name: str | None, out: Path | None) -> "ClaimModelTraining":
+        lake, recipe = Lake.open(settings.lake), ClaimModelRecipe.chosen(kind, settings)
         destination = Destination(lake, kind, out)
         if recipe.encoder:
             hub.download(recipe.encoder)
@@ -127,21 +127,21 @@ class Training:
                 fitted = fit_head(given, self.examples.truth(train), companies, self.recipe.seed)
                 weights |= {f"{head}.{name}": one for name, one in fitted.items()}
                 advance(1)
-        thresholds = self._thresholds(lambda situations: network.probabilities(weights, situations, labels))
+        thresholds = self._thresholds(lambda contexts: network.probabilities(weights, contexts, labels))
         self._save(lambda folder: save_file(weights, folder / WEIGHTS), len(train), thresholds=thresholds)
 
     def _train_classifier(self, encoder: str, progress: Progress) -> None:
-        from finsig.calls.planning.transformers import Classifier, Lesson
+        from finsig.calls.planning.transformers import Classifier, PremiseExample
 
         recipe, train = self.recipe, self.examples.train
         truth = self.examples.truth(train)
         model = Classifier.for_labels(encoder, recipe.preprocessing, recipe.most_words, recipe.seed, truth.mean(axis=0))
-        lessons = list(map(Lesson, model.pieces(list(map(recipe.view, train))), truth))
-        with self._fitted(model, lessons, progress):
+        examples = list(map(PremiseExample, model.tokenize(list(map(recipe.view, train))), truth))
+        with self._fitted(model, examples, progress):
             self._save(model.save, len(train), thresholds=self._thresholds(model.probabilities))
 
     def _train_writer(self, progress: Progress) -> None:
-        from finsig.calls.planning.transformers import Drafter, Lesson
+        from finsig.calls.planning.transformers import Drafter, PremiseExample
 
         recipe = self.recipe
         train = [one for one in self.examples.train if recipe.view(one).premise]
@@ -149,25 +149,29 @@ class Training:
             raise FinsigError("no claim in the lake has a premise before it to draft from")
         model = Drafter.pretrained(recipe.encoder, recipe.preprocessing, recipe.most_words, recipe.seed)
         targets = model.targets([one.claim["claim"] for one in train])
-        with self._fitted(model, list(map(Lesson, model.pieces(list(map(recipe.view, train))), targets)), progress):
+        with self._fitted(
+            model, list(map(PremiseExample, model.tokenize(list(map(recipe.view, train))), targets)), progress
+        ):
             self._save(model.save, len(train))
 
     @contextmanager
-    def _fitted(self, model: "Classifier | Drafter", lessons: Sequence["Lesson"], progress: Progress) -> Iterator[None]:
+    def _fitted(
+        self, model: "Classifier | Drafter", examples: Sequence["PremiseExample"], progress: Progress
+    ) -> Iterator[None]:
         """The checkpoint is kept until the model is saved, so a kill in between loses no training."""
         from finsig.neural.loop import Schedule, fit
 
         kind, recipe = self.destination.kind, self.recipe
-        steps = recipe.steps or _EPOCHS[self.settings.recipe] * math.ceil(len(lessons) / _BATCH[kind])
+        steps = recipe.steps or _EPOCHS[self.settings.recipe] * math.ceil(len(examples) / _BATCH[kind])
         schedule = Schedule(steps, _BATCH[kind], recipe.learning_rate, ramp=0.1, seed=recipe.seed)
         name = f"{kind}-{fingerprint(asdict(recipe), self.examples.digest)}"
         with self.destination.lake.store.partial(name) as checkpoint:
             with progress(kind, steps) as advance:
-                fit(model, lessons, model.loss, schedule, checkpoint, advance)
+                fit(model, examples, model.loss, schedule, checkpoint, advance)
             yield
             checkpoint.unlink()
 
-    def _thresholds(self, predict: Callable[[Sequence[Situation]], np.ndarray]) -> dict[str, float]:
+    def _thresholds(self, predict: Callable[[Sequence[ClaimContext]], np.ndarray]) -> dict[str, float]:
         validation = sorted(self.examples.validation, key=lambda one: one.key)
         truth = self.examples.truth(validation)
         return {

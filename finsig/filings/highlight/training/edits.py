@@ -7,19 +7,19 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from finsig.filings.highlight.highlighter import WordPair
-from finsig.filings.highlight.labels import Example
+from finsig.filings.highlight.labels import PairExample
 from finsig.text.lexicon import NEGATIONS, word_set
 
 _NEGATABLE = word_set("is are was were has have will may would do does did")
 
 
-def with_edits(examples: Sequence[Example], seed: int, share: float = 1) -> list[Example]:
+def with_edits(examples: Sequence[PairExample], seed: int, share: float = 1) -> list[PairExample]:
     """The examples, and edits of about that share of them."""
     rng = random.Random(seed)
     return [*examples, *(edit for example in examples if rng.random() < share for edit in _edits(example, rng))]
 
 
-def _edits(example: Example, rng: random.Random) -> Iterator[Example]:
+def _edits(example: PairExample, rng: random.Random) -> Iterator[PairExample]:
     words = list(example.pair.target)
     rolled = [re.sub(r"\b20\d\d\b", lambda year: str(int(year[0]) + 1), word) for word in words]
     places = [at + 1 for at, word in enumerate(words) if word in _NEGATABLE]
@@ -27,9 +27,9 @@ def _edits(example: Example, rng: random.Random) -> Iterator[Example]:
         at = rng.choice(places)
         negation = rng.choice([["not"], ["not"], ["no", "longer"], ["never"]])
         labels = np.insert(np.zeros(len(words)), at, [1] * len(negation))
-        yield Example(WordPair(words, [*rolled[:at], *negation, *rolled[at:]]), labels)
+        yield PairExample(WordPair(words, [*rolled[:at], *negation, *rolled[at:]]), labels)
     elif rolled != words and rng.random() < 0.2:
-        yield Example(WordPair(words, rolled), np.zeros(len(words)))
+        yield PairExample(WordPair(words, rolled), np.zeros(len(words)))
     # A new or removed segment may have no reference. The labels of a pair that shares little still hold.
     if len(set(words) & set(example.pair.reference)) < 0.3 * len(set(words)):
-        yield Example(WordPair([], words), example.labels)
+        yield PairExample(WordPair([], words), example.labels)

@@ -7,14 +7,14 @@ import httpx
 
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError
-from finsig.filings.highlight.labels import Labelled, read_labels
+from finsig.filings.highlight.labels import LabelledPair, read_labels
 from finsig.lake.copies import on_disk
 from finsig.lake.lake import Lake
 
 _FILES = {"train": ("esnli_train_1.csv", "esnli_train_2.csv"), "test": ("esnli_test.csv",)}
 
 
-def training_pairs(lake: Lake, settings: Settings) -> list[Labelled]:
+def training_pairs(lake: Lake, settings: Settings) -> list[LabelledPair]:
     """The contradictions that have a rationale."""
     paths = settings.esnli or download("train", lake, settings)
     return [pair for path in paths for pair in read_labels(path) if pair.keywords]

@@ -9,15 +9,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from finsig.filings.highlight.builtin import FORMAT_VERSION, network_input
-from finsig.filings.highlight.features import in_groups
-from finsig.filings.highlight.labels import Example
+from finsig.filings.highlight.features import map_features
+from finsig.filings.highlight.labels import PairExample
 
 _NETWORKS, _UNITS, _EPOCHS = 5, 48, 25
 
 
-def fit_features(examples: Sequence[Example], rarity: Mapping[str, float], seed: int = 0) -> dict[str, Any]:
+def fit_features(examples: Sequence[PairExample], idf: Mapping[str, float], seed: int = 0) -> dict[str, Any]:
     """The parameters of a `FeatureHighlighter`."""
-    rows = np.vstack(in_groups([example.pair for example in examples], rarity, network_input))
+    rows = np.vstack(map_features([example.pair for example in examples], idf, network_input))
     share = np.concatenate([example.labels for example in examples])
     # The metrics average over pairs, so a long pair's words count for less.
     weight = np.concatenate([[(30 / len(one.labels)) ** 0.5] * len(one.labels) for one in examples])
@@ -46,7 +46,7 @@ def fit_features(examples: Sequence[Example], rarity: Mapping[str, float], seed:
         "hidden_bias": _rounded(np.concatenate([network.intercepts_[0] for network in networks])[alive]),
         "output": _rounded(output[alive]),
         "output_bias": _rounded(np.mean([network.intercepts_[1] for network in networks])),
-        "rarity": dict(rarity),
+        "rarity": dict(idf),
     }
 
 

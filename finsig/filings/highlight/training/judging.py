@@ -11,7 +11,7 @@ from finsig.errors import FinsigError
 from finsig.filings.highlight import metrics
 from finsig.filings.highlight.builtin import PARAMETERS
 from finsig.filings.highlight.highlighter import WordPair, highlight
-from finsig.filings.highlight.labels import Labelled
+from finsig.filings.highlight.labels import LabelledPair
 from finsig.filings.highlight.loading import load_highlighter
 from finsig.filings.highlight.pair_files import read_objects
 from finsig.filings.highlight.training.splits import Scores, unseen
@@ -26,13 +26,13 @@ FEWEST_PAIRS = 20
 
 
 @dataclass(frozen=True)
-class Contestant:
+class Candidate:
     """A highlighter, or a file with the scores that some other system gave."""
 
     path: Path
 
     @classmethod
-    def named(cls, name: str | Place | None, settings: Settings) -> "Contestant":
+    def named(cls, name: str | Place | None, settings: Settings) -> "Candidate":
         return cls(on_disk(find_model("highlighter", name, settings) or PARAMETERS))
 
     @property
@@ -47,7 +47,7 @@ class Contestant:
     def fitted_on(self) -> Sequence[str]:
         return () if self.is_file_of_scores else load_highlighter(self.path).fitted_on
 
-    def scores(self, pairs: Sequence[Labelled], reference: str = "original") -> Scores:
+    def scores(self, pairs: Sequence[LabelledPair], reference: str = "original") -> Scores:
         if not self.is_file_of_scores:
             return highlight(load_highlighter(self.path), with_reference([one.pair for one in pairs], reference))
         if reference != "original":
@@ -55,7 +55,7 @@ class Contestant:
         by_id = {str(fields.get("id")): fields.get("scores") for _, fields in read_objects(self.path)}
         return [self._sound(by_id.get(pair.id), pair) for pair in pairs]
 
-    def _sound(self, scores: object, pair: Labelled) -> list[float]:
+    def _sound(self, scores: object, pair: LabelledPair) -> list[float]:
         fits = isinstance(scores, list) and len(scores) == len(pair.pair.target)
         if not (isinstance(scores, list) and fits and all(isinstance(score, int | float) for score in scores)):
             raise FinsigError(f"{self.path} has no score for each word of the pair {pair.id}")
@@ -77,8 +77,8 @@ def with_reference(pairs: Sequence[WordPair], reference: str) -> list[WordPair]:
 
 @dataclass(frozen=True)
 class Evaluation:
-    results: dict[str, metrics.Result]
-    lead: dict[str, metrics.Result] | None
+    results: dict[str, metrics.HighlightResult]
+    lead: dict[str, metrics.HighlightResult] | None
     """Over the rival, pair by pair."""
     calibration: tuple[float, float]
     left_out: int
@@ -86,7 +86,7 @@ class Evaluation:
 
 
 def evaluate(
-    pairs: Sequence[Labelled], model: Contestant, rival: Contestant | None = None, reference: str = "original"
+    pairs: Sequence[LabelledPair], model: Candidate, rival: Candidate | None = None, reference: str = "original"
 ) -> Evaluation:
     """On the pairs that neither was fitted on: a score on the others would say nothing."""
     fair = unseen(pairs, model.fitted_on, rival.fitted_on if rival else ())
@@ -97,8 +97,8 @@ def evaluate(
     return Evaluation(metrics.evaluate(fair, scores), lead, metrics.calibration(fair, scores), len(pairs) - len(fair))
 
 
-def promote_if_better(version: str, pairs: Sequence[Labelled], settings: Settings) -> tuple[bool, Evaluation]:
-    evaluation = evaluate(pairs, Contestant.named(version, settings), Contestant.named("current", settings))
+def promote_if_better(version: str, pairs: Sequence[LabelledPair], settings: Settings) -> tuple[bool, Evaluation]:
+    evaluation = evaluate(pairs, Candidate.named(version, settings), Candidate.named("current", settings))
     assert evaluation.lead is not None
     lead = evaluation.lead["all"]
     if lead.pairs < FEWEST_PAIRS:

@@ -10,7 +10,7 @@ import numpy as np
 from finsig.errors import FinsigError
 from finsig.filings.highlight.features import diff_status, key
 from finsig.filings.highlight.highlighter import WordPair, logistic
-from finsig.filings.highlight.labels import Example
+from finsig.filings.highlight.labels import PairExample
 from finsig.filings.highlight.rules import Rules
 from finsig.text.csv_files import read_csv
 from finsig.text.lexicon import FUNCTION_WORDS
@@ -30,12 +30,12 @@ _SENTIMENTS = (
 
 
 @dataclass(frozen=True)
-class Lexicon:
+class SentimentLexicon:
     sentiment: frozenset[str]
     frequent: frozenset[str]
 
     @classmethod
-    def read(cls, path: Path) -> "Lexicon":
+    def read(cls, path: Path) -> "SentimentLexicon":
         """The Loughran-McDonald Master Dictionary, as its CSV. A category's column holds the year of entry."""
         counts, sentiment = {}, set()
         for line, row in read_csv(path, ["word", "word_count", "negative"]):
@@ -50,7 +50,7 @@ class Lexicon:
         return cls(frozenset(sentiment), frozenset(sorted(counts, key=counts.__getitem__)[-_FREQUENT:]))
 
 
-def by_revision(pairs: Sequence[WordPair], seed: int) -> list[Example]:
+def by_revision(pairs: Sequence[WordPair], seed: int) -> list[PairExample]:
     """Section 3.4: revised words are positive, and three times as many others, drawn at random, negative."""
     rng = random.Random(seed)
     examples = []
@@ -59,21 +59,21 @@ def by_revision(pairs: Sequence[WordPair], seed: int) -> list[Example]:
         others = np.flatnonzero(~revised).tolist()
         labels = np.where(revised, 1, np.nan)
         labels[rng.sample(others, min(len(others), _NEGATIVES * revised.sum()))] = 0
-        examples.append(Example(pair, labels))
+        examples.append(PairExample(pair, labels))
     return examples
 
 
-def by_lexicon(pairs: Sequence[WordPair], lexicon: Lexicon) -> list[Example]:
+def by_lexicon(pairs: Sequence[WordPair], lexicon: SentimentLexicon) -> list[PairExample]:
     """Section 5.5.2: sentiment words are positive too, and the frequent words and stop words negative."""
     examples = []
     for pair in pairs:
         words = [key(word) for word in pair.target]
         positive = (diff_status(*pair) > 0) | [word in lexicon.sentiment for word in words]
         negative = [word in lexicon.frequent or word in FUNCTION_WORDS for word in words]
-        examples.append(Example(pair, np.select([positive, negative], [1, 0], default=np.nan)))
+        examples.append(PairExample(pair, np.select([positive, negative], [1, 0], default=np.nan)))
     return examples
 
 
-def by_rules(pairs: Sequence[WordPair], rarity: Mapping[str, float]) -> list[Example]:
+def by_rules(pairs: Sequence[WordPair], idf: Mapping[str, float]) -> list[PairExample]:
     """Graded labels for every word, in which a rolled year or a moved "the" counts for little."""
-    return list(map(Example, pairs, map(logistic, Rules(rarity).logits(pairs))))
+    return list(map(PairExample, pairs, map(logistic, Rules(idf).logits(pairs))))

@@ -8,7 +8,7 @@ from finsig.errors import FinsigError
 
 
 @dataclass(frozen=True)
-class Recipe:
+class HighlighterRecipe:
     encoder: str
     warm_up_steps: int
     """On e-SNLI's contradictions (section 3.3)."""
@@ -32,7 +32,7 @@ class Recipe:
 
 
 RECIPES = {
-    "default": Recipe(
+    "default": HighlighterRecipe(
         encoder="sentence-transformers/all-MiniLM-L6-v2",
         warm_up_steps=300,
         steps=120,
@@ -46,7 +46,7 @@ RECIPES = {
         ramp=0.1,
         layers=3,
     ),
-    "paper": Recipe(
+    "paper": HighlighterRecipe(
         encoder="google-bert/bert-base-uncased",
         warm_up_steps=15_000,
         steps=10_000,
@@ -62,7 +62,7 @@ RECIPES = {
 }
 
 
-def chosen(settings: Settings) -> Recipe:
+def chosen(settings: Settings) -> HighlighterRecipe:
     """The named recipe, with the settings' changes to it."""
     changes = {
         "encoder": settings.base_model,

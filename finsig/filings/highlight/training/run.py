@@ -12,13 +12,13 @@ from finsig.config.settings import Settings
 from finsig.errors import FinsigError
 from finsig.filings import samples
 from finsig.filings.highlight import metrics
-from finsig.filings.highlight.builtin import word_rarity
+from finsig.filings.highlight.builtin import word_idf
 from finsig.filings.highlight.highlighter import WordPair, highlight
-from finsig.filings.highlight.labels import Example, Labelled, read_labels
+from finsig.filings.highlight.labels import LabelledPair, PairExample, read_labels
 from finsig.filings.highlight.trained import PARTNER
 from finsig.filings.highlight.training import esnli, pseudo, recipes, splits
 from finsig.filings.highlight.training.edits import with_edits
-from finsig.filings.samples import Dataset
+from finsig.filings.samples import PairSample
 from finsig.lake.destination import Destination
 from finsig.lake.lake import Lake
 from finsig.neural import hub
@@ -28,27 +28,27 @@ from finsig.text.decoding import read_text
 from finsig.text.hashing import fingerprint
 
 if TYPE_CHECKING:
-    from finsig.filings.highlight.training.phases import Student
+    from finsig.filings.highlight.training.phases import HighlighterTrainer
 
 FEWEST_LABELS = 20
 _EDITED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Training:
+class HighlighterTraining:
     """A run whose inputs have all been read and found sound. Nothing has been trained yet."""
 
     version: str
     settings: Settings
-    recipe: recipes.Recipe
+    recipe: recipes.HighlighterRecipe
     destination: Destination
-    data: Dataset
-    calibration: Dataset
-    labelled: Sequence[Labelled]
-    lexicon: pseudo.Lexicon | None
+    data: PairSample
+    calibration: PairSample
+    labelled: Sequence[LabelledPair]
+    lexicon: pseudo.SentimentLexicon | None
 
     @classmethod
-    def prepare(cls, settings: Settings, name: str | None = None, out: Path | None = None) -> "Training":
+    def prepare(cls, settings: Settings, name: str | None = None, out: Path | None = None) -> "HighlighterTraining":
         """A named run keeps the sample that it first drew, so that separate tasks can check it and train on it."""
         lake, recipe = Lake.open(settings.lake), recipes.chosen(settings)
         destination = Destination(lake, "highlighter", out)
@@ -58,7 +58,7 @@ class Training:
                 f"{settings.labels} has {len(used)} pairs beside those of the companies that are held out, "
                 f"and training needs {FEWEST_LABELS}"
             )
-        lexicon = pseudo.Lexicon.read(settings.lexicon) if settings.lexicon else None
+        lexicon = pseudo.SentimentLexicon.read(settings.lexicon) if settings.lexicon else None
         hub.download(recipe.encoder)
         if name:
             destination.registry.folder(name)
@@ -83,7 +83,7 @@ class Training:
         self.data.check()
         student, warm_up_pairs = self._without_labels(progress)
 
-        def fit_and_score(train: Sequence[Labelled], test: Sequence[Labelled]) -> splits.Scores:
+        def fit_and_score(train: Sequence[LabelledPair], test: Sequence[LabelledPair]) -> splits.Scores:
             twin = student.fork()
             twin.learn_labels(train)
             return highlight(twin.highlighter, [one.pair for one in test])
@@ -94,32 +94,32 @@ class Training:
             if self.labelled:
                 student.learn_labels(_not_held_out(self.labelled))
             else:
-                student.calibrate(pseudo.by_rules(self.calibration.pairs, word_rarity()))
+                student.calibrate(pseudo.by_rules(self.calibration.pairs, word_idf()))
             self._save(student, warm_up_pairs)
         student.discard_checkpoints()
         return scores
 
-    def _without_labels(self, progress: Progress) -> tuple["Student", int]:
+    def _without_labels(self, progress: Progress) -> tuple["HighlighterTrainer", int]:
         lake = self.destination.lake
         contradictions = esnli.training_pairs(lake, self.settings) if self.recipe.warm_up_steps else []
 
-        from finsig.filings.highlight.training.phases import Student  # torch takes seconds to import.
+        from finsig.filings.highlight.training.phases import HighlighterTrainer  # torch takes seconds to import.
 
-        student = Student(self.recipe, word_rarity(), lake.store, progress)
+        student = HighlighterTrainer(self.recipe, word_idf(), lake.store, progress)
         if self.recipe.warm_up_steps:
             student.warm_up(contradictions)
         if self.recipe.steps:
             student.adapt(self._pseudo_labelled(self.data.pairs))
         return student, len(contradictions)
 
-    def _pseudo_labelled(self, pairs: Sequence[WordPair]) -> list[Example]:
+    def _pseudo_labelled(self, pairs: Sequence[WordPair]) -> list[PairExample]:
         if self.lexicon:
             return pseudo.by_lexicon(pairs, self.lexicon)
         if self.recipe.pseudo_labels == "rules":
-            return with_edits(pseudo.by_rules(pairs, word_rarity()), self.recipe.seed, _EDITED_SHARE)
+            return with_edits(pseudo.by_rules(pairs, word_idf()), self.recipe.seed, _EDITED_SHARE)
         return pseudo.by_revision(pairs, self.recipe.seed)
 
-    def _save(self, student: "Student", warm_up_pairs: int) -> None:
+    def _save(self, student: "HighlighterTrainer", warm_up_pairs: int) -> None:
         def write_files(folder: Path) -> None:
             student.scorer.save(folder)
             (folder / PARTNER).write_text(json.dumps(student.partner))
@@ -150,7 +150,7 @@ class Training:
                 raise FinsigError(f"the lake has another highlighter named {self.version}: choose a new name")
 
 
-def _not_held_out(labelled: Sequence[Labelled]) -> list[Labelled]:
+def _not_held_out(labelled: Sequence[LabelledPair]) -> list[LabelledPair]:
     return [pair for pair in labelled if not is_held_out(pair.company)]
 
 
@@ -158,11 +158,11 @@ def _digests(paths: Sequence[Path | None]) -> list[str]:
     return [fingerprint(read_text(path)) for path in paths if path]
 
 
-def _kept_sample(lake: Lake, name: str, recipe: recipes.Recipe, settings: Settings) -> Dataset:
+def _kept_sample(lake: Lake, name: str, recipe: recipes.HighlighterRecipe, settings: Settings) -> PairSample:
     key = f"_finsig/samples/{name}-{fingerprint(asdict(recipe), settings.years)[:8]}.parquet"
     with lake.store.open(key) as (file, _):
         if file:
-            return Dataset(pq.read_table(file))
+            return PairSample(pq.read_table(file))
     data = samples.build(lake, recipe, settings.years)
     lake.store.write(key, data.to_parquet())
     return data
