@@ -1,7 +1,7 @@
-"""A BERT encoder's weights as a graph for ONNX Runtime, which on a CPU is faster than torch and far lighter.
+"""Compile a BERT encoder to a graph for ONNX Runtime, which on a CPU is faster than torch and far lighter.
 
-The linear layers multiply in int8. No result depends on its batch: each piece's vector has a scale of its own, and
-only inputs of equal length run together, so nothing is padded.
+The linear layers multiply in int8. A result never depends on the other inputs in its batch: each token's vector is
+quantised with a separate scale, and only inputs of equal length run together, so nothing is padded.
 """
 
 from collections import defaultdict
@@ -17,20 +17,22 @@ import pyarrow
 R = TypeVar("R")
 
 _INPUT = "embedded"
-_STEPS, _ZERO = 127, 128
-"""Of a byte: on each side of zero, and where zero is."""
+_ACTIVATION_STEPS, _ZERO_POINT = 127, 128
+"""An activation is quantised to an unsigned byte, with 127 steps on each side of the value 128 that stands for 0."""
 _WEIGHT_STEPS = 63
-"""With more, the sums overflow on a CPU without VNNI."""
+"""The steps on each side of zero for a quantised weight. With more, the sums overflow on a CPU without VNNI."""
 _BATCH_TOKENS = 512
 
 
 def can_compile(config: Mapping[str, Any]) -> bool:
-    usual = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
-    return config.get("model_type") == "bert" and all(config.get(name, one) == one for name, one in usual.items())
+    required = {"hidden_act": "gelu", "position_embedding_type": "absolute", "is_decoder": False}
+    return config.get("model_type") == "bert" and all(
+        config.get(name, value) == value for name, value in required.items()
+    )
 
 
 def quantised(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """A linear layer's weights as bytes, and a scale for each row. Their product is the rounded weights."""
+    """Return a linear layer's weights in int8 and a scale for each row. Multiplying them gives the rounded weights."""
     scales = np.abs(weight).max(axis=1, keepdims=True, initial=1e-12) / _WEIGHT_STEPS
     return np.round(weight / scales).astype(np.int8), scales
 
@@ -41,7 +43,7 @@ class CompiledBert:
             weights[f"embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
         )
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # Batches are shared out instead, so that no thread waits.
+        options.intra_op_num_threads = 1  # Each thread runs whole batches instead, so that no thread waits.
         model = _Graph(config, weights).encoder().SerializeToString()
         self._session = onnxruntime.InferenceSession(
             model,
@@ -53,27 +55,31 @@ class CompiledBert:
     def run(
         self, lengths: Sequence[int], embed: Callable[[int], np.ndarray], read: Callable[[np.ndarray], R]
     ) -> list[R]:
-        """For each input, what `read` makes of the last layer. `embed` gives the pieces of the input at an index."""
+        """Encode each input, and return the result of `read` on its last hidden layer.
+
+        `lengths` has each input's number of tokens. `embed` takes the index of an input and returns the embeddings of
+        its tokens, to which the position embeddings are added here.
+        """
 
         def run_batch(batch: list[int]) -> dict[int, R]:
-            placed = np.stack([embed(at) for at in batch]) + self._positions[: lengths[batch[0]]]
-            return dict(zip(batch, map(read, self._session.run(None, {_INPUT: placed})[0]), strict=True))
+            embedded = np.stack([embed(index) for index in batch]) + self._positions[: lengths[batch[0]]]
+            return dict(zip(batch, map(read, self._session.run(None, {_INPUT: embedded})[0]), strict=True))
 
         results: dict[int, R] = {}
-        # Arrow's count follows OMP_NUM_THREADS, which Spark sets so that a task keeps to its core.
+        # Arrow's CPU count follows OMP_NUM_THREADS, which Spark sets so that a task uses only one core.
         with ThreadPoolExecutor(pyarrow.cpu_count()) as threads:
-            for more in threads.map(run_batch, _batches(lengths)):
-                results |= more
-        return [results[at] for at in range(len(lengths))]
+            for batch_results in threads.map(run_batch, _batches(lengths)):
+                results |= batch_results
+        return [results[index] for index in range(len(lengths))]
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
     indices_by_length = defaultdict(list)
-    for at, length in enumerate(lengths):
-        indices_by_length[length].append(at)
-    for length, alike in indices_by_length.items():
+    for index, length in enumerate(lengths):
+        indices_by_length[length].append(index)
+    for length, indices in indices_by_length.items():
         size = max(1, _BATCH_TOKENS // length)
-        yield from (alike[first : first + size] for first in range(0, len(alike), size))
+        yield from (indices[first : first + size] for first in range(0, len(indices), size))
 
 
 class _Graph:
@@ -83,14 +89,14 @@ class _Graph:
         self._constants: list[onnx.TensorProto] = []
 
     def encoder(self) -> onnx.ModelProto:
-        state = self._normalised(_INPUT, "embeddings")
+        state = self._layer_norm(_INPUT, "embeddings")
         for layer in range(self._config["num_hidden_layers"]):
             state = self._layer(state, f"encoder.layer.{layer}")
-        shape: Sequence[int | str] = ("inputs", "pieces", self._config["hidden_size"])
-        given, result = (
+        shape: Sequence[int | str] = ("inputs", "tokens", self._config["hidden_size"])
+        inputs, outputs = (
             [onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, shape)] for name in (_INPUT, state)
         )
-        graph = onnx.helper.make_graph(self._nodes, "bert", given, result, self._constants)
+        graph = onnx.helper.make_graph(self._nodes, "bert", inputs, outputs, self._constants)
         operators = [onnx.helper.make_opsetid("", 20), onnx.helper.make_opsetid("com.microsoft", 1)]
         return onnx.helper.make_model(graph, opset_imports=operators, ir_version=9)
 
@@ -98,24 +104,27 @@ class _Graph:
         projected = self._linear(state, *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         heads = self._config["num_attention_heads"]
         attended = self._node("MultiHeadAttention", *projected, domain="com.microsoft", num_heads=heads)
-        state = self._added(state, attended, f"{name}.attention.output")
+        state = self._add_and_norm(state, attended, f"{name}.attention.output")
         widened = self._node("Gelu", *self._linear(state, f"{name}.intermediate.dense"))
-        return self._added(state, widened, f"{name}.output")
+        return self._add_and_norm(state, widened, f"{name}.output")
 
-    def _added(self, state: str, update: str, name: str) -> str:
-        return self._normalised(self._node("Add", state, *self._linear(update, f"{name}.dense")), name)
+    def _add_and_norm(self, state: str, update: str, name: str) -> str:
+        return self._layer_norm(self._node("Add", state, *self._linear(update, f"{name}.dense")), name)
 
     def _linear(self, state: str, *names: str) -> Iterator[str]:
-        """What each of the layers makes of the same state."""
-        step, zero = self._constant(np.array(1 / _STEPS, np.float32)), self._constant(np.array(_ZERO, np.uint8))
+        """Apply each of the named linear layers to `state`, which is quantised once for all of them."""
+        step, zero = (
+            self._constant(np.array(1 / _ACTIVATION_STEPS, np.float32)),
+            self._constant(np.array(_ZERO_POINT, np.uint8)),
+        )
         largest = self._node("ReduceMax", self._node("Abs", state), self._constant(np.array([-1])))
         rounded = self._node("QuantizeLinear", self._node("Div", state, largest), step, zero)
         for name in names:
-            weight, scales = (self._constant(one.T.squeeze()) for one in quantised(self._weights[f"{name}.weight"]))
+            weight, scales = (self._constant(array.T.squeeze()) for array in quantised(self._weights[f"{name}.weight"]))
             product = self._node("MatMulIntegerToFloat", rounded, weight, step, scales, zero, domain="com.microsoft")
             yield self._node("Add", self._node("Mul", product, largest), self._constant(self._weights[f"{name}.bias"]))
 
-    def _normalised(self, state: str, name: str) -> str:
+    def _layer_norm(self, state: str, name: str) -> str:
         scale, bias = (self._constant(self._weights[f"{name}.LayerNorm.{part}"]) for part in ("weight", "bias"))
         return self._node("LayerNormalization", state, scale, bias, epsilon=self._config.get("layer_norm_eps", 1e-12))
 

@@ -10,8 +10,8 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _CPU_TOKENS, _GPU_TOKENS = 1024, 65_536
-"""Pieces in a batch when predicting. A CPU gains nothing from more, and loses to padding."""
-_AHEAD = 2048
+"""The most tokens in a batch when predicting. On a CPU, larger batches are no faster and need more padding."""
+_CHUNK_SIZE = 2048
 
 
 def current() -> torch.device:
@@ -35,19 +35,22 @@ def mixed_precision() -> torch.autocast:
 
 
 def training_precision() -> torch.autocast:
-    """Also bfloat16 on a CPU that has instructions for it, which halves the time of a large model's step."""
+    """Use mixed precision on a GPU, and bfloat16 on a CPU that has instructions for it.
+
+    On such a CPU, bfloat16 halves the time of a large model's training step.
+    """
     has_bfloat16 = torch.cpu._is_avx512_bf16_supported()
     return mixed_precision() if torch.cuda.is_available() else torch.autocast("cpu", torch.bfloat16, has_bfloat16)
 
 
 class Halving:
-    """Runs a batch in parts, twice as many after each time that memory runs out."""
+    """Runs each batch in parts, and doubles the number of parts whenever memory runs out."""
 
     def __init__(self) -> None:
         self._parts = 1
 
     def run(self, batch: Sequence[T], work: Callable[[list[Sequence[T]]], None]) -> None:
-        """`work` gets the parts, and starts afresh each time."""
+        """Call `work` with the batch's parts. A retry calls it again with all of the batch, so it must start afresh."""
         while True:
             size = -(-len(batch) // self._parts)
             try:
@@ -60,11 +63,14 @@ class Halving:
 
 
 def prepared_ahead(items: Sequence[T], prepare: Callable[[Sequence[T]], R]) -> Iterator[R]:
-    """What `prepare` makes of each share of the items. It works on the next while the GPU has the last."""
+    """Yield the result of `prepare` for each chunk of the items.
+
+    A thread prepares the next chunk while the caller runs the previous chunk on the GPU.
+    """
     with ThreadPoolExecutor(1) as thread:
         waiting = None
-        for first in range(0, len(items), _AHEAD):
-            ready, waiting = waiting, thread.submit(prepare, items[first : first + _AHEAD])
+        for first in range(0, len(items), _CHUNK_SIZE):
+            ready, waiting = waiting, thread.submit(prepare, items[first : first + _CHUNK_SIZE])
             if ready:
                 yield ready.result()
         if waiting:
@@ -74,18 +80,18 @@ def prepared_ahead(items: Sequence[T], prepare: Callable[[Sequence[T]], R]) -> I
 def predict_by_length(
     inputs: Sequence[T], predict: Callable[[list[T]], Iterable[R]], length: Callable[[T], int]
 ) -> list[R]:
-    """A prediction for each input. Inputs of like length share a batch."""
+    """Return a prediction for each input, in order. Inputs of similar length are batched together."""
     results: dict[int, R] = {}
 
     def work(parts: list[Sequence[int]]) -> None:
         for part in parts:
-            results.update(zip(part, predict([inputs[at] for at in part]), strict=True))
+            results.update(zip(part, predict([inputs[index] for index in part]), strict=True))
 
     halving, budget = Halving(), _GPU_TOKENS if torch.cuda.is_available() else _CPU_TOKENS
-    waiting = sorted(range(len(inputs)), key=lambda at: length(inputs[at]))
+    waiting = sorted(range(len(inputs)), key=lambda index: length(inputs[index]))
     with torch.inference_mode():
         while waiting:
             size = max(1, budget // length(inputs[waiting[-1]]))
             halving.run(waiting[-size:], work)
             del waiting[-size:]
-    return [results[at] for at in range(len(inputs))]
+    return [results[index] for index in range(len(inputs))]

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 
 
 def is_held_out(company: object) -> bool:
-    """A fixed fifth of all companies is kept out of every fit, so that any two models can be compared."""
+    """Say whether a company is in the fixed fifth that no model is fitted on, so any two models can be compared."""
     return zlib.crc32(str(company).encode()) % 5 == 0
 
 
 def wins(margins: Sequence[float]) -> bool:
-    """A challenger must be ahead of the current model in one measure, and behind it in none."""
+    """Say whether a challenger is ahead of the current model in at least one measure, and behind it in none.
+
+    Each margin is the challenger's score minus the current model's.
+    """
     return min(margins) >= 0 and max(margins) > 0

@@ -1,4 +1,8 @@
-"""The training loop. It is seeded step by step, so a run that resumes ends with the same weights."""
+"""The training loop. Every step is seeded, so a resumed run ends with the same weights as an uninterrupted run.
+
+The `Trainer` of transformers cannot replace this loop. It resumes from pickled optimiser and random states, and when
+memory runs out it restarts with a smaller batch size, which changes the gradients.
+"""
 
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
@@ -14,11 +18,14 @@ from safetensors.torch import load_file, save_file
 from finsig.neural import device
 from finsig.progress import Advance
 
-L = TypeVar("L", bound=Sized)
+E = TypeVar("E", bound=Sized)
 
 CHECKPOINT_SECONDS = 60
 _SORTED_BATCHES = 16
-"""So many batches are sorted by length together, which saves most padding and keeps them mixed."""
+"""The examples of this many batches are sorted by length together.
+
+That avoids most padding, and still leaves the batches random.
+"""
 
 
 @dataclass(frozen=True)
@@ -27,45 +34,50 @@ class Schedule:
     batch_size: int
     learning_rate: float
     ramp: float = 0
-    """The share of steps in which the rate rises. It then falls in a line to 0."""
+    """The share of the steps over which the learning rate rises. After them it falls linearly to 0."""
     seed: int = 0
 
     def rate(self, step: int) -> float:
-        rise = self.ramp * self.steps
-        return self.learning_rate * min((step + 1) / max(rise, 1), (self.steps - step) / (self.steps - rise))
+        ramp_steps = self.ramp * self.steps
+        return self.learning_rate * min(
+            (step + 1) / max(ramp_steps, 1), (self.steps - step) / (self.steps - ramp_steps)
+        )
 
 
 def fit(
     model: torch.nn.Module,
-    lessons: Sequence[L],
-    loss: Callable[[Sequence[L], Sequence[L]], torch.Tensor],
+    examples: Sequence[E],
+    loss: Callable[[Sequence[E], Sequence[E]], torch.Tensor],
     schedule: Schedule,
     checkpoint: Path,
     advance: Advance,
     boosts: Mapping[str, float] | None = None,
 ) -> None:
-    """Train from where `checkpoint` left off. When it is done, the file holds the final weights.
+    """Train the model, resuming from `checkpoint` if that file exists. At the end, the file holds the final weights.
 
-    `loss` gives a part's share of a whole batch's loss. `boosts` multiply the learning rate of named parameters.
+    `loss` takes a part of a batch and the whole batch, and returns what the part contributes to the batch's loss. The
+    gradient is therefore the same when a batch has to be split to fit in memory. `boosts` maps the name of a parameter
+    to a factor for its learning rate.
     """
-    paces = {one: (boosts or {}).get(name, 1) for name, one in model.named_parameters()}
+    boost_of = {parameter: (boosts or {}).get(name, 1) for name, parameter in model.named_parameters()}
     groups = [
-        {"params": [one for one in paces if paces[one] == boost], "boost": boost} for boost in sorted({*paces.values()})
+        {"params": [parameter for parameter in boost_of if boost_of[parameter] == boost], "boost": boost}
+        for boost in sorted({*boost_of.values()})
     ]
     optimizer = torch.optim.AdamW(groups, weight_decay=0, fused=True)
     scaler = torch.amp.GradScaler(enabled=device.half_precision() == torch.float16)
-    done = _resume(checkpoint, model, optimizer)
-    advance(done)
-    halving, saved = device.Halving(), time.monotonic()
+    steps_done = _resume(checkpoint, model, optimizer)
+    advance(steps_done)
+    halving, saved_at = device.Halving(), time.monotonic()
 
-    def accumulate(parts: list[Sequence[L]]) -> None:
+    def accumulate(parts: list[Sequence[E]]) -> None:
         optimizer.zero_grad()
-        whole = [lesson for part in parts for lesson in part]
+        whole = [example for part in parts for example in part]
         for part in parts:
             scaler.scale(loss(part, whole)).backward()
 
     model.train()
-    for step, batch in islice(enumerate(_batches(lessons, schedule)), done, schedule.steps):
+    for step, batch in islice(enumerate(_batches(examples, schedule)), steps_done, schedule.steps):
         torch.manual_seed(schedule.seed * 1_000_003 + step)
         for group in optimizer.param_groups:
             group["lr"] = schedule.rate(step) * group["boost"]
@@ -76,18 +88,18 @@ def fit(
         scaler.update()
         advance(1)
         finished = step + 1 == schedule.steps
-        if finished or time.monotonic() - saved > CHECKPOINT_SECONDS:
+        if finished or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
             _save(checkpoint, model, None if finished else optimizer, step + 1)
-            saved = time.monotonic()
+            saved_at = time.monotonic()
 
 
-def _batches(lessons: Sequence[L], schedule: Schedule) -> Iterator[list[L]]:
+def _batches(examples: Sequence[E], schedule: Schedule) -> Iterator[list[E]]:
     size = schedule.batch_size
     for epoch in count():
         rng = np.random.default_rng([schedule.seed, epoch])
-        order = rng.permutation(len(lessons))
+        order = rng.permutation(len(examples))
         for first in range(0, len(order), size * _SORTED_BATCHES):
-            pool = [lessons[index] for index in order[first : first + size * _SORTED_BATCHES]]
+            pool = [examples[index] for index in order[first : first + size * _SORTED_BATCHES]]
             pool.sort(key=len)
             yield from (pool[start : start + size] for start in rng.permutation(range(0, len(pool), size)))
 

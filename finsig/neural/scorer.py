@@ -1,4 +1,4 @@
-"""An encoder with one logit for each piece of a pair. Highlighters and segmenters are both this."""
+"""An encoder that gives one logit for each token of a pair of texts. Highlighters and segmenters both use it."""
 
 import inspect
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ _MARKS = 3
 class ScorerInput:
     tokens: PairTokens
     marks: np.ndarray
-    """For each piece, a category that is added to its embedding. 0 adds nothing."""
+    """A category for each token. The category's embedding is added to the token's, and category 0 adds nothing."""
 
 
 class TokenScorer(nn.Module):
@@ -45,7 +45,7 @@ class TokenScorer(nn.Module):
 
     @classmethod
     def pretrained(cls, name: str, seed: int, layers: int | None = None) -> "TokenScorer":
-        """With `layers`, the encoder keeps only so many, from the first."""
+        """Start from a pretrained encoder. If `layers` is given, keep only that many of its first layers."""
         hub.quiet()
         folder = hub.download(name)
         torch.manual_seed(seed)
@@ -69,7 +69,7 @@ class TokenScorer(nn.Module):
         return scorer
 
     def _round_weights(self) -> None:
-        """To those of the compiled encoder, so that a GPU has the same weights as a CPU."""
+        """Round the linear layers' weights as the compiled encoder does, so a GPU and a CPU use the same weights."""
         for layer in self.encoder.modules():
             if isinstance(layer, nn.Linear):
                 layer.weight.data.copy_(torch.from_numpy(np.multiply(*quantised(layer.weight.numpy(force=True)))))
@@ -81,11 +81,13 @@ class TokenScorer(nn.Module):
         save_model(self, str(folder / WEIGHTS))
 
     def forward(self, inputs: Sequence[ScorerInput]) -> torch.Tensor:
-        """A row of logits for each input, padded to the longest."""
-        ids = self.tensor([one.tokens.ids for one in inputs], self.tokenizer.pad_token_id or 0)
-        embedded = self.encoder.get_input_embeddings()(ids) + self.marks(self.tensor([one.marks for one in inputs], 0))
-        extra = {"token_type_ids": self.tensor([one.tokens.types for one in inputs], 0)} if self._has_types else {}
-        mask = self.tensor([np.ones_like(one.marks) for one in inputs], 0)
+        """Return a row of logits for each input, padded to the length of the longest input."""
+        ids = self.tensor([pair.tokens.ids for pair in inputs], self.tokenizer.pad_token_id or 0)
+        embedded = self.encoder.get_input_embeddings()(ids) + self.marks(
+            self.tensor([pair.marks for pair in inputs], 0)
+        )
+        extra = {"token_type_ids": self.tensor([pair.tokens.types for pair in inputs], 0)} if self._has_types else {}
+        mask = self.tensor([np.ones_like(pair.marks) for pair in inputs], 0)
         with device.mixed_precision():
             hidden = self.encoder(inputs_embeds=embedded, attention_mask=mask, **extra).last_hidden_state
         return self.head(hidden.float()).squeeze(-1)
@@ -94,24 +96,26 @@ class TokenScorer(nn.Module):
         return torch.from_numpy(padded(rows, padding)).to(self.marks.weight.device)
 
     def predict(self, inputs: Sequence[ScorerInput]) -> list[np.ndarray]:
-        """The logits of each input's pieces."""
+        """Return the logits of each input's tokens, without padding."""
         if self._is_rounded and device.current().type == "cpu":
             return self._predict_compiled(inputs)
         self.eval()
-        logits = device.predict_by_length(inputs, lambda batch: self(batch).cpu().numpy(), lambda one: len(one.tokens))
-        return [own[: len(one.tokens)] for own, one in zip(logits, inputs, strict=True)]
+        logits = device.predict_by_length(
+            inputs, lambda batch: self(batch).cpu().numpy(), lambda pair: len(pair.tokens)
+        )
+        return [row[: len(pair.tokens)] for row, pair in zip(logits, inputs, strict=True)]
 
     def _predict_compiled(self, inputs: Sequence[ScorerInput]) -> list[np.ndarray]:
         bert = self._compiled
-        marks, weight, bias = (one.detach().numpy() for one in (self.marks.weight, *self.head.parameters()))
+        marks, weight, bias = (parameter.detach().numpy() for parameter in (self.marks.weight, *self.head.parameters()))
 
-        def embed(at: int) -> np.ndarray:
-            tokens = inputs[at].tokens
-            return bert.words[tokens.ids] + marks[inputs[at].marks] + bert.types[tokens.types * self._has_types]
+        def embed(index: int) -> np.ndarray:
+            tokens = inputs[index].tokens
+            return bert.words[tokens.ids] + marks[inputs[index].marks] + bert.types[tokens.types * self._has_types]
 
-        return bert.run([len(one.tokens) for one in inputs], embed, lambda states: states @ weight[0] + bias)
+        return bert.run([len(pair.tokens) for pair in inputs], embed, lambda states: states @ weight[0] + bias)
 
     @cached_property
     def _compiled(self) -> CompiledBert:
-        weights = {name: one.numpy() for name, one in self.encoder.state_dict().items()}
+        weights = {name: tensor.numpy() for name, tensor in self.encoder.state_dict().items()}
         return CompiledBert(self.encoder.config.to_dict(), weights)

@@ -1,4 +1,4 @@
-"""What a scorer of pieces learns from, and its loss."""
+"""Train a `TokenScorer`: its training examples and its loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,26 +14,27 @@ from finsig.neural.scorer import ScorerInput, TokenScorer
 from finsig.progress import Advance
 
 _GAMMA, _TAU = 0.1, 2
+"""The weight of the hard labels in equation 3 of Ju et al., and the temperature in equation 4."""
 _MARKS_BOOST = 20
-"""The marks start at zero and must grow to the size of a word's embedding, so they learn faster."""
+"""Multiplies the learning rate of the mark embeddings, which start at zero and must reach a word embedding's size."""
 
 
 @dataclass(frozen=True)
 class TokenExample:
     input: ScorerInput
     labels: np.ndarray
-    """For each piece a probability, or NaN where it has no label."""
+    """A probability for each token, or NaN for a token that has no label."""
     soft_labels: np.ndarray | None = None
-    """A teacher's probabilities, likewise."""
+    """A teacher model's probability for each token, or NaN for a token that the teacher did not label."""
 
     def __len__(self) -> int:
         return len(self.labels)
 
 
 def train(
-    scorer: TokenScorer, lessons: Sequence[TokenExample], schedule: Schedule, checkpoint: Path, advance: Advance
+    scorer: TokenScorer, examples: Sequence[TokenExample], schedule: Schedule, checkpoint: Path, advance: Advance
 ) -> None:
-    fit(scorer, lessons, partial(_loss, scorer), schedule, checkpoint, advance, boosts={"marks.weight": _MARKS_BOOST})
+    fit(scorer, examples, partial(_loss, scorer), schedule, checkpoint, advance, boosts={"marks.weight": _MARKS_BOOST})
 
 
 def cross_entropy(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
@@ -42,23 +43,31 @@ def cross_entropy(logits: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
 
 
 def divergence(logits: torch.Tensor, teacher: torch.Tensor, tau: float) -> torch.Tensor:
-    """KL(teacher ‖ student), equation 4 of Ju et al. As in their code, only the student's logits are tempered."""
+    """Return KL(teacher ‖ student), equation 4 of Ju et al.
+
+    As in their code, only the student's logits are divided by the temperature `tau`.
+    """
     known = teacher[~teacher.isnan()]
     entropy = -(torch.xlogy(known, known) + torch.xlogy(1 - known, 1 - known)).sum()
     return cross_entropy(logits / tau, teacher) - entropy
 
 
-def _loss(scorer: TokenScorer, part: Sequence[TokenExample], whole: Sequence[TokenExample]) -> torch.Tensor:
-    """The part's share of the batch's mean loss: γ·CE + (1−γ)·KL with soft labels (equation 3), else CE."""
+def _loss(scorer: TokenScorer, part: Sequence[TokenExample], batch: Sequence[TokenExample]) -> torch.Tensor:
+    """Return what one part of a batch contributes to the batch's mean loss.
 
-    def known(rows: list[np.ndarray]) -> int:
+    With soft labels the loss is γ·CE + (1−γ)·KL (equation 3 of Ju et al.). Without them it is the cross-entropy, CE.
+    """
+
+    def count_labels(rows: list[np.ndarray]) -> int:
         return max(1, sum(int(np.count_nonzero(~np.isnan(row))) for row in rows))
 
-    logits = scorer([lesson.input for lesson in part])
-    labels = scorer.tensor([lesson.labels for lesson in part], np.nan)
-    hard = cross_entropy(logits, labels) / known([lesson.labels for lesson in whole])
-    soft, all_soft = ([one.soft_labels for one in some if one.soft_labels is not None] for some in (part, whole))
-    if not soft:
-        return hard
-    soft_loss = divergence(logits, scorer.tensor(soft, np.nan), _TAU) / known(all_soft)
-    return _GAMMA * hard + (1 - _GAMMA) * soft_loss
+    logits = scorer([example.input for example in part])
+    labels = scorer.tensor([example.labels for example in part], np.nan)
+    hard_loss = cross_entropy(logits, labels) / count_labels([example.labels for example in batch])
+    part_soft, batch_soft = (
+        [example.soft_labels for example in examples if example.soft_labels is not None] for examples in (part, batch)
+    )
+    if not part_soft:
+        return hard_loss
+    soft_loss = divergence(logits, scorer.tensor(part_soft, np.nan), _TAU) / count_labels(batch_soft)
+    return _GAMMA * hard_loss + (1 - _GAMMA) * soft_loss

@@ -1,4 +1,4 @@
-"""Two lists of words as one input of an encoder: `[CLS] first [SEP] second [SEP]`, or its own equivalent."""
+"""Tokenise two lists of words as one encoder input: `[CLS] first [SEP] second [SEP]`, or the encoder's equivalent."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,36 +15,38 @@ class PairTokens:
     ids: np.ndarray
     types: np.ndarray
     words: np.ndarray
-    """The word that each piece belongs to, counting through both lists. `NO_WORD` for a special token."""
+    """For each token, the index of its word in the two lists joined together. A special token has `NO_WORD`."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
 
 class PairTokenizer:
-    """Every word gets at least one piece, and none is cut off. Each distinct word is tokenised once."""
+    """Gives every word at least one token, so that no word is cut off. Each distinct word is tokenised only once."""
 
     def __init__(self, tokenizer: Any, max_length: int) -> None:
         self._tokenizer = tokenizer
-        self._of_word = lru_cache(maxsize=500_000)(self._tokenize)
+        self._word_ids = lru_cache(maxsize=500_000)(self._tokenize)
         sample = tokenizer("a", "a", return_token_type_ids=True)
         self._template = list(zip(sample.sequence_ids(), sample["input_ids"], sample["token_type_ids"], strict=True))
         self.capacity = max_length - len(self._template)
-        """The most words, and pieces, of both lists together."""
+        """The most tokens that the two lists may have together, and therefore also the most words."""
 
     def __call__(self, first: Sequence[str], second: Sequence[str]) -> PairTokens:
-        words = [self._of_word(word) for word in (*first, *second)]
-        # Where the pieces do not fit, the words with the most, such as web addresses, lose their last ones.
-        most = 16
-        while most > 1 and sum(min(len(word), most) for word in words) > self.capacity:
-            most -= 1
+        words = [self._word_ids(word) for word in (*first, *second)]
+        # If the tokens do not fit, shorten the words that have the most tokens, such as web addresses.
+        per_word = 16
+        while per_word > 1 and sum(min(len(word), per_word) for word in words) > self.capacity:
+            per_word -= 1
         spans = {0: range(len(first)), 1: range(len(first), len(words))}
         rows: list[tuple[int, int, int]] = []
-        for side, special, kind in self._template:
+        for side, special_id, type_id in self._template:
             if side is None:
-                rows.append((special, kind, NO_WORD))
+                rows.append((special_id, type_id, NO_WORD))
             else:
-                rows += [(piece, kind, at) for at in spans.pop(side, ()) for piece in words[at][:most]]
+                rows += [
+                    (token_id, type_id, index) for index in spans.pop(side, ()) for token_id in words[index][:per_word]
+                ]
         return PairTokens(*np.array(rows).T)
 
     def _tokenize(self, word: str) -> list[int]:
@@ -54,6 +56,10 @@ class PairTokenizer:
 
 
 def padded(rows: Sequence[np.ndarray], value: float) -> np.ndarray:
+    """Stack the rows, filled up to the longest with `value`.
+
+    This is several times faster than torch's `pad_sequence`.
+    """
     result = np.full((len(rows), max(map(len, rows))), value, dtype=rows[0].dtype)
     for index, row in enumerate(rows):
         result[index, : len(row)] = row

@@ -20,11 +20,11 @@ PAIRS = [WordPair(line["wordsA"], line["wordsB"]) for line in LINES]
 def trained(encoder, checkpoint, schedule=SCHEDULE, advance=lambda _: None, prepare=lambda _: None):
     scorer = TokenScorer.pretrained(str(encoder), schedule.seed)
     prepare(scorer)
-    lessons = []
+    examples = []
     for pair, line in zip(PAIRS, LINES, strict=True):
-        given = to_input(scorer, pair, with_diff=True)
-        lessons.append(TokenExample(given, to_token_labels(given, pair, np.isin(pair.target, line["keywordsB"]))))
-    train(scorer, lessons, schedule, checkpoint, advance)
+        encoded = to_input(scorer, pair, with_diff=True)
+        examples.append(TokenExample(encoded, to_token_labels(encoded, pair, np.isin(pair.target, line["keywordsB"]))))
+    train(scorer, examples, schedule, checkpoint, advance)
     return np.concatenate(word_logits(scorer, PAIRS, with_diff=True))
 
 

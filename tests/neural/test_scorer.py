@@ -23,7 +23,7 @@ def test_a_pair_is_encoded_as_the_tokenizer_itself_does(scorer):
     assert (tokens.ids.tolist(), tokens.types.tolist()) == (expected["input_ids"], expected["token_type_ids"])
 
 
-def test_every_word_is_scored_however_many_pieces_it_has(scorer):
+def test_every_word_is_scored_however_many_tokens_it_has(scorer):
     odd = ["", "\u200b", *["1,2.3-4/5" * 30] * 120]
     (logits,) = word_logits(scorer, [WordPair(odd, odd)], with_diff=True)
     assert np.isfinite(logits).sum() == len(odd)
@@ -36,7 +36,7 @@ def stored(scorer, tmp_path_factory):
 
 
 def test_a_score_does_not_depend_on_its_batch(scorer, stored, monkeypatch):
-    monkeypatch.setattr("finsig.neural.device._AHEAD", 3)
+    monkeypatch.setattr("finsig.neural.device._CHUNK_SIZE", 3)
     others = [WordPair(["long"] * 60, ["pair"]), WordPair(PAIR.target, PAIR.reference)]
     for model in (scorer, TokenScorer.load(stored)):
         (alone,) = word_logits(model, [PAIR], with_diff=True)
@@ -46,11 +46,11 @@ def test_a_score_does_not_depend_on_its_batch(scorer, stored, monkeypatch):
 
 def test_a_stored_model_scores_alike_in_int8_and_as_a_gpu_runs_it(stored):
     loaded = TokenScorer.load(stored).eval()
-    given = to_input(loaded, PAIR, with_diff=True)
+    encoded = to_input(loaded, PAIR, with_diff=True)
     with torch.inference_mode():
-        in_torch = loaded([given])[0].sigmoid().cpu().numpy()
+        in_torch = loaded([encoded])[0].sigmoid().cpu().numpy()
     assert np.ptp(in_torch) > 0.05
-    assert logistic(loaded.predict([given])[0]) == pytest.approx(in_torch, abs=0.01)
+    assert logistic(loaded.predict([encoded])[0]) == pytest.approx(in_torch, abs=0.01)
 
 
 def test_a_model_that_is_not_compiled_survives_saving_exactly(scorer, stored, monkeypatch):
