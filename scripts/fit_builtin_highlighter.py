@@ -2,7 +2,7 @@
 
     python scripts/fit_builtin_highlighter.py final.jsonl mdna-panel/ --predictions held-out.jsonl
 
-The labels are pairs of the FINAL data set. The folder's filings only tell how rare each word is.
+The labels are pairs of the FINAL data set. The filings in the folder are used only to count how rare each word is.
 """
 
 import argparse
@@ -26,17 +26,24 @@ FOLDS = 5
 
 
 def word_idf(corpus: Path) -> dict[str, float]:
-    """From 0 for the commonest word towards 1. A word that under three companies use is left out."""
+    """Return how rare each word is, from 0 for the commonest word towards 1.
+
+    A word that fewer than three companies use is left out.
+    """
     counts: Counter[str] = Counter()
-    users = defaultdict(set)
+    companies = defaultdict(set)
     for file in sorted(corpus.iterdir()):
         report = read_filing(file)
         words = [word for word in map(key, (report.findings["7"].text or "").split()) if word.isalpha()]
         counts.update(words)
         for word in set(words):
-            users[word].add(report.identity.cik)
-    most = math.log(max(counts.values()))
-    return {word: round(1 - math.log(counts[word]) / most, 2) for word in sorted(counts) if len(users[word]) >= 3}
+            companies[word].add(report.identity.cik)
+    highest_log_count = math.log(max(counts.values()))
+    return {
+        word: round(1 - math.log(counts[word]) / highest_log_count, 2)
+        for word in sorted(counts)
+        if len(companies[word]) >= 3
+    }
 
 
 def main() -> None:
@@ -62,7 +69,7 @@ def main() -> None:
 
     def fit_and_score(train: Sequence[LabelledPair], test: Sequence[LabelledPair]) -> list[list[float]]:
         model = FeatureHighlighter.from_parameters(fit_features(with_edits(train, seed=0), idf))
-        return highlight(model, [one.pair for one in test])
+        return highlight(model, [example.pair for example in test])
 
     if arguments.predictions:
         write_predictions(arguments.predictions, labelled, cross_validate(labelled, FOLDS, fit_and_score))

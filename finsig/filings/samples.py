@@ -1,4 +1,4 @@
-"""A training run's sample of the lake's pairs."""
+"""Draw the sample of the lake's pairs that a training run uses."""
 
 import io
 from dataclasses import dataclass
@@ -36,20 +36,20 @@ _ELIGIBLE = """
 SELECT *, coalesce(filed, make_date(nullif(filing_year, 0), 12, 31)) AS public_by
 FROM sections WHERE NOT suspect AND filing_year BETWEEN $first AND $last
 """
-# The sample is drawn from the keys alone, so only its own texts are ever held.
+# The sample is drawn from the keys alone and joined to the texts afterwards, so only the sampled texts are in memory.
 _SAMPLE = """
 WITH sample AS (
     SELECT p.cik, p.accession, p.item, p.prior_accession, p.segment_id, p.prior_segment_id, s.public_by,
-           md5(concat_ws('/', $seed, p.cik, p.accession, p.item, p.segment_id, p.prior_segment_id)) AS lot
+           md5(concat_ws('/', $seed, p.cik, p.accession, p.item, p.segment_id, p.prior_segment_id)) AS shuffle_key
     FROM ({candidates}) p JOIN eligible s USING (cik, accession, item)
-    ORDER BY lot LIMIT $count
+    ORDER BY shuffle_key LIMIT $count
 )
 SELECT sample.*, now.text, before.text AS prior_text
 FROM sample
 JOIN segments now USING (cik, accession, item, segment_id)
 JOIN segments before ON (before.cik, before.accession, before.item, before.segment_id)
                       = (sample.cik, sample.prior_accession, sample.item, sample.prior_segment_id)
-ORDER BY lot
+ORDER BY shuffle_key
 """
 
 
@@ -72,21 +72,28 @@ class PairSample:
     def check(self) -> None:
         from finsig.checks.suites import check_rows
 
-        worded = [bool(pair.reference and pair.target) for pair in self.pairs]
+        has_words = [bool(pair.reference and pair.target) for pair in self.pairs]
         check_rows(
-            TRAINING_PAIRS, self.rows, ["the sample"] * len(self.rows), {"both sides have words": worded}
+            TRAINING_PAIRS, self.rows, ["the sample"] * len(self.rows), {"both sides have words": has_words}
         ).require()
 
 
 def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa.Table:
-    """Run a query that takes `$count` and `$seed`, and finds the sections that may be trained on in `eligible`."""
+    """Run a query that samples the lake.
+
+    The query takes the parameters `$count` and `$seed`. It can read the table `eligible`, which holds the sections that
+    may be trained on.
+    """
     first, last = (years[0], years[-1]) if years else (0, 9999)
     parameters = {"seed": seed, "first": first, "last": last, "count": count}
     return query(lake, f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters=parameters)
 
 
 def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:
-    """So many of the pairs that a query gives, with their texts. The same lake and seed give the same ones."""
+    """Sample `count` pairs, with their texts, from the rows of the query `candidates`.
+
+    The same lake and seed always give the same pairs.
+    """
     rows = draw(lake, _SAMPLE.format(candidates=candidates), count, seed, years)
     if len(rows) < min(count, FEWEST_PAIRS):
         raise FinsigError(
@@ -97,11 +104,14 @@ def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: rang
 
 
 def build(lake: Lake, recipe: HighlighterRecipe, years: range | None) -> PairSample:
-    """The paper trains on revised pairs. The rules can label any that changed."""
+    """Sample the pairs that a recipe trains on.
+
+    The paper trains on revised pairs only. The rules can label any pair that changed, so they get all kinds.
+    """
     candidates = _CHANGED if recipe.pseudo_labels == "rules" or not recipe.steps else _REVISED
     return PairSample(sample_pairs(lake, candidates, recipe.pairs, recipe.seed, years))
 
 
 def for_calibration(lake: Lake, years: range | None) -> PairSample:
-    """Changed pairs of every kind, and the same ones for every recipe and seed."""
+    """Sample changed pairs of every kind. The sample is the same for every recipe and seed."""
     return PairSample(sample_pairs(lake, _CHANGED, _CALIBRATION_PAIRS, seed=-1, years=years))

@@ -17,13 +17,14 @@ from finsig.filings.highlight.word_batch import WordBatch
 PARAMETERS = Path(__file__).with_name("builtin.json")
 FORMAT_VERSION = 1
 _RULES_SCALE = 0.5
+"""The rules' logit is multiplied by this before it becomes an input of the network."""
 _RULES_SHARE = 0.25
-"""Labels are few, so the rules keep a say beside what was learnt from them."""
+"""The weight of the rules' logit in the final logit. There are too few labels to rely on the network alone."""
 
 
 @dataclass(frozen=True)
 class FeatureHighlighter:
-    """One hidden layer of rectified units. An ensemble of such networks, side by side, is one too."""
+    """A network with one hidden layer of ReLUs. An ensemble is stored as one such network, with its layers joined."""
 
     name: str
     fitted_on: Sequence[str]
@@ -50,17 +51,21 @@ class FeatureHighlighter:
     def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         return map_features(pairs, self.idf, self._logits)
 
-    def _logits(self, word: Features, batch: WordBatch) -> np.ndarray:
-        given = network_input(word, batch)
-        learnt = np.maximum(given @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
-        return (1 - _RULES_SHARE) * learnt + _RULES_SHARE * given[:, -1] / _RULES_SCALE
+    def _logits(self, features: Features, batch: WordBatch) -> np.ndarray:
+        inputs = network_input(features, batch)
+        learnt = np.maximum(inputs @ self.hidden + self.hidden_bias, 0) @ self.output + self.output_bias
+        return (1 - _RULES_SHARE) * learnt + _RULES_SHARE * inputs[:, -1] / _RULES_SCALE
 
 
 def word_idf() -> dict[str, float]:
-    """How rare each word is in MD&As. It comes from counts alone, and from no label."""
+    """Return how rare each word is in MD&As, from 0 for the commonest word towards 1.
+
+    The value is a variant of IDF that counts a word's occurrences instead of its documents. No label went into it.
+    Stored models keep these values under the key "rarity".
+    """
     return json.loads(PARAMETERS.read_bytes())["rarity"]
 
 
-def network_input(word: Features, batch: WordBatch) -> np.ndarray:
-    """The features of each word and, last, what the rules make of them."""
-    return np.column_stack([as_matrix(word, batch), _RULES_SCALE * rule_logits(word, batch)]).astype(np.float32)
+def network_input(features: Features, batch: WordBatch) -> np.ndarray:
+    """Return a row for each word: its features and, in the last column, the logit that the rules give it."""
+    return np.column_stack([as_matrix(features, batch), _RULES_SCALE * rule_logits(features, batch)]).astype(np.float32)

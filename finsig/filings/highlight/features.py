@@ -15,10 +15,11 @@ from finsig.text import lexicon
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 
 Features = dict[str, np.ndarray]
+"""Maps the name of a feature to its value for every word in a `WordBatch`."""
 Pair = tuple[Sequence[str], Sequence[str]]
 """A reference, and a target that is not empty."""
 
-_GROUP = 256
+_BATCH_PAIRS = 256
 _CLASSES = {
     "article": lexicon.ARTICLES,
     "preposition": lexicon.PREPOSITIONS,
@@ -36,12 +37,12 @@ _CLASSES = {
 _YEAR = re.compile(r"-?(?:19|20)\d\d")
 _SUFFIX = re.compile(r"(?:ations?|ing|ed|es|e|s|ly)$")
 _NEIGHBOURS = (-2, -1, 1, 2)
-_OF_NEIGHBOURS = ("changed", "absent", "new_content", "new_amount", "dated", "amount", "content", "new_rare")
+_NEIGHBOUR_FEATURES = ("changed", "absent", "new_content", "new_amount", "dated", "amount", "content", "new_rare")
 
 
 @lru_cache(maxsize=200_000)
 def key(word: str) -> str:
-    """A word without its case, punctuation and possessive."""
+    """Return the form in which words are compared: in lower case, without punctuation or a possessive."""
     parts = tokens(word)
     return "".join(parts[:-1] if len(parts) > 1 and parts[-1] == "s" else parts)
 
@@ -52,7 +53,7 @@ def _stem(word: str) -> str:
 
 
 def _describe(word: str) -> dict[str, float]:
-    """What a word is, wherever it stands."""
+    """Return the features of a word that do not depend on its context."""
     bare = key(word)
     year = _YEAR.fullmatch(bare) is not None
     number = not year and bare[-1:].isdigit() and not bare[0].isalpha()
@@ -87,25 +88,28 @@ def _description(word: str) -> np.ndarray:
 def map_features(
     pairs: Sequence[Pair], idf: Mapping[str, float], compute: Callable[[Features, WordBatch], np.ndarray]
 ) -> list[np.ndarray]:
-    """What `compute` makes of each pair's features. `rarity` runs from 0 to 1, which unlisted words have."""
+    """Call `compute` on the features of each batch of pairs, and return its result split into one array per pair.
+
+    The values in `idf` run from 0 to 1. A word that is not in `idf` counts as 1, the rarest.
+    """
     results = []
-    for first in range(0, len(pairs), _GROUP):
-        group = pairs[first : first + _GROUP]
+    for first in range(0, len(pairs), _BATCH_PAIRS):
+        group = pairs[first : first + _BATCH_PAIRS]
         batch = WordBatch([len(target) for _, target in group])
         results += batch.split(compute(_features(group, batch, idf), batch))
     return results
 
 
 def _features(pairs: Sequence[Pair], batch: WordBatch, idf: Mapping[str, float]) -> Features:
-    words = [one for _, target in pairs for one in target]
-    word = dict(zip(_DESCRIBED, np.array([_description(one) for one in words]).T, strict=True))
+    words = [word for _, target in pairs for word in target]
+    features = dict(zip(_DESCRIBED, np.array([_description(word) for word in words]).T, strict=True))
     compared = np.hstack([_compared(*pair) for pair in pairs])
     changed, run, replaces, absent, absent_stem, after_previous, before_next, is_reversed, repeated = compared
-    day = word["number"] * batch.shifted(word["month"], -1)
-    amount, dated = word.pop("number") - day, np.maximum(word["year"], np.maximum(day, word["month"]))
-    rare = np.array([idf.get(key(one), 1.0) for one in words]) * (1 - amount - dated).clip(0)
+    day = features["number"] * batch.shifted(features["month"], -1)
+    amount, dated = features.pop("number") - day, np.maximum(features["year"], np.maximum(day, features["month"]))
+    rare = np.array([idf.get(key(word), 1.0) for word in words]) * (1 - amount - dated).clip(0)
     news = absent_stem * (1 - dated)
-    return word | {
+    return features | {
         "day": day,
         "amount": amount,
         "dated": dated,
@@ -117,22 +121,22 @@ def _features(pairs: Sequence[Pair], batch: WordBatch, idf: Mapping[str, float])
         "absent_stem": absent_stem,
         "new_after_previous": after_previous,
         "new_before_next": before_next,
-        "new_content": news * word["content"],
+        "new_content": news * features["content"],
         "new_amount": news * amount,
         "new_rare": news * rare,
-        "new_direction": changed * word["direction"],
+        "new_direction": changed * features["direction"],
         "reversed": changed * is_reversed,
         "repeated": repeated,
-        "place": batch.place / batch.size,
-        "first": batch.place == 0,
-        "last": batch.place == batch.size - 1,
+        "place": batch.position / batch.size,
+        "first": batch.position == 0,
+        "last": batch.position == batch.size - 1,
         "news_so_far": batch.so_far(news) / np.maximum(1, batch.total(news)),
         "news_near": batch.mean_around(news, 2),
         "news_far": batch.mean_around(news, 5),
         "changes_near": batch.mean_around(changed * (1 - dated), 3),
         "changed_share": batch.total(changed) / batch.size,
         "news_share": batch.total(news) / batch.size,
-        "new_contents": np.log1p(batch.total(news * word["content"])) / 3,
+        "new_contents": np.log1p(batch.total(news * features["content"])) / 3,
         "new_amounts": np.log1p(batch.total(news * amount)) / 2,
         "words": np.log1p(batch.size) / 4,
         "reference_words": np.log1p(batch.spread([len(reference) for reference, _ in pairs])) / 4,
@@ -140,7 +144,7 @@ def _features(pairs: Sequence[Pair], batch: WordBatch, idf: Mapping[str, float])
 
 
 def _compared(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.float64]:
-    """A row for each way in which the target's words stand to the reference, and to each other."""
+    """Return the features that compare the target's words with the reference and with each other, one feature a row."""
     old, new = list(map(key, reference)), list(map(key, target))
     bigrams = set(pairwise(["", *old, ""]))
     new_bigram = [pair not in bigrams for pair in pairwise(["", *new, ""])]
@@ -149,21 +153,25 @@ def _compared(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.flo
     return np.array(rows, dtype=float)
 
 
-def as_matrix(word: Features, batch: WordBatch) -> NDArray[np.float32]:
-    """A row for each word: its own features, and a few of its neighbours'."""
-    local = np.array([word[name] for name in _OF_NEIGHBOURS], dtype=np.float32).T
-    own = np.array(list(word.values()), dtype=np.float32).T
-    return np.hstack([own, *(batch.shifted(local, offset) for offset in _NEIGHBOURS)])
+def as_matrix(features: Features, batch: WordBatch) -> NDArray[np.float32]:
+    """Return a row for each word, with all of the word's features and a few features of each neighbouring word."""
+    for_neighbours = np.array([features[name] for name in _NEIGHBOUR_FEATURES], dtype=np.float32).T
+    for_word = np.array(list(features.values()), dtype=np.float32).T
+    return np.hstack([for_word, *(batch.shifted(for_neighbours, offset) for offset in _NEIGHBOURS)])
 
 
 def diff_status(reference: Sequence[str], target: Sequence[str]) -> NDArray[np.int64]:
-    """For each word of the target: 0 if it stands where it stood, 1 if it moved, 2 if the reference lacks it."""
+    """Return for each word of the target 0 if it is unchanged, 1 if it moved, and 2 if the reference lacks it."""
     old, new = [key(word) for word in reference], [key(word) for word in target]
     return (_diff(old, new)[0] + _absent(old, new)).astype(np.int64)
 
 
 def _diff(old: Sequence[str], new: Sequence[str]) -> NDArray[np.float64]:
-    """For each new word: whether it is inserted, how many are with it, and whether they replace others."""
+    """Return three rows, with a column for each word of `new`.
+
+    The rows say whether the word was inserted, how many words that insertion has, and whether the insertion replaces
+    words of `old`.
+    """
     changed, run, replaces = result = np.zeros((3, len(new)))
     edits = list(Indel.opcodes(old, new))
     for index, edit in enumerate(edits):
@@ -180,11 +188,11 @@ def _absent(old: Iterable[str], new: Iterable[str]) -> list[bool]:
 
 
 def _reversed(old: Sequence[str], new: Sequence[str]) -> list[bool]:
-    """Whether each word names a direction whose opposite the reference names."""
+    """Say for each word of `new` whether it names a direction, up or down, whose opposite is named in `old`."""
     was_up, was_down = not lexicon.UP.isdisjoint(old), not lexicon.DOWN.isdisjoint(old)
     return [(was_down and word in lexicon.UP) or (was_up and word in lexicon.DOWN) for word in new]
 
 
 def _repeats(words: Sequence[str]) -> list[bool]:
-    first: dict[str, int] = {}
-    return [first.setdefault(word, at) < at for at, word in enumerate(words)]
+    first_index: dict[str, int] = {}
+    return [first_index.setdefault(word, index) < index for index, word in enumerate(words)]

@@ -1,4 +1,4 @@
-"""What every highlighter is, and how a pair of any length is given to one."""
+"""The interface of all highlighters, and the windows that let a highlighter score a pair of any length."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -17,18 +17,18 @@ class WordPair(NamedTuple):
 class Highlighter(Protocol):
     @property
     def name(self) -> str:
-        """Differs between any two models that score differently."""
+        """Any two models that score differently have different names."""
 
     @property
     def fitted_on(self) -> Sequence[str]:
-        """Hashes of the labelled pairs and companies that it has seen."""
+        """Hashes of the labelled pairs, and of their companies, that the model was fitted on."""
 
     @property
     def window(self) -> int:
-        """The most words of one side that it reads at once."""
+        """The most words of a reference, and of a target, that the model reads at once."""
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
-        """From 0 to 1 for each word of each target. No target is empty, and no side exceeds the window."""
+        """Score each word of each target from 0 to 1. No target may be empty, and no side may exceed the window."""
 
 
 def logistic(logits: np.ndarray) -> np.ndarray:
@@ -36,35 +36,39 @@ def logistic(logits: np.ndarray) -> np.ndarray:
 
 
 def highlight(highlighter: Highlighter, pairs: Sequence[WordPair]) -> list[list[float]]:
-    """A score for every word of each target."""
+    """Score every word of each target, however long the pair is."""
     windows = [list(_windows(pair, highlighter.window)) for pair in pairs]
-    scored = iter(highlighter.score([window for own in windows for window, _ in own]))
+    scored = iter(highlighter.score([window for pair_windows in windows for window, _ in pair_windows]))
     return [
-        [score for _, core in own for score in next(scored)[core].astype(float).round(4).tolist()] for own in windows
+        [score for _, core in pair_windows for score in next(scored)[core].astype(float).round(4).tolist()]
+        for pair_windows in windows
     ]
 
 
 def _windows(pair: WordPair, size: int) -> Iterator[tuple[WordPair, slice]]:
-    """Overlapping windows of the target, each with its stretch of the reference and the words it scores."""
+    """Cut a long pair into overlapping windows of the target, each with the matching stretch of the reference.
+
+    Each window comes with the slice of its target words whose scores are kept. The other words are only context.
+    """
     reference, target = pair
     if max(len(reference), len(target)) <= size:
         if target:
             yield pair, slice(None)
         return
-    facing = _facing(pair)
+    aligned = _aligned_positions(pair)
     margin, step = size // 8, size // 2
     for first in range(0, len(target), step):
         start, end = max(0, first - margin), min(len(target), first + step + margin)
-        middle = int(facing[min(first + step // 2, (first + len(target)) // 2)])
-        opening = max(0, min(middle - size // 2, len(reference) - size))
-        window = WordPair(reference[opening : opening + size], target[start:end])
+        middle = int(aligned[min(first + step // 2, (first + len(target)) // 2)])
+        reference_start = max(0, min(middle - size // 2, len(reference) - size))
+        window = WordPair(reference[reference_start : reference_start + size], target[start:end])
         yield window, slice(first - start, first - start + step)
 
 
-def _facing(pair: WordPair) -> np.ndarray:
-    """For each word of the target, the place in the reference that it is aligned with."""
-    facing = np.zeros(len(pair.target))
+def _aligned_positions(pair: WordPair) -> np.ndarray:
+    """Return for each word of the target the position in the reference that the word is aligned with."""
+    aligned = np.zeros(len(pair.target))
     for edit in Levenshtein.opcodes(list(map(key, pair.reference)), list(map(key, pair.target))):
         count = edit.dest_end - edit.dest_start
-        facing[edit.dest_start : edit.dest_end] = np.linspace(edit.src_start, edit.src_end, count, endpoint=False)
-    return facing
+        aligned[edit.dest_start : edit.dest_end] = np.linspace(edit.src_start, edit.src_end, count, endpoint=False)
+    return aligned

@@ -1,4 +1,4 @@
-"""Labelled pairs: FINAL's format, and e-SNLI as JSON Lines or as its original CSVs."""
+"""Read labelled pairs from files in FINAL's format, or from e-SNLI as JSON Lines or as its original CSVs."""
 
 import re
 from collections.abc import Iterator
@@ -22,11 +22,13 @@ _ESNLI_WORD = re.compile(r"\w+(?:[-']\w+)*|[^\s*]")
 class PairExample:
     pair: WordPair
     labels: np.ndarray
-    """For each word of the target, the share of readers who marked it. NaN where it has no label."""
+    """For each word of the target, the share of annotators who marked it, or NaN if the word has no label."""
 
 
 @dataclass(frozen=True)
 class LabelledPair(PairExample):
+    """An example that was read from a file of labels. Its `keywords` are the target's words that count as marked."""
+
     id: str
     keywords: list[str]
     relation: str | None = None
@@ -51,8 +53,8 @@ def _from_record(record: PairRecord) -> LabelledPair:
         raise FinsigError(f"{record.place}: keywordsB must be a list of words")
     if not target:
         raise FinsigError(f"{record.place}: wordsB is empty")
-    if strangers := sorted(set(keywords) - set(target)):
-        raise FinsigError(f"{record.place}: the keyword {strangers[0]!r} is not in wordsB")
+    if missing := sorted(set(keywords) - set(target)):
+        raise FinsigError(f"{record.place}: the keyword {missing[0]!r} is not in wordsB")
     name = next((name for name in ("probs", "labels") if fields.get(name) is not None), None)
     labels = _per_word(fields[name], name, record) if name else [word in keywords for word in target]
     relation = _RELATIONS.get(str(fields.get("type")))
@@ -60,23 +62,34 @@ def _from_record(record: PairRecord) -> LabelledPair:
 
 
 def _per_word(values: Any, name: str, record: PairRecord) -> list[float]:
-    """The target's values. FINAL has one for each of [CLS] wordsA [SEP] wordsB [SEP], e-SNLI none for those marks."""
-    before, words = map(len, record.pair)
-    spans = {words: slice(None), before + words: slice(before, None), before + words + 3: slice(before + 2, -1)}
+    """Return the labels of the target's words, from a list that may also cover the reference.
+
+    FINAL has a value for each item of `[CLS] wordsA [SEP] wordsB [SEP]`. e-SNLI has no values for the special tokens.
+    """
+    reference_size, target_size = map(len, record.pair)
+    spans = {
+        target_size: slice(None),
+        reference_size + target_size: slice(reference_size, None),
+        reference_size + target_size + 3: slice(reference_size + 2, -1),
+    }
     if not isinstance(values, list) or len(values) not in spans:
-        raise FinsigError(f"{record.place}: {name} must have {before + words + 3} numbers, or one for each of wordsB")
-    own = values[spans[len(values)]]
-    if not all(isinstance(value, int | float) and 0 <= value <= 1 for value in own):
+        raise FinsigError(
+            f"{record.place}: {name} must have {reference_size + target_size + 3} numbers, or one for each of wordsB"
+        )
+    labels = values[spans[len(values)]]
+    if not all(isinstance(value, int | float) and 0 <= value <= 1 for value in labels):
         raise FinsigError(f"{record.place}: {name} must be from 0 to 1 for each of wordsB")
-    return own
+    return labels
 
 
 def _from_csv(path: Path) -> Iterator[LabelledPair]:
-    """The contradictions. The rationale is the *starred* words, as e-SNLI's README says to read it."""
+    """Yield e-SNLI's contradictions. The marked words are the *starred* ones, as e-SNLI's README advises."""
     for line, row in read_csv(path, _ESNLI_COLUMNS):
         label, premise, marked = (row[name] for name in _ESNLI_COLUMNS)
-        # Splitting at the stars puts the starred stretches at the odd places.
-        parts = [(word, at % 2) for at, part in enumerate(marked.split("*")) for word in _ESNLI_WORD.findall(part)]
+        # After a split at the stars, the starred stretches have the odd indices.
+        parts = [
+            (word, index % 2) for index, part in enumerate(marked.split("*")) for word in _ESNLI_WORD.findall(part)
+        ]
         if label.strip().lower() == "contradiction" and parts:
             words, labels = [word for word, _ in parts], [starred and word[0].isalnum() for word, starred in parts]
             keywords = [word for word, starred in zip(words, labels, strict=True) if starred]

@@ -1,4 +1,4 @@
-"""The highlighter that a path holds."""
+"""Load a highlighter from a folder or a file."""
 
 import json
 from functools import lru_cache
@@ -13,7 +13,10 @@ from finsig.lake.copies import on_disk
 
 
 def load_highlighter(place: Place | None) -> Highlighter:
-    """A trained model's folder, a file of fitted parameters, or the built-in one. It is loaded once."""
+    """Load a trained model's folder, a file of fitted parameters or, for None, the built-in highlighter.
+
+    The result is cached until the path is modified.
+    """
     path = on_disk(place or PARAMETERS)
     if not path.exists():
         raise FinsigError(f"there is no model at {path}")

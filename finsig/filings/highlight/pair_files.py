@@ -1,4 +1,4 @@
-"""Pairs in JSON Lines, with the keys of the FINAL data set."""
+"""Read pairs from JSON Lines that have the keys of the FINAL data set."""
 
 import json
 from collections.abc import Iterator
@@ -18,12 +18,13 @@ class PairRecord:
     id: Any
     pair: WordPair
     fields: dict[str, Any]
-    """The whole line, with its keys in lower case."""
+    """The line's whole JSON object, with its keys in lower case."""
     place: str
+    """The file and the line number, for error messages."""
 
 
 def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line's number, and its object with the keys in lower case."""
+    """Yield each line's number and its JSON object, with the keys in lower case."""
     for number, line in enumerate(read_text(path).split("\n"), start=1):
         if line.strip():
             try:
@@ -36,7 +37,7 @@ def read_objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def read_records(path: Path, needs_id: bool = True) -> Iterator[PairRecord]:
-    """Where an id is not needed, the line's number stands in for a missing one."""
+    """Yield the file's pairs. Unless `needs_id` is set, a pair without an id gets its line number as its id."""
     for number, fields in read_objects(path):
         yield _record(fields if needs_id else {"id": number} | fields, f"{path}, line {number}")
 

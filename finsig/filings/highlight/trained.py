@@ -1,4 +1,7 @@
-"""A trained highlighter: an encoder, blended with a partner that reads word features, and calibrated."""
+"""A trained highlighter. An encoder's logits are blended with the logits of a partner model, and then calibrated.
+
+The partner is a small model that reads the word features of `features.py`.
+"""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -23,16 +26,18 @@ _FILES = (PARTNER, "model.safetensors", "config.json", "tokenizer.json")
 
 
 def load_partner(parameters: Mapping[str, Any]) -> FeatureHighlighter | Rules:
-    """Networks over word features where there were labels to fit them on, and else the rules."""
+    """Return the feature networks if the model had labels to fit them on, and otherwise the rules."""
     return FeatureHighlighter.from_parameters(parameters) if "hidden" in parameters else Rules(parameters["rarity"])
 
 
 @dataclass(frozen=True)
 class Scoring:
-    """How the encoder's logits become scores."""
+    """How the encoder's logits become scores. The model's card stores these fields by name."""
 
     with_diff: bool
+    """Whether the encoder is told each word's diff status."""
     partner_share: float
+    """The partner's weight in the blended logit, which is then multiplied by `scale` and moved by `shift`."""
     scale: float = 1
     shift: float = 0
 
@@ -47,7 +52,7 @@ class Blend:
 
     @property
     def window(self) -> int:
-        """Words average under two pieces each, so both sides fit with room to spare."""
+        """A word has fewer than two tokens on average, so both sides fit the encoder with room to spare."""
         return self.scorer.tokenize.capacity // 4
 
     def score(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
@@ -56,14 +61,17 @@ class Blend:
     def logits(self, pairs: Sequence[WordPair]) -> list[np.ndarray]:
         from finsig.filings.highlight.word_tokens import word_logits
 
-        own, share = word_logits(self.scorer, pairs, self.scoring.with_diff), self.scoring.partner_share
+        encoder_logits, share = word_logits(self.scorer, pairs, self.scoring.with_diff), self.scoring.partner_share
         if not share:
-            return own
-        return [(1 - share) * one + share * other for one, other in zip(own, self.partner.logits(pairs), strict=True)]
+            return encoder_logits
+        return [
+            (1 - share) * of_encoder + share * of_partner
+            for of_encoder, of_partner in zip(encoder_logits, self.partner.logits(pairs), strict=True)
+        ]
 
 
 class StoredHighlighter:
-    """A model's folder. Its name is known at once; torch and the weights load when it first scores."""
+    """A highlighter in a folder. Its name is read at once, but torch and the weights load only when first needed."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -1,4 +1,4 @@
-"""Between a pair's words and an encoder's pieces."""
+"""Convert between values for a pair's words and values for an encoder's tokens."""
 
 from collections.abc import Sequence
 
@@ -12,25 +12,26 @@ from finsig.neural.scorer import ScorerInput, TokenScorer
 
 def to_input(scorer: TokenScorer, pair: WordPair, with_diff: bool) -> ScorerInput:
     tokens = scorer.tokenize(*pair)
-    marks = np.zeros(len(pair.reference) + len(pair.target) + 1, dtype=np.int64)  # The last is for special tokens.
+    # The extra last entry is for special tokens, whose word index is -1.
+    marks = np.zeros(len(pair.reference) + len(pair.target) + 1, dtype=np.int64)
     if with_diff:
         marks[:-1] = np.concatenate([diff_status(pair.target, pair.reference), diff_status(*pair)])
     return ScorerInput(tokens, marks[tokens.words])
 
 
-def to_token_labels(given: ScorerInput, pair: WordPair, per_word: np.ndarray) -> np.ndarray:
-    """Each piece of the target gets its word's value, and every other piece NaN."""
+def to_token_labels(encoded: ScorerInput, pair: WordPair, per_word: np.ndarray) -> np.ndarray:
+    """Give each token of the target the value of its word, and every other token NaN."""
     values = np.concatenate([np.full(len(pair.reference), np.nan), per_word, [np.nan]], dtype=np.float32)
-    return values[given.tokens.words]
+    return values[encoded.tokens.words]
 
 
 def word_logits(scorer: TokenScorer, pairs: Sequence[WordPair], with_diff: bool) -> list[np.ndarray]:
-    """For each word of each target, the highest logit of its pieces, as Ju et al. score it."""
-    shares = device.prepared_ahead(pairs, lambda share: [to_input(scorer, pair, with_diff) for pair in share])
-    predicted = (both for inputs in shares for both in zip(inputs, scorer.predict(inputs), strict=True))
+    """Return for each word of each target the highest logit among its tokens, as Ju et al. do."""
+    chunks = device.prepared_ahead(pairs, lambda chunk: [to_input(scorer, pair, with_diff) for pair in chunk])
+    predicted = (prediction for inputs in chunks for prediction in zip(inputs, scorer.predict(inputs), strict=True))
     scored = []
-    for pair, (given, logits) in zip(pairs, predicted, strict=True):
+    for pair, (encoded, logits) in zip(pairs, predicted, strict=True):
         highest = np.full(len(pair.reference) + len(pair.target) + 1, -np.inf)
-        np.maximum.at(highest, given.tokens.words, logits)
+        np.maximum.at(highest, encoded.tokens.words, logits)
         scored.append(highest[len(pair.reference) : -1])
     return scored

@@ -1,7 +1,7 @@
-"""Stage 0 of Ju et al., second half: a cross-segment BERT joins sentences into segments on one subject.
+"""Join sentences on one subject into segments with a cross-segment BERT: the second half of stage 0 in Ju et al.
 
-It reads the words on either side of a gap between sentences, and says whether a segment ends there
-(Lukasik et al. 2020).
+The model reads the words on either side of a gap between sentences, and predicts whether a segment ends there (Lukasik
+et al. 2020).
 """
 
 from collections.abc import Sequence
@@ -21,19 +21,19 @@ from finsig.text.sentences import Segment
 if TYPE_CHECKING:
     from finsig.neural.scorer import ScorerInput, TokenScorer
 
-_CONTEXT = 32
-"""Words read on each side of a gap."""
+_CONTEXT_WORDS = 32
+"""The number of words that the model reads on each side of a gap."""
 _MOST_SENTENCES = 3
 
 
 def around_gap(sentences: Sequence[str], after: int) -> WordPair:
-    """The words on either side of the gap after a sentence."""
+    """Return the words on either side of the gap that follows the sentence at index `after`."""
     before = " ".join(sentences[max(0, after - 2) : after + 1]).split()
-    return WordPair(before[-_CONTEXT:], " ".join(sentences[after + 1 : after + 4]).split()[:_CONTEXT])
+    return WordPair(before[-_CONTEXT_WORDS:], " ".join(sentences[after + 1 : after + 4]).split()[:_CONTEXT_WORDS])
 
 
 def share_paragraph(end: int, next_start: int) -> bool:
-    """Within a paragraph, one space stands between two sentences."""
+    """Say whether two consecutive sentences are in one paragraph, where exactly one space separates them."""
     return next_start == end + 1
 
 
@@ -45,7 +45,7 @@ def to_input(scorer: "TokenScorer", gap: WordPair) -> "ScorerInput":
 
 
 def boundary_logits(scorer: "TokenScorer", gaps: Sequence[WordPair]) -> np.ndarray:
-    """The verdict on a gap is read from its first piece, `[CLS]`."""
+    """Return for each gap the logit that a segment ends there. It is the logit of the first token, `[CLS]`."""
     return np.array([logits[0] for logits in scorer.predict([to_input(scorer, gap) for gap in gaps])])
 
 
@@ -62,17 +62,19 @@ class Segmenter:
         return TokenScorer.load(self._folder)
 
     def merge(self, text: str, sentences: Sequence[Segment]) -> list[Segment]:
-        """Segments of one to three sentences. None runs over the end of a paragraph."""
-        texts = [text[one.start : one.end] for one in sentences]
+        """Join the sentences into segments of one to three. No segment crosses the end of a paragraph."""
+        texts = [text[sentence.start : sentence.end] for sentence in sentences]
         open_gaps = [
-            at for at in range(len(sentences) - 1) if share_paragraph(sentences[at].end, sentences[at + 1].start)
+            index
+            for index in range(len(sentences) - 1)
+            if share_paragraph(sentences[index].end, sentences[index + 1].start)
         ]
-        logits = boundary_logits(self._scorer, [around_gap(texts, at) for at in open_gaps])
-        joined = {at for at, logit in zip(open_gaps, logits, strict=True) if logit < self._threshold}
+        logits = boundary_logits(self._scorer, [around_gap(texts, index) for index in open_gaps])
+        joined = {index for index, logit in zip(open_gaps, logits, strict=True) if logit < self._threshold}
         segments: list[Segment] = []
         size = 0
-        for at, sentence in enumerate(sentences):
-            if at - 1 in joined and size < _MOST_SENTENCES:
+        for index, sentence in enumerate(sentences):
+            if index - 1 in joined and size < _MOST_SENTENCES:
                 segments[-1], size = replace(segments[-1], end=sentence.end), size + 1
             else:
                 segments.append(sentence)

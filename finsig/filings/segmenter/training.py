@@ -26,7 +26,7 @@ from finsig.text.hashing import fingerprint
 
 _STEPS, _GAPS, _BATCH = 300, 7200, 24
 _TUNING, _TESTING = 0.1, 0.25
-"""Gaps for choosing the thresholds and for the test, as shares of those for training."""
+"""How many gaps are used to choose the thresholds and to test, as shares of the number of training gaps."""
 _SECTIONS = 400
 _FEWEST_GAPS = 50
 _SAMPLE = """
@@ -50,7 +50,7 @@ class _Gap:
 
 
 def train_segmenter(settings: Settings, out: Path | None, progress: Progress) -> Place:
-    """Give the folder of the model, whose card holds its scores and the baselines'."""
+    """Train a segmenter and return its folder. The model's card holds its scores and the scores of the baselines."""
     if settings.segmenter:
         raise FinsigError("a segmenter learns from sentences: unset `segmenter`, and run the pipeline first")
     require_steps(settings)
@@ -71,15 +71,15 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
         return destination.deliver(version)
 
     scorer = TokenScorer.pretrained(encoder, settings.seed)
-    lessons = []
+    examples = []
     for gap in training:
-        given = merging.to_input(scorer, gap.words)
-        labels = np.full(len(given.tokens), np.nan, dtype=np.float32)
+        encoded = merging.to_input(scorer, gap.words)
+        labels = np.full(len(encoded.tokens), np.nan, dtype=np.float32)
         labels[0] = gap.ends_paragraph
-        lessons.append(TokenExample(given, labels))
+        examples.append(TokenExample(encoded, labels))
     with lake.store.partial(version) as checkpoint:
         with progress("segmenter", schedule.steps) as advance:
-            train(scorer, lessons, schedule, checkpoint, advance)
+            train(scorer, examples, schedule, checkpoint, advance)
         judged = [*tuning, *test]
         threshold, model = _measure(merging.boundary_logits(scorer, [gap.words for gap in judged]), tuning, test)
         _, similarity = _measure(-np.array(cosines(settings.encoder, [gap.sentences for gap in judged])), tuning, test)
@@ -105,29 +105,35 @@ def _gaps(lake: Lake, settings: Settings) -> list[_Gap]:
     for section in sections:
         sentences = section["sentences"]
         texts = [sentence["text"] for sentence in sentences]
-        for at in range(len(sentences) - 1):
-            ends = not merging.share_paragraph(sentences[at]["end"], sentences[at + 1]["start"])
-            words, sides = merging.around_gap(texts, at), (texts[at], texts[at + 1])
+        for index in range(len(sentences) - 1):
+            ends = not merging.share_paragraph(sentences[index]["end"], sentences[index + 1]["start"])
+            words, sides = merging.around_gap(texts, index), (texts[index], texts[index + 1])
             gaps.append(_Gap(words, sides, ends, is_held_out(section["cik"]), section["public_by"]))
     return gaps
 
 
 def _split(gaps: Sequence[_Gap], count: int, seed: int) -> tuple[list[_Gap], list[_Gap], list[_Gap]]:
-    """Gaps for training, for tuning, and of held-out companies for the test. A repeated one counts once."""
+    """Split the gaps into training, tuning and test sets.
+
+    The test set comes from the held-out companies. A gap whose two sentences occur more than once is used only once.
+    """
     distinct = list({gap.sentences: gap for gap in gaps}.values())
     random.Random(seed).shuffle(distinct)
-    own, test = [gap for gap in distinct if not gap.held_out], [gap for gap in distinct if gap.held_out]
-    if min(len(own), len(test)) < _FEWEST_GAPS:
+    trainable, test = [gap for gap in distinct if not gap.held_out], [gap for gap in distinct if gap.held_out]
+    if min(len(trainable), len(test)) < _FEWEST_GAPS:
         raise FinsigError(
-            f"the lake has {len(own)} gaps between sentences to learn from and {len(test)} of held-out companies, "
-            f"and {_FEWEST_GAPS} of each are needed: `finsig run` on more companies makes more"
+            f"the lake has {len(trainable)} gaps between sentences to learn from and {len(test)} of held-out "
+            f"companies, and {_FEWEST_GAPS} of each are needed: `finsig run` on more companies makes more"
         )
-    tuning = max(10, int(_TUNING * min(count, len(own))))
-    return own[tuning : tuning + count], own[:tuning], test[: max(_FEWEST_GAPS, int(_TESTING * count))]
+    tuning = max(10, int(_TUNING * min(count, len(trainable))))
+    return trainable[tuning : tuning + count], trainable[:tuning], test[: max(_FEWEST_GAPS, int(_TESTING * count))]
 
 
 def _measure(values: np.ndarray, tuning: Sequence[_Gap], test: Sequence[_Gap]) -> tuple[float, dict[str, float]]:
-    """The threshold with the best F1 on the tuning gaps, whose values come first, and its scores on the test."""
+    """Return the threshold with the best F1 on the tuning gaps, and the scores of that threshold on the test gaps.
+
+    `values` has a value for each tuning gap, followed by a value for each test gap.
+    """
     precision, recall, thresholds = precision_recall_curve(
         [gap.ends_paragraph for gap in tuning], values[: len(tuning)]
     )

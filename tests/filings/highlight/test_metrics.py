@@ -25,7 +25,12 @@ def test_pairs_without_keywords_are_left_out_and_constant_scores_have_no_correla
 def test_a_lead_is_tested_as_scipys_paired_t_test_does():
     rng = np.random.default_rng(0)
     pairs = [pair("abcde", [1, 0, 0.3, 0, 0])] * 30
-    one, other = rng.random((2, 30, 5))
-    expected = stats.ttest_rel(*([metrics.pcc(pairs[0], own) for own in scores] for scores in (one, other)))
-    lead = metrics.evaluate(pairs, one, less=other)["all"].pcc
+    scores, rival_scores = rng.random((2, 30, 5))
+    expected = stats.ttest_rel(
+        *(
+            [metrics.pcc(pairs[0], word_scores) for word_scores in model_scores]
+            for model_scores in (scores, rival_scores)
+        )
+    )
+    lead = metrics.evaluate(pairs, scores, less=rival_scores)["all"].pcc
     assert (lead.low, lead.high, lead.p) == pytest.approx((*expected.confidence_interval(), expected.pvalue))

@@ -12,7 +12,7 @@ PAIR = WordPair(TEXT.format(2022, "rose").split(), TEXT.format(2023, "fell").spl
 
 
 def words(example, label):
-    return [word for word, own in zip(example.pair.target, example.labels, strict=True) if own == label]
+    return [word for word, word_label in zip(example.pair.target, example.labels, strict=True) if word_label == label]
 
 
 def test_revised_words_are_positive_and_three_times_as_many_others_negative():

@@ -60,7 +60,7 @@ def test_the_conditions_of_table_3(condition, warm_up, in_domain, soft):
 
 
 def test_the_warm_up_teaches_and_soft_labels_keep_what_it_taught(finsig, regions):
-    """The warm-up marks regions and the pseudo-labels mark causes, so each model shows whom it followed."""
+    """The warm-up marks regions and the pseudo-labels mark causes, so a model's score shows which it learnt."""
     scores = {}
     for condition in ("zero-shot", "warm-up-pseudo", "warm-up-pseudo-soft"):
         paper = ["--recipe", "paper", "--condition", condition, "--warm-up-steps", 20, "--steps", 25]
@@ -119,7 +119,7 @@ def test_a_copy_works_without_the_lake_and_the_same_run_is_not_trained_twice(fin
     assert files(training_lake) == before
     out = finsig("highlight", causes, "--model", tmp_path / "copy", "--lake", tmp_path / "none")[1]
     scores = json.loads(out.splitlines()[0])["scores"]
-    assert [score > 0.5 for score in scores] == [at == 8 for at in range(len(scores))]
+    assert [score > 0.5 for score in scores] == [index == 8 for index in range(len(scores))]
     (tmp_path / "copy/model.safetensors").unlink()
     assert "is incomplete" in finsig("highlight", causes, "--model", tmp_path / "copy")[2]
 

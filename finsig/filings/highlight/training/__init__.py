@@ -1,1 +1,1 @@
-"""Training, from the lake to a versioned model in it."""
+"""Train a highlighter on the lake's pairs, and store it in the lake as a versioned model."""

@@ -1,4 +1,7 @@
-"""Synthetic edits with known answers, of kinds that labelled pairs hardly have."""
+"""Make synthetic examples with known labels, for kinds of change that are rare in labelled pairs.
+
+The kinds are an inserted negation, years that only moved on by one, and a missing reference.
+"""
 
 import random
 import re
@@ -14,7 +17,7 @@ _NEGATABLE = word_set("is are was were has have will may would do does did")
 
 
 def with_edits(examples: Sequence[PairExample], seed: int, share: float = 1) -> list[PairExample]:
-    """The examples, and edits of about that share of them."""
+    """Return the examples, followed by synthetic edits of a random `share` of them."""
     rng = random.Random(seed)
     return [*examples, *(edit for example in examples if rng.random() < share for edit in _edits(example, rng))]
 
@@ -22,14 +25,15 @@ def with_edits(examples: Sequence[PairExample], seed: int, share: float = 1) -> 
 def _edits(example: PairExample, rng: random.Random) -> Iterator[PairExample]:
     words = list(example.pair.target)
     rolled = [re.sub(r"\b20\d\d\b", lambda year: str(int(year[0]) + 1), word) for word in words]
-    places = [at + 1 for at, word in enumerate(words) if word in _NEGATABLE]
-    if places and NEGATIONS.isdisjoint(words) and rng.random() < 0.5:
-        at = rng.choice(places)
+    positions = [index + 1 for index, word in enumerate(words) if word in _NEGATABLE]
+    if positions and NEGATIONS.isdisjoint(words) and rng.random() < 0.5:
+        position = rng.choice(positions)
         negation = rng.choice([["not"], ["not"], ["no", "longer"], ["never"]])
-        labels = np.insert(np.zeros(len(words)), at, [1] * len(negation))
-        yield PairExample(WordPair(words, [*rolled[:at], *negation, *rolled[at:]]), labels)
+        labels = np.insert(np.zeros(len(words)), position, [1] * len(negation))
+        yield PairExample(WordPair(words, [*rolled[:position], *negation, *rolled[position:]]), labels)
     elif rolled != words and rng.random() < 0.2:
         yield PairExample(WordPair(words, rolled), np.zeros(len(words)))
-    # A new or removed segment may have no reference. The labels of a pair that shares little still hold.
+    # A new or removed segment may have no reference. If a target shares few words with its reference, its labels are
+    # still right when the reference is taken away.
     if len(set(words) & set(example.pair.reference)) < 0.3 * len(set(words)):
         yield PairExample(WordPair([], words), example.labels)

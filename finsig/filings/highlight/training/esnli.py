@@ -1,4 +1,4 @@
-"""e-SNLI (Camburu et al. 2018), from the user's files or else from its authors' repository."""
+"""Read e-SNLI (Camburu et al. 2018) from the user's files, or download it from its authors' repository."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,13 +15,13 @@ _FILES = {"train": ("esnli_train_1.csv", "esnli_train_2.csv"), "test": ("esnli_t
 
 
 def training_pairs(lake: Lake, settings: Settings) -> list[LabelledPair]:
-    """The contradictions that have a rationale."""
+    """Return the contradictions in which at least one word is marked."""
     paths = settings.esnli or download("train", lake, settings)
     return [pair for path in paths for pair in read_labels(path) if pair.keywords]
 
 
 def download(split: str, lake: Lake, settings: Settings) -> Sequence[Path]:
-    """The split's CSVs, which are fetched once and kept in the lake."""
+    """Return the paths of a split's CSVs, which are downloaded once and then kept in the lake."""
     keys = [f"_finsig/esnli/{name}" for name in _FILES[split]]
     for key in keys:
         if not lake.store.exists(key):

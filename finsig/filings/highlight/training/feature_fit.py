@@ -1,4 +1,4 @@
-"""Fit the small networks over word features, as the built-in highlighter has them."""
+"""Fit the small networks over word features that the built-in highlighter and a trained model's partner use."""
 
 import warnings
 from collections.abc import Mapping, Sequence
@@ -16,12 +16,13 @@ _NETWORKS, _UNITS, _EPOCHS = 5, 48, 25
 
 
 def fit_features(examples: Sequence[PairExample], idf: Mapping[str, float], seed: int = 0) -> dict[str, Any]:
-    """The parameters of a `FeatureHighlighter`."""
+    """Fit an ensemble of networks, and return it as the parameters of one `FeatureHighlighter`."""
     rows = np.vstack(map_features([example.pair for example in examples], idf, network_input))
     share = np.concatenate([example.labels for example in examples])
     # The metrics average over pairs, so a long pair's words count for less.
-    weight = np.concatenate([[(30 / len(one.labels)) ** 0.5] * len(one.labels) for one in examples])
-    # A share of readers becomes a positive and a negative row, weighted accordingly.
+    weight = np.concatenate([[(30 / len(example.labels)) ** 0.5] * len(example.labels) for example in examples])
+    # The classifier needs hard labels, so each word becomes a positive and a negative row. The two rows are weighted by
+    # the shares of annotators who did and did not mark the word.
     weights = np.concatenate([weight * share, weight * (1 - share)])
     used = weights > 0
     x, y = np.vstack([rows, rows])[used], np.repeat([1, 0], len(rows))[used]

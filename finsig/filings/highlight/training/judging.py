@@ -27,7 +27,7 @@ FEWEST_PAIRS = 20
 
 @dataclass(frozen=True)
 class Candidate:
-    """A highlighter, or a file with the scores that some other system gave."""
+    """Something to evaluate: a highlighter, or a file with the scores that some other system gave."""
 
     path: Path
 
@@ -49,13 +49,15 @@ class Candidate:
 
     def scores(self, pairs: Sequence[LabelledPair], reference: str = "original") -> Scores:
         if not self.is_file_of_scores:
-            return highlight(load_highlighter(self.path), with_reference([one.pair for one in pairs], reference))
+            return highlight(
+                load_highlighter(self.path), with_reference([labelled.pair for labelled in pairs], reference)
+            )
         if reference != "original":
             raise FinsigError(f"{self.path} holds fixed scores, so its reference cannot be changed")
         by_id = {str(fields.get("id")): fields.get("scores") for _, fields in read_objects(self.path)}
-        return [self._sound(by_id.get(pair.id), pair) for pair in pairs]
+        return [self._validated(by_id.get(pair.id), pair) for pair in pairs]
 
-    def _sound(self, scores: object, pair: LabelledPair) -> list[float]:
+    def _validated(self, scores: object, pair: LabelledPair) -> list[float]:
         fits = isinstance(scores, list) and len(scores) == len(pair.pair.target)
         if not (isinstance(scores, list) and fits and all(isinstance(score, int | float) for score in scores)):
             raise FinsigError(f"{self.path} has no score for each word of the pair {pair.id}")
@@ -63,13 +65,16 @@ class Candidate:
 
 
 def with_reference(pairs: Sequence[WordPair], reference: str) -> list[WordPair]:
-    """The ablations of table 4: no reference, the target itself, or the reference of another pair."""
+    """Replace each pair's reference, as in the ablations in table 4 of Ju et al.
+
+    The new reference is nothing ("empty"), the target itself ("same"), or the reference of another pair ("random").
+    """
     if reference not in REFERENCES:
         raise FinsigError(f"there is no reference {reference!r}: choose from {', '.join(REFERENCES)}")
     rng = random.Random(0)
     changed = []
-    for at, pair in enumerate(pairs):
-        other = pairs[(at + rng.randrange(1, max(2, len(pairs)))) % len(pairs)]
+    for index, pair in enumerate(pairs):
+        other = pairs[(index + rng.randrange(1, max(2, len(pairs)))) % len(pairs)]
         words = {"original": pair.reference, "empty": [], "same": pair.target, "random": other.reference}[reference]
         changed.append(WordPair(words, pair.target))
     return changed
@@ -79,22 +84,27 @@ def with_reference(pairs: Sequence[WordPair], reference: str) -> list[WordPair]:
 class Evaluation:
     results: dict[str, metrics.HighlightResult]
     lead: dict[str, metrics.HighlightResult] | None
-    """Over the rival, pair by pair."""
+    """The model's lead over the rival, compared pair by pair. It is None if there is no rival."""
     calibration: tuple[float, float]
     left_out: int
-    """Pairs that either was fitted on."""
+    """The number of pairs that were not scored because the model or the rival was fitted on them."""
 
 
 def evaluate(
     pairs: Sequence[LabelledPair], model: Candidate, rival: Candidate | None = None, reference: str = "original"
 ) -> Evaluation:
-    """On the pairs that neither was fitted on: a score on the others would say nothing."""
-    fair = unseen(pairs, model.fitted_on, rival.fitted_on if rival else ())
-    if not any(pair.keywords for pair in fair):
+    """Evaluate on the pairs that neither model was fitted on, since a score on training pairs would say nothing."""
+    unseen_pairs = unseen(pairs, model.fitted_on, rival.fitted_on if rival else ())
+    if not any(pair.keywords for pair in unseen_pairs):
         raise FinsigError("every labelled pair is of a company that a model was fitted on")
-    scores = model.scores(fair, reference)
-    lead = metrics.evaluate(fair, scores, less=rival.scores(fair, reference)) if rival else None
-    return Evaluation(metrics.evaluate(fair, scores), lead, metrics.calibration(fair, scores), len(pairs) - len(fair))
+    scores = model.scores(unseen_pairs, reference)
+    lead = metrics.evaluate(unseen_pairs, scores, less=rival.scores(unseen_pairs, reference)) if rival else None
+    return Evaluation(
+        metrics.evaluate(unseen_pairs, scores),
+        lead,
+        metrics.calibration(unseen_pairs, scores),
+        len(pairs) - len(unseen_pairs),
+    )
 
 
 def promote_if_better(version: str, pairs: Sequence[LabelledPair], settings: Settings) -> tuple[bool, Evaluation]:

@@ -1,4 +1,4 @@
-"""The phases in which a highlighter learns: warm-up, the lake's pairs, and a team's labels."""
+"""The phases of a highlighter's training: a warm-up on e-SNLI, then the lake's pairs, then a team's labels."""
 
 import copy
 import math
@@ -29,7 +29,11 @@ _EDITED_SHARE = 0.3
 
 
 class HighlighterTrainer:
-    """An encoder in training. Each phase has a checkpoint, named for all that has led up to it."""
+    """Takes an encoder through the phases of training.
+
+    Each phase has a checkpoint. Its name is a hash of the encoder and of the data and schedule of every phase so far,
+    so only an identical run resumes from it.
+    """
 
     def __init__(self, recipe: HighlighterRecipe, idf: Mapping[str, float], store: Store, progress: Progress) -> None:
         self._recipe, self._store, self._progress = recipe, store, progress
@@ -37,40 +41,46 @@ class HighlighterTrainer:
         self.partner: dict[str, Any] = {"rarity": dict(idf)}
         self.scoring = Scoring(recipe.with_diff, recipe.partner_share)
         self._history = fingerprint(recipe.encoder, recipe.layers, recipe.with_diff)
-        self._spent: list[str] = []
+        self._disposable_checkpoints: list[str] = []
 
     @property
     def highlighter(self) -> Blend:
         return Blend(self.scorer, load_partner(self.partner), self.scoring)
 
     def fork(self) -> "HighlighterTrainer":
-        twin = copy.copy(self)
-        twin.scorer = TokenScorer(copy.deepcopy(self.scorer.encoder), self.scorer.tokenizer)
-        twin.scorer.load_state_dict(self.scorer.state_dict())
-        return twin
+        forked = copy.copy(self)
+        forked.scorer = TokenScorer(copy.deepcopy(self.scorer.encoder), self.scorer.tokenizer)
+        forked.scorer.load_state_dict(self.scorer.state_dict())
+        return forked
 
     def warm_up(self, examples: Sequence[PairExample]) -> None:
-        """Its checkpoint is kept: every later run with this encoder and schedule starts from it."""
+        """Train on e-SNLI. The checkpoint is kept, so every later run with this encoder and schedule starts from it."""
         self._learn("warm-up", examples, self._schedule(self._recipe.warm_up_steps))
 
     def adapt(self, examples: Sequence[PairExample]) -> None:
         schedule = self._schedule(self._recipe.steps)
-        examples = [one for one in examples if sum(map(len, one.pair)) <= self._recipe.longest_pair]
-        self._spent.append(self._learn("in-domain", examples, schedule, soft=self._recipe.soft_labels))
+        examples = [example for example in examples if sum(map(len, example.pair)) <= self._recipe.longest_pair]
+        self._disposable_checkpoints.append(self._learn("in-domain", examples, schedule, soft=self._recipe.soft_labels))
 
     def learn_labels(self, examples: Sequence[PairExample]) -> None:
         seed = self._recipe.seed
         mixed = with_edits(examples, seed, _EDITED_SHARE)
         steps = self._recipe.label_epochs * math.ceil(len(mixed) / _LABEL_BATCH)
-        self._spent.append(self._learn("labels", mixed, replace(self._schedule(steps), batch_size=_LABEL_BATCH)))
+        self._disposable_checkpoints.append(
+            self._learn("labels", mixed, replace(self._schedule(steps), batch_size=_LABEL_BATCH))
+        )
         if self.scoring.partner_share:
             self.partner = fit_features(with_edits(examples, seed), self.partner["rarity"], seed)
 
     def calibrate(self, examples: Sequence[PairExample]) -> None:
-        """Put 0.5 where as many words pass it as in these graded labels, and fit the slope around it."""
-        fitting = self._fitting(examples)
-        logits = np.concatenate(self.highlighter.logits([example.pair for example in fitting]))
-        labels = np.concatenate([example.labels for example in fitting])
+        """Fit the scale and the shift that turn logits into scores.
+
+        The shift makes as many words score 0.5 or more as have a graded label of 0.5 or more. The scale is the slope
+        around that point with the lowest cross-entropy.
+        """
+        usable = self._short_enough(examples)
+        logits = np.concatenate(self.highlighter.logits([example.pair for example in usable]))
+        labels = np.concatenate([example.labels for example in usable])
         middle = float(np.quantile(logits, np.mean(labels < 0.5)))
 
         def loss(scale: float) -> float:
@@ -81,7 +91,7 @@ class HighlighterTrainer:
         self.scoring = replace(self.scoring, scale=scale, shift=round(-scale * middle, 4))
 
     def discard_checkpoints(self) -> None:
-        for name in self._spent:
+        for name in self._disposable_checkpoints:
             with self._store.partial(name) as checkpoint:
                 checkpoint.unlink(missing_ok=True)
 
@@ -89,28 +99,28 @@ class HighlighterTrainer:
         recipe = self._recipe
         return Schedule(steps, recipe.batch_size, recipe.learning_rate, recipe.ramp, recipe.seed)
 
-    def _fitting(self, examples: Sequence[PairExample]) -> list[PairExample]:
-        """The rare pair that is too long to be read at once is left out of training."""
-        return [one for one in examples if sum(map(len, one.pair)) <= self.scorer.tokenize.capacity]
+    def _short_enough(self, examples: Sequence[PairExample]) -> list[PairExample]:
+        """Leave out the rare pair that is too long for the encoder to read at once."""
+        return [example for example in examples if sum(map(len, example.pair)) <= self.scorer.tokenize.capacity]
 
     def _learn(self, phase: str, examples: Sequence[PairExample], schedule: Schedule, soft: bool = False) -> str:
-        examples = self._fitting(examples)
+        examples = self._short_enough(examples)
         if not examples:
             raise FinsigError(f"every pair for the {phase} phase is too long to train on")
         inputs = [to_input(self.scorer, example.pair, self._recipe.with_diff) for example in examples]
-        lessons = [
-            TokenExample(given, to_token_labels(given, one.pair, one.labels))
-            for given, one in zip(inputs, examples, strict=True)
+        token_examples = [
+            TokenExample(encoded, to_token_labels(encoded, example.pair, example.labels))
+            for encoded, example in zip(inputs, examples, strict=True)
         ]
         if soft:
-            # The teacher is this very encoder as the warm-up left it. It labels every piece of the target.
-            for at, logits in enumerate(self.scorer.predict(inputs)):
-                pair = examples[at].pair
-                in_target = to_token_labels(inputs[at], pair, np.zeros(len(pair.target)))
-                lessons[at] = replace(lessons[at], soft_labels=logistic(logits) + in_target)
-        data = [(one.pair, one.labels.tolist()) for one in examples]
+            # The teacher is this same encoder, as the warm-up left it. It labels every token of the target.
+            for index, logits in enumerate(self.scorer.predict(inputs)):
+                pair = examples[index].pair
+                in_target = to_token_labels(inputs[index], pair, np.zeros(len(pair.target)))
+                token_examples[index] = replace(token_examples[index], soft_labels=logistic(logits) + in_target)
+        data = [(example.pair, example.labels.tolist()) for example in examples]
         self._history = fingerprint(self._history, asdict(schedule), soft, data)
         name = f"{phase}-{self._history}"
         with self._store.partial(name) as checkpoint, self._progress(phase, schedule.steps) as advance:
-            train(self.scorer, lessons, schedule, checkpoint, advance)
+            train(self.scorer, token_examples, schedule, checkpoint, advance)
         return name

@@ -1,4 +1,4 @@
-"""Labels for the lake's own pairs, which nobody has read."""
+"""Make pseudo-labels for the lake's pairs, which nobody has annotated. Section numbers refer to Ju et al."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -36,7 +36,10 @@ class SentimentLexicon:
 
     @classmethod
     def read(cls, path: Path) -> "SentimentLexicon":
-        """The Loughran-McDonald Master Dictionary, as its CSV. A category's column holds the year of entry."""
+        """Read the CSV of the Loughran-McDonald Master Dictionary.
+
+        The column of a sentiment category holds the year in which the word entered that category.
+        """
         counts, sentiment = {}, set()
         for line, row in read_csv(path, ["word", "word_count", "negative"]):
             try:
@@ -51,7 +54,7 @@ class SentimentLexicon:
 
 
 def by_revision(pairs: Sequence[WordPair], seed: int) -> list[PairExample]:
-    """Section 3.4: revised words are positive, and three times as many others, drawn at random, negative."""
+    """Label the revised words positive, and three times as many other words, at random, negative (section 3.4)."""
     rng = random.Random(seed)
     examples = []
     for pair in pairs:
@@ -64,7 +67,7 @@ def by_revision(pairs: Sequence[WordPair], seed: int) -> list[PairExample]:
 
 
 def by_lexicon(pairs: Sequence[WordPair], lexicon: SentimentLexicon) -> list[PairExample]:
-    """Section 5.5.2: sentiment words are positive too, and the frequent words and stop words negative."""
+    """Label revised words and sentiment words positive, and frequent words and stop words negative (section 5.5.2)."""
     examples = []
     for pair in pairs:
         words = [key(word) for word in pair.target]
@@ -75,5 +78,5 @@ def by_lexicon(pairs: Sequence[WordPair], lexicon: SentimentLexicon) -> list[Pai
 
 
 def by_rules(pairs: Sequence[WordPair], idf: Mapping[str, float]) -> list[PairExample]:
-    """Graded labels for every word, in which a rolled year or a moved "the" counts for little."""
+    """Give every word a graded label from the rules. A year that moved on by one, or a moved "the", scores low."""
     return list(map(PairExample, pairs, map(logistic, Rules(idf).logits(pairs))))

@@ -1,4 +1,4 @@
-"""What a highlighter is trained on, and for how long."""
+"""What a highlighter is trained on, and for how long. Section and table numbers refer to Ju et al."""
 
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -9,23 +9,26 @@ from finsig.errors import FinsigError
 
 @dataclass(frozen=True)
 class HighlighterRecipe:
+    """The options of a training run. The fields are written to the model's card and hashed into its version."""
+
     encoder: str
     warm_up_steps: int
-    """On e-SNLI's contradictions (section 3.3)."""
+    """The number of steps on e-SNLI's contradictions (section 3.3)."""
     steps: int
-    """On the lake's pairs (section 3.4)."""
+    """The number of steps on the lake's pairs (section 3.4)."""
     pairs: int
+    """The number of pairs to sample from the lake."""
     longest_pair: int
-    """Of those, a pair with more words is left out: a few long ones can take most of the time."""
+    """A sampled pair with more words than this is left out, because a few long pairs can take most of the time."""
     pseudo_labels: Literal["revised", "lexicon", "rules"]
     soft_labels: bool
     with_diff: bool
-    """Each word's diff status is added to its embedding."""
+    """Whether each word's diff status is added to its embedding."""
     partner_share: float
     learning_rate: float
     ramp: float
     layers: int | None = None
-    """Of its own encoder, only the first so many are kept. Another encoder is kept whole."""
+    """How many of the first layers of the recipe's encoder are kept. Another encoder in the settings is kept whole."""
     batch_size: int = 24
     label_epochs: int = 3
     seed: int = 0
@@ -63,7 +66,7 @@ RECIPES = {
 
 
 def chosen(settings: Settings) -> HighlighterRecipe:
-    """The named recipe, with the settings' changes to it."""
+    """Return the recipe that the settings name, with the fields that the settings override."""
     changes = {
         "encoder": settings.base_model,
         "warm_up_steps": settings.warm_up_steps,
@@ -73,7 +76,7 @@ def chosen(settings: Settings) -> HighlighterRecipe:
         "pseudo_labels": settings.lexicon and "lexicon",
         "seed": settings.seed,
     }
-    recipe = replace(RECIPES[settings.recipe], **{name: one for name, one in changes.items() if one is not None})  # type: ignore[arg-type]
+    recipe = replace(RECIPES[settings.recipe], **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]
     if recipe.encoder != RECIPES[settings.recipe].encoder:
         recipe = replace(recipe, layers=None)
     # The four conditions of table 3.

@@ -36,7 +36,7 @@ _EDITED_SHARE = 0.1
 
 @dataclass(frozen=True)
 class HighlighterTraining:
-    """A run whose inputs have all been read and found sound. Nothing has been trained yet."""
+    """A training run whose inputs have all been read and validated. Nothing is trained until `run` is called."""
 
     version: str
     settings: Settings
@@ -49,7 +49,11 @@ class HighlighterTraining:
 
     @classmethod
     def prepare(cls, settings: Settings, name: str | None = None, out: Path | None = None) -> "HighlighterTraining":
-        """A named run keeps the sample that it first drew, so that separate tasks can check it and train on it."""
+        """Read and validate the inputs.
+
+        A named run stores the sample that it first drew, so that one task can check the sample and another can train on
+        it.
+        """
         lake, recipe = Lake.open(settings.lake), recipes.chosen(settings)
         destination = Destination(lake, "highlighter", out)
         labelled = read_labels(settings.labels) if settings.labels else []
@@ -67,7 +71,7 @@ class HighlighterTraining:
         calibration = samples.for_calibration(lake, settings.years)
         version = name or f"{settings.recipe}-{fingerprint(*inputs)[:8]}"
         training = cls(version, settings, recipe, destination, data, calibration, labelled, lexicon)
-        training._require_same_as_namesake()
+        training._refuse_name_clash()
         return training
 
     @property
@@ -75,42 +79,43 @@ class HighlighterTraining:
         return self.version in self.destination.registry.versions()
 
     def run(self, progress: Progress, folds: int = 0) -> splits.Scores | None:
-        """Train and save the model. With `folds`, also give each labelled pair's cross-validated scores."""
+        """Train and save the model. With `folds`, also return each labelled pair's cross-validated scores."""
         if folds and not 2 <= folds <= len({pair.company for pair in self.labelled}):
             raise FinsigError("--folds needs --labels, and must be from 2 to the number of companies in them")
         if self.is_done and not folds:
             return None
         self.data.check()
-        student, warm_up_pairs = self._without_labels(progress)
+        trainer, warm_up_pairs = self._train_without_labels(progress)
 
         def fit_and_score(train: Sequence[LabelledPair], test: Sequence[LabelledPair]) -> splits.Scores:
-            twin = student.fork()
-            twin.learn_labels(train)
-            return highlight(twin.highlighter, [one.pair for one in test])
+            forked = trainer.fork()
+            forked.learn_labels(train)
+            return highlight(forked.highlighter, [labelled.pair for labelled in test])
 
         scores = splits.cross_validate(self.labelled, folds, fit_and_score) if folds else None
         if not self.is_done:
-            # Labels are the scale that the rules imitate, so a model that has learnt them is on it already.
+            # Calibration puts scores on the scale of the rules, which imitate real labels. A model that has learnt from
+            # real labels is on that scale already.
             if self.labelled:
-                student.learn_labels(_not_held_out(self.labelled))
+                trainer.learn_labels(_not_held_out(self.labelled))
             else:
-                student.calibrate(pseudo.by_rules(self.calibration.pairs, word_idf()))
-            self._save(student, warm_up_pairs)
-        student.discard_checkpoints()
+                trainer.calibrate(pseudo.by_rules(self.calibration.pairs, word_idf()))
+            self._save(trainer, warm_up_pairs)
+        trainer.discard_checkpoints()
         return scores
 
-    def _without_labels(self, progress: Progress) -> tuple["HighlighterTrainer", int]:
+    def _train_without_labels(self, progress: Progress) -> tuple["HighlighterTrainer", int]:
         lake = self.destination.lake
         contradictions = esnli.training_pairs(lake, self.settings) if self.recipe.warm_up_steps else []
 
         from finsig.filings.highlight.training.phases import HighlighterTrainer  # torch takes seconds to import.
 
-        student = HighlighterTrainer(self.recipe, word_idf(), lake.store, progress)
+        trainer = HighlighterTrainer(self.recipe, word_idf(), lake.store, progress)
         if self.recipe.warm_up_steps:
-            student.warm_up(contradictions)
+            trainer.warm_up(contradictions)
         if self.recipe.steps:
-            student.adapt(self._pseudo_labelled(self.data.pairs))
-        return student, len(contradictions)
+            trainer.adapt(self._pseudo_labelled(self.data.pairs))
+        return trainer, len(contradictions)
 
     def _pseudo_labelled(self, pairs: Sequence[WordPair]) -> list[PairExample]:
         if self.lexicon:
@@ -119,15 +124,17 @@ class HighlighterTraining:
             return with_edits(pseudo.by_rules(pairs, word_idf()), self.recipe.seed, _EDITED_SHARE)
         return pseudo.by_revision(pairs, self.recipe.seed)
 
-    def _save(self, student: "HighlighterTrainer", warm_up_pairs: int) -> None:
+    def _save(self, trainer: "HighlighterTrainer", warm_up_pairs: int) -> None:
         def write_files(folder: Path) -> None:
-            student.scorer.save(folder)
-            (folder / PARTNER).write_text(json.dumps(student.partner))
+            trainer.scorer.save(folder)
+            (folder / PARTNER).write_text(json.dumps(trainer.partner))
             (folder / "pairs.parquet").write_bytes(self.data.to_parquet())
 
         used = _not_held_out(self.labelled)
         held_out = splits.unseen(self.labelled, splits.fitted_on(used))
-        results = metrics.evaluate(held_out, highlight(student.highlighter, [one.pair for one in held_out]))["all"]
+        results = metrics.evaluate(held_out, highlight(trainer.highlighter, [labelled.pair for labelled in held_out]))[
+            "all"
+        ]
         scores = {"pairs": results.pairs, "r_precision": results.r_precision.mean, "pcc": results.pcc.mean}
         seen = [self.data] if self.labelled else [self.data, self.calibration]
         card = {
@@ -135,12 +142,12 @@ class HighlighterTraining:
             "recipe": asdict(self.recipe),
             "data": {"lake_pairs": len(self.data.rows), "esnli_pairs": warm_up_pairs, "labelled_pairs": len(used)},
             "held_out_scores": scores if results.pairs else None,
-            "scoring": asdict(student.scoring),
+            "scoring": asdict(trainer.scoring),
             "fitted_on": splits.fitted_on(used),
         }
         self.destination.save(self.version, write_files, card)
 
-    def _require_same_as_namesake(self) -> None:
+    def _refuse_name_clash(self) -> None:
         if self.is_done:
             card = self.destination.registry.card(self.version)
             if (card["recipe"], card["fitted_on"]) != (

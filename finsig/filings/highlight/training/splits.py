@@ -1,4 +1,4 @@
-"""Keep what a model is judged on apart from what it is fitted on, by company."""
+"""Split labelled pairs by company, so that a model is never evaluated on a company that it was fitted on."""
 
 import json
 from collections.abc import Callable, Collection, Sequence
@@ -12,16 +12,20 @@ Scores = list[list[float]]
 
 
 def fitted_on(pairs: Sequence[LabelledPair]) -> list[str]:
-    """Hashes by which a model knows its pairs again: of their companies, and of their words under any id."""
-    return sorted({mark for pair in pairs for mark in _marks(pair)})
+    """Return the hashes by which a model's training pairs can be recognised later.
+
+    Each pair has a hash of its company and a hash of its target's words, which matches even if the pair's id changes.
+    """
+    return sorted({digest for pair in pairs for digest in _hashes(pair)})
 
 
 def unseen(pairs: Sequence[LabelledPair], *fits: Collection[str]) -> list[LabelledPair]:
-    seen = {mark for fit in fits for mark in fit}
-    return [pair for pair in pairs if seen.isdisjoint(_marks(pair))]
+    """Return the pairs that no model was fitted on. Each of `fits` is one model's `fitted_on`."""
+    seen = {digest for fit in fits for digest in fit}
+    return [pair for pair in pairs if seen.isdisjoint(_hashes(pair))]
 
 
-def _marks(pair: LabelledPair) -> tuple[str, str]:
+def _hashes(pair: LabelledPair) -> tuple[str, str]:
     return fingerprint(pair.company)[:12], fingerprint([key(word) for word in pair.pair.target])[:12]
 
 
@@ -30,15 +34,17 @@ def cross_validate(
     folds: int,
     fit_and_score: Callable[[Sequence[LabelledPair], Sequence[LabelledPair]], Scores],
 ) -> Scores:
-    """Each pair's scores from a model that was fitted on the other folds' companies."""
+    """Score each pair with a model that was fitted on the companies of the other folds."""
     from sklearn.model_selection import GroupKFold
 
     scores: dict[int, list[float]] = {}
     for train, test in GroupKFold(folds).split(pairs, groups=[pair.company for pair in pairs]):
-        scores.update(zip(test, fit_and_score([pairs[at] for at in train], [pairs[at] for at in test]), strict=True))
-    return [scores[at] for at in range(len(pairs))]
+        scores.update(
+            zip(test, fit_and_score([pairs[index] for index in train], [pairs[index] for index in test]), strict=True)
+        )
+    return [scores[index] for index in range(len(pairs))]
 
 
 def write_predictions(path: Path, pairs: Sequence[LabelledPair], scores: Scores) -> None:
-    rows = ({"id": pair.id, "scores": own} for pair, own in zip(pairs, scores, strict=True))
+    rows = ({"id": pair.id, "scores": word_scores} for pair, word_scores in zip(pairs, scores, strict=True))
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
