@@ -11,25 +11,28 @@ from finsig.calls.planning.context import ClaimContext, indicators
 
 
 def copy(contexts: Sequence[ClaimContext], labels: Sequence[str]) -> np.ndarray:
-    return indicators([one.premise_terms for one in contexts], labels)
+    return indicators([context.premise_terms for context in contexts], labels)
 
 
 def tf_idf(
-    train: Sequence[ClaimContext], truth: np.ndarray, asked: Sequence[ClaimContext], labels: Sequence[str]
+    train: Sequence[ClaimContext], truth: np.ndarray, to_predict: Sequence[ClaimContext], labels: Sequence[str]
 ) -> np.ndarray:
-    """The probabilities for `asked`, from the premise's words and terms."""
-    everything = [*train, *asked]
+    """Fit on `train`, and return each label's probability for each of `to_predict`.
+
+    The features are the TF-IDF of the premise's words, and the premise's terms.
+    """
+    everything = [*train, *to_predict]
     counts = HashingVectorizer(n_features=1 << 17, alternate_sign=False, norm=None).transform(
-        [one.premise for one in everything]
+        [context.premise for context in everything]
     )
     words = TfidfTransformer(sublinear_tf=True).fit(counts[: len(train)]).transform(counts)
-    given = sparse.hstack([words, copy(everything, labels)], "csr")
-    fitted_on, others = given[: len(train)], given[len(train) :]
+    features = sparse.hstack([words, copy(everything, labels)], "csr")
+    train_features, predict_features = features[: len(train)], features[len(train) :]
 
     def predict(stated: np.ndarray) -> np.ndarray:
         if stated.min() == stated.max():
-            return np.full(len(asked), stated[0])
+            return np.full(len(to_predict), stated[0])
         model = LogisticRegression(solver="liblinear", dual=True, max_iter=1000, random_state=0)
-        return model.fit(fitted_on, stated).predict_proba(others)[:, 1]
+        return model.fit(train_features, stated).predict_proba(predict_features)[:, 1]
 
     return np.column_stack(list(map(predict, truth.T)))

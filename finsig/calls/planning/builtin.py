@@ -1,4 +1,4 @@
-"""The built-in planner: a logistic model over the evidence, for the paper's 50 terms."""
+"""The built-in planner: a logistic model over the features of `evidence.py`, for the paper's 50 terms."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,8 @@ import numpy as np
 from finsig.calls.claims.terms import PAPER_TERMS
 from finsig.calls.planning.context import ClaimContext
 
-# Rounded from a fit on the training companies of the Seeking Alpha calls. The frequent terms of table 9 start ahead.
+# The weights are rounded from a fit on the training companies of the Seeking Alpha calls. One set is for a premise that
+# comes with its call, and one is for a premise alone.
 _WITH_CALL = {
     "in premise": 0.6,
     "word in premise": 0.5,
@@ -19,15 +20,16 @@ _WITH_CALL = {
     "in this turn": 0.8,
     "in claims so far": 0.7,
     "in earlier calls": 1.0,
-    "in that part of them": 1.0,
+    "in same part of earlier calls": 1.0,
     "in speaker's claims": 0.8,
-    "after like lead-in": 0.8,
-    "after like paragraph": 1.0,
-    "after both": 1.2,
-    "in likest": 0.8,
+    "after similar lead-in": 0.8,
+    "after similar paragraph": 1.0,
+    "after similar cues": 1.2,
+    "in most similar claim": 0.8,
 }
 _ALONE = {"in premise": 1.0, "word in premise": 1.1, "last in premise": 0.3}
-_BY_RANK = {True: -4.1 - 0.16 * np.log(np.arange(1, 51)), False: -2.0 - 0.6 * np.log(np.arange(1, 51))}
+_BIAS_BY_RANK = {True: -4.1 - 0.16 * np.log(np.arange(1, 51)), False: -2.0 - 0.6 * np.log(np.arange(1, 51))}
+"""Each term's bias, with the call and without it. The more frequent a term is in table 9, the higher its bias."""
 
 
 class BuiltInPlanner:
@@ -43,10 +45,11 @@ class BuiltInPlanner:
 
         weights = {True: _WITH_CALL, False: _ALONE}
         vectors = {
-            with_call: np.array([own.get(name, 0) for name in TERM_FEATURES]) for with_call, own in weights.items()
+            with_call: np.array([by_name.get(name, 0) for name in TERM_FEATURES])
+            for with_call, by_name in weights.items()
         }
         logits = [
-            evidence @ vectors[one.call is not None] + _BY_RANK[one.call is not None]
-            for one, evidence in zip(contexts, gather(contexts, self.labels).term_features, strict=True)
+            features @ vectors[context.call is not None] + _BIAS_BY_RANK[context.call is not None]
+            for context, features in zip(contexts, gather(contexts, self.labels).term_features, strict=True)
         ]
         return 1 / (1 + np.exp(-np.reshape(logits, (len(contexts), len(self.labels)))))

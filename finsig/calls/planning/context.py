@@ -1,4 +1,7 @@
-"""What a planner is given: all that had been said when a claim began, and nothing later."""
+"""The input of a planner, and the interface of all planners.
+
+A planner is given everything that had been said when a claim began, and nothing that was said later.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +19,7 @@ class CallRows:
     paragraphs: Sequence[Row]
     claims: Sequence[Row]
     earlier: Sequence["CallRows"] = ()
-    """The company's calls before it, oldest first."""
+    """The company's earlier calls, oldest first."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class ClaimContext:
     premise_terms: Sequence[str]
     call: CallRows | None = None
     paragraph_id: int = 0
-    """Of the call, only the paragraphs before this one may be read, and who speaks in this one."""
+    """The claim's paragraph. A planner may read who speaks in it, and only the paragraphs that come before it."""
 
     @classmethod
     def before(cls, claim: Row, call: CallRows) -> "ClaimContext":
@@ -33,7 +36,11 @@ class ClaimContext:
 
     @classmethod
     def as_in_paper(cls, claim: Row) -> "ClaimContext":
-        """The whole premise and nothing else. It runs on after the claim, so it serves only to compare figures."""
+        """Return a context with the whole premise and no call.
+
+        The whole premise includes what was said after the claim, so this context serves only for comparison with the
+        paper.
+        """
         return cls(claim["premise"], claim["premise_terms"])
 
     def alone(self) -> "ClaimContext":
@@ -49,25 +56,25 @@ class Planner(Protocol):
 
     @property
     def split(self) -> str | None:
-        """How its test set was held out. None if any will do."""
+        """How the planner's test set was held out, or None if it can be evaluated on any split."""
 
     def threshold(self, with_call: bool) -> float: ...
 
     def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
-        """For each situation and label, that the claim states the label."""
+        """Return for each context and label the probability that the claim states the label."""
 
 
 def choose(probabilities: np.ndarray, threshold: float) -> np.ndarray:
-    """The labels at or above the threshold, and the best one in any case."""
+    """Return a mask of the labels at or above the threshold. Each row's most probable label is always chosen."""
     chosen = probabilities >= threshold
     chosen[np.arange(len(chosen)), probabilities.argmax(axis=1)] = True
     return chosen
 
 
 def indicators(term_lists: Sequence[Sequence[str]], labels: Sequence[str]) -> np.ndarray:
-    """A row for each list, with a 1 for each label in it."""
-    places = {label: at for at, label in enumerate(labels)}
+    """Return a matrix with a row for each list of terms, and a 1 in the column of each label that is in the list."""
+    columns = {label: column for column, label in enumerate(labels)}
     matrix = np.zeros((len(term_lists), len(labels)), dtype=np.float32)
     for row, terms in enumerate(term_lists):
-        matrix[row, [places[term] for term in terms if term in places]] = 1
+        matrix[row, [columns[term] for term in terms if term in columns]] = 1
     return matrix

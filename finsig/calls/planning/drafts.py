@@ -1,4 +1,4 @@
-"""A draft's numbers are a model's guesses unless the premise holds them (section 5.1), so each is marked."""
+"""Mark each number in a draft that is not in the premise, because the model only guessed it (section 5.1)."""
 
 import re
 
@@ -13,10 +13,10 @@ _NUMBER = re.compile(
 
 
 def _value(number: str) -> str:
-    """With its unit: a premise's 40% does not vouch for $40 million."""
+    """Normalise a number and keep its unit, so that 40% in a premise does not match $40 million in a draft."""
     return re.sub(r"[ ,]|(?<=\w)-", "", number.lower()).replace("percent", "%").replace("basispoints", "bps")
 
 
 def with_numbers_marked(draft: str, premise: str) -> str:
-    held = {_value(number) for number in _NUMBER.findall(premise)}
-    return _NUMBER.sub(lambda found: found[0] if _value(found[0]) in held else f"[generated: {found[0]}]", draft)
+    in_premise = {_value(number) for number in _NUMBER.findall(premise)}
+    return _NUMBER.sub(lambda match: match[0] if _value(match[0]) in in_premise else f"[generated: {match[0]}]", draft)

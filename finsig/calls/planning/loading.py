@@ -1,4 +1,4 @@
-"""The planner or the writer that a place holds. Its name is known at once, and its weights load when first used."""
+"""Load a planner or a writer from a folder. Its name is read at once, but its weights load only when first used."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, lru_cache

@@ -1,4 +1,4 @@
-"""The twelve ways of table 2 to write a premise for a model."""
+"""The twelve methods in table 2 of Chen and Takamura for rewriting a premise before a model reads it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from finsig.errors import FinsigError
 
 MARKERS = ("[FIN]", "[NUM]", "[EXP]", "[SEP]")
 BEST = "finterm-only+emph-num"
-"""The paper's best for BERT, T5 and BART."""
+"""The method that did best in the paper for BERT, T5 and BART."""
 
 _NUMERAL = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d{1,30})(?:\.\d{1,30})?(?!\w|[.,]\d)")
 _SENTENCE_END = re.compile(r"[.?!] (?=[A-Z])")
@@ -28,7 +28,7 @@ class _Premise(NamedTuple):
     numerals: list[_Span]
 
     def rewritten(self, term: Callable[[str], str] = str, numeral: Callable[[str], str] = str) -> str:
-        edits = [(one, term) for one in self.terms] + [(one, numeral) for one in self.numerals]
+        edits = [(span, term) for span in self.terms] + [(span, numeral) for span in self.numerals]
         parts, done = [], 0
         for span, edit in sorted(edits, key=lambda pair: pair[0]):
             parts += [self.text[done : span.start], edit(span.text)]
@@ -55,7 +55,7 @@ def _terms_only(premise: _Premise) -> str:
 
 
 def _attached(premise: _Premise) -> str:
-    """`term | numeral | numeral [SEP] term`. A numeral goes with the nearest term in its sentence."""
+    """Write the premise as `term | numeral | numeral [SEP] term`. A numeral joins the nearest term in its sentence."""
     linked: dict[_Span, list[str]] = {term: [] for term in premise.terms}
     for numeral in premise.numerals:
         gaps = {term: premise.text[min(term.end, numeral.end) : max(term.start, numeral.start)] for term in linked}
@@ -85,7 +85,7 @@ METHODS: dict[str, Callable[[_Premise], str]] = {
 
 
 def method_named(name: str) -> str:
-    """Also as the paper spells it: "FinTerm Only + Emph Num"."""
+    """Return the key in `METHODS` for a name, which may be spelt as in the paper: "FinTerm Only + Emph Num"."""
     plain = re.sub(r"[ _]+", "-", re.sub(r" *\+ *", "+", name.strip().lower()))
     if plain not in METHODS:
         raise FinsigError(f"there is no preprocessing named {name!r}: choose from {', '.join(METHODS)}")
@@ -93,9 +93,11 @@ def method_named(name: str) -> str:
 
 
 def preprocess(method: str, premise: str, terms: Sequence[str], most_words: int) -> str:
-    """Of a long premise, the last words are kept: they lead into the claim."""
+    """Rewrite the premise by the method. A long premise keeps its last words, because they lead into the claim."""
     text = " ".join(premise.split()[-most_words:])
     mentions = [_Span(start, end, text[start:end]) for start, end, _ in Lexicon(terms).mentions(text)]
-    numerals = (_Span(*found.span(), found[0]) for found in _NUMERAL.finditer(text))
-    free = [one for one in numerals if not any(one.start < term.end and term.start < one.end for term in mentions)]
-    return METHODS[method](_Premise(text, mentions, free))
+    numerals = (_Span(*match.span(), match[0]) for match in _NUMERAL.finditer(text))
+    outside_terms = [
+        span for span in numerals if not any(span.start < term.end and term.start < span.end for term in mentions)
+    ]
+    return METHODS[method](_Premise(text, mentions, outside_terms))

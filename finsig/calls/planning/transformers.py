@@ -33,15 +33,15 @@ _IGNORED = -100
 class PremiseExample:
     premise: np.ndarray
     target: np.ndarray
-    """A 1 for each label of the claim, or the claim's pieces."""
+    """For a classifier, a 1 for each label that the claim states. For a drafter, the claim's token ids."""
 
     def __len__(self) -> int:
         return len(self.premise)
 
 
 class _PremiseModel(torch.nn.Module):
-    _KIND: ClassVar[Any]
-    _DESCRIBED: ClassVar[str]
+    _AUTO_CLASS: ClassVar[Any]
+    _DESCRIPTION: ClassVar[str]
 
     def __init__(self, model: Any, tokenizer: Any, preprocessing: str, most_words: int) -> None:
         super().__init__()
@@ -59,11 +59,11 @@ class _PremiseModel(torch.nn.Module):
             is_typed = "model_type" in json.loads(Path(folder, "config.json").read_bytes())
             config = (AutoConfig if is_typed else BertConfig).from_pretrained(folder, **changes)
             tokenizer = AutoTokenizer.from_pretrained(folder, config=config)
-            model = cls._KIND.from_pretrained(
+            model = cls._AUTO_CLASS.from_pretrained(
                 folder, config=config, use_safetensors=True, dtype=torch.float32, ignore_mismatched_sizes=True
             )
         except (OSError, ValueError) as error:
-            raise FinsigError(f"{name!r} is not {cls._DESCRIBED}: {str(error).splitlines()[0]}") from None
+            raise FinsigError(f"{name!r} is not {cls._DESCRIPTION}: {str(error).splitlines()[0]}") from None
         tokenizer.add_tokens(list(MARKERS), special_tokens=True)
         if len(tokenizer) > model.get_input_embeddings().num_embeddings:
             model.resize_token_embeddings(len(tokenizer))
@@ -72,7 +72,7 @@ class _PremiseModel(torch.nn.Module):
     @classmethod
     def load(cls, folder: Path, preprocessing: str, most_words: int) -> Self:
         hub.quiet()
-        model = cls._KIND.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        model = cls._AUTO_CLASS.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
         return cls(model, AutoTokenizer.from_pretrained(folder), preprocessing, most_words)
 
     def save(self, folder: Path) -> None:
@@ -80,17 +80,20 @@ class _PremiseModel(torch.nn.Module):
         self.tokenizer.save_pretrained(folder)
 
     def tokenize(self, contexts: Sequence[ClaimContext]) -> list[np.ndarray]:
-        texts = [preprocess(self._preprocessing, one.premise, one.premise_terms, self._most_words) for one in contexts]
+        texts = [
+            preprocess(self._preprocessing, context.premise, context.premise_terms, self._most_words)
+            for context in contexts
+        ]
         return list(map(np.array, self.tokenizer(texts, truncation=True, max_length=_LONGEST_INPUT)["input_ids"]))
 
     def _tensor(self, rows: Sequence[np.ndarray], padding: int) -> torch.Tensor:
         return torch.from_numpy(padded(rows, padding)).to(self.model.device)
 
     def _inputs(self, premises: Sequence[np.ndarray]) -> dict[str, torch.Tensor]:
-        mask = self._tensor([np.ones_like(one) for one in premises], 0)
+        mask = self._tensor([np.ones_like(premise) for premise in premises], 0)
         return {"input_ids": self._tensor(premises, self.tokenizer.pad_token_id or 0), "attention_mask": mask}
 
-    def _each(
+    def _predict(
         self, contexts: Sequence[ClaimContext], work: Callable[[dict[str, torch.Tensor]], Sequence[T]]
     ) -> list[T]:
         results = []
@@ -102,49 +105,53 @@ class _PremiseModel(torch.nn.Module):
 
 
 class Classifier(_PremiseModel):
-    _KIND, _DESCRIBED = AutoModelForSequenceClassification, "a text encoder"
+    _AUTO_CLASS, _DESCRIPTION = AutoModelForSequenceClassification, "a text encoder"
 
     @classmethod
     def for_labels(cls, name: str, preprocessing: str, most_words: int, seed: int, shares: np.ndarray) -> Self:
-        """Each label's bias starts at its share of the claims, which a short run would spend most steps learning."""
+        """Start a classifier with one output for each label. `shares` has the share of claims that state each label.
+
+        Each label's bias starts at the logit of its share, which a short run would otherwise spend most of its steps
+        learning.
+        """
         labels = {"id2label": dict(enumerate(map(str, range(len(shares))))), "label2id": None}
         classifier = cls.pretrained(name, preprocessing, most_words, seed, **labels)
-        *_, last = (one for one in classifier.modules() if isinstance(one, torch.nn.Linear))
+        *_, last = (module for module in classifier.modules() if isinstance(module, torch.nn.Linear))
         if last.bias is not None:
             last.bias.data.copy_(torch.logit(torch.from_numpy(shares), eps=1e-3))
         return classifier
 
-    def loss(self, part: Sequence[PremiseExample], whole: Sequence[PremiseExample]) -> torch.Tensor:
+    def loss(self, part: Sequence[PremiseExample], batch: Sequence[PremiseExample]) -> torch.Tensor:
         with device.training_precision():
-            logits = self.model(**self._inputs([one.premise for one in part])).logits
-        targets = self._tensor([one.target for one in part], 0)
-        return binary_cross_entropy_with_logits(logits.float(), targets, reduction="sum") / len(whole)
+            logits = self.model(**self._inputs([example.premise for example in part])).logits
+        targets = self._tensor([example.target for example in part], 0)
+        return binary_cross_entropy_with_logits(logits.float(), targets, reduction="sum") / len(batch)
 
     def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
-        return np.array(self._each(contexts, lambda given: self.model(**given).logits.float().sigmoid().tolist()))
+        return np.array(self._predict(contexts, lambda inputs: self.model(**inputs).logits.float().sigmoid().tolist()))
 
 
 class Drafter(_PremiseModel):
-    _KIND, _DESCRIBED = AutoModelForSeq2SeqLM, "an encoder-decoder, such as T5 or BART"
+    _AUTO_CLASS, _DESCRIPTION = AutoModelForSeq2SeqLM, "an encoder-decoder, such as T5 or BART"
 
     def targets(self, claims: Sequence[str]) -> list[np.ndarray]:
-        """A long claim loses its end, where a long premise loses its start."""
-        tokenize = self.tokenizer(text_target=list(claims))["input_ids"]
-        return [np.array([*one[:-1][: _LONGEST_DRAFT - 1], one[-1]]) for one in tokenize]
+        """Tokenise the claims. A long claim loses its end, whereas a long premise loses its start."""
+        token_ids = self.tokenizer(text_target=list(claims))["input_ids"]
+        return [np.array([*ids[:-1][: _LONGEST_DRAFT - 1], ids[-1]]) for ids in token_ids]
 
-    def loss(self, part: Sequence[PremiseExample], whole: Sequence[PremiseExample]) -> torch.Tensor:
-        targets = self._tensor([one.target for one in part], _IGNORED)
+    def loss(self, part: Sequence[PremiseExample], batch: Sequence[PremiseExample]) -> torch.Tensor:
+        targets = self._tensor([example.target for example in part], _IGNORED)
         shifted = self.model.prepare_decoder_input_ids_from_labels(labels=targets)
         with device.training_precision():
-            logits = self.model(**self._inputs([one.premise for one in part]), decoder_input_ids=shifted).logits
+            logits = self.model(**self._inputs([example.premise for example in part]), decoder_input_ids=shifted).logits
         total = cross_entropy(logits.float().flatten(0, 1), targets.flatten(), ignore_index=_IGNORED, reduction="sum")
-        return total / sum(len(one.target) for one in whole)
+        return total / sum(len(example.target) for example in batch)
 
     def drafts(self, contexts: Sequence[ClaimContext]) -> list[str]:
-        """Greedy, so the same premise gives the same draft."""
+        """Draft a claim for each context. Decoding is greedy, so the same premise always gives the same draft."""
         search = {"max_new_tokens": _LONGEST_DRAFT, "num_beams": 1, "do_sample": False, "no_repeat_ngram_size": 3}
 
-        def write(given: dict[str, torch.Tensor]) -> list[str]:
-            return self.tokenizer.batch_decode(self.model.generate(**given, **search), skip_special_tokens=True)
+        def write(inputs: dict[str, torch.Tensor]) -> list[str]:
+            return self.tokenizer.batch_decode(self.model.generate(**inputs, **search), skip_special_tokens=True)
 
-        return [" ".join(draft.split()) for draft in self._each(contexts, write)]
+        return [" ".join(draft.split()) for draft in self._predict(contexts, write)]

@@ -20,7 +20,7 @@ from tests.transcripts import Call, as_parquet, scripted_calls
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("claims")
     pipeline.run(
-        load(lake=folder / "lake", calls=[save(folder / "in", as_parquet([one.row() for one in scripted_calls()]))])
+        load(lake=folder / "lake", calls=[save(folder / "in", as_parquet([call.row() for call in scripted_calls()]))])
     )
     return folder / "lake"
 
@@ -31,10 +31,10 @@ def lake(built, tmp_path, monkeypatch):
     return shutil.copytree(built, tmp_path / "lake")
 
 
-def scores(out, given="whole premise"):
-    """By method, the measures on all held-out claims."""
-    found = re.findall(rf"^{given} +([\w-]+)\S* +all +\d+ +(.*)", out, re.M)
-    return {method: list(map(float, numbers.split())) for method, numbers in found}
+def scores(out, setting="whole premise"):
+    """Return each method's measures on all held-out claims, as the command printed them."""
+    rows_printed = re.findall(rf"^{setting} +([\w-]+)\S* +all +\d+ +(.*)", out, re.M)
+    return {method: list(map(float, numbers.split())) for method, numbers in rows_printed}
 
 
 def card(lake, kind, version):
@@ -46,7 +46,7 @@ def test_no_company_is_on_both_sides_unless_the_split_is_random(built):
         examples = claim_examples.load(Lake.open(built), "paper", [split], None)
         parts = examples.train, examples.validation, examples.test
         assert sum(map(len, parts)) == len(rows(built, "claims"))
-        return [{one.claim["ticker"] for one in part} for part in parts]
+        return [{example.claim["ticker"] for example in part} for part in parts]
 
     train, validation, test = companies("company")
     assert all(map(is_held_out, test)) and not (train & validation or (train | validation) & test)
@@ -55,8 +55,8 @@ def test_no_company_is_on_both_sides_unless_the_split_is_random(built):
 
 def test_a_trained_planner_wins_is_promoted_and_redoes_only_the_plans(finsig, lake):
     code, out, _ = finsig("train", "planner", "--name", "v1", "--label-set", "6")
-    found = scores(out)
-    assert (code, found["copy"][0], found["v1"][0] > 0.95, "TF-IDF" in found) == (0, 0, True, True)
+    by_method = scores(out)
+    assert (code, by_method["copy"][0], by_method["v1"][0] > 0.95, "TF-IDF" in by_method) == (0, 0, True, True)
     assert set(card(lake, "planner", "v1")["labels"]) == {
         "revenue",
         "debt",
@@ -90,7 +90,9 @@ def test_an_encoder_saved_as_finbert_is_learns_to_plan(finsig, lake, small_encod
     vocabulary = AutoTokenizer.from_pretrained(small_encoder).get_vocab()
     (folder / "vocab.txt").write_text("\n".join(sorted(vocabulary, key=vocabulary.get)))
     config = json.loads((folder / "config.json").read_text()) | {"id2label": {"0": "a", "1": "b", "2": "c"}}
-    (folder / "config.json").write_text(json.dumps({name: one for name, one in config.items() if name != "model_type"}))
+    (folder / "config.json").write_text(
+        json.dumps({name: value for name, value in config.items() if name != "model_type"})
+    )
     options = ["--preprocessing", "Sci-1 + Attach", "--steps", 40, "--learning-rate", 2e-3, "--out", tmp_path / "out"]
     code, out, _ = finsig("train", "planner", "--encoder", folder, "--name", "v1", *options)
     assert (code, scores(out)["v1"][0] > 0.9) == (0, True)
@@ -107,8 +109,8 @@ def test_a_writer_learns_to_draft_and_its_draft_is_marked(finsig, lake, tmp_path
     code, out, _ = finsig(
         "train", "writer", "--encoder", folder, "--name", "v1", "--steps", 50, "--learning-rate", 3e-3
     )
-    found = scores(out, "before the claim")
-    assert (code, found["copy"][:2], found["v1"][2] > 0.6) == (0, [0, 0], True)
+    by_method = scores(out, "before the claim")
+    assert (code, by_method["copy"][:2], by_method["v1"][2] > 0.6) == (0, [0, 0], True)
     assert "draft" not in finsig("plan", "Our wells did well.")[1]
     finsig("promote", "writer", "v1")
     assert re.search(

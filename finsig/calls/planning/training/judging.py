@@ -17,7 +17,7 @@ from finsig.lake.lake import Lake
 from finsig.neural.judging import wins
 
 SETTINGS = {True: "before the claim", False: "whole premise"}
-"""What a method is given, by whether the call comes along. The second is the paper's setting."""
+"""Names a method's input, by whether the input includes the call. "whole premise" is the paper's setting."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class ClaimResult:
 
 
 def held_out_from(models: Sequence[Planner | StoredWriter], settings: Settings, sample: int | None) -> ClaimDataset:
-    """With the first model's labels, and a test set that none of the models was fitted on."""
+    """Load examples with the first model's labels, and with a test set that none of the models was fitted on."""
     splits = [model.split for model in models if model.split] or [settings.split]
     examples = claim_examples.load(Lake.open(settings.lake), models[0].labels, splits, settings.years)
     examples.require_enough("test")
@@ -40,58 +40,66 @@ def held_out_from(models: Sequence[Planner | StoredWriter], settings: Settings, 
 
 
 def _in_order(examples: Sequence[ClaimExample]) -> list[ClaimExample]:
-    return sorted(examples, key=lambda one: one.key)
+    return sorted(examples, key=lambda example: example.key)
 
 
 def score_planner(planner: Planner, examples: ClaimDataset, with_call: bool) -> ClaimResult:
-    chosen = choose(planner.probabilities([one.seen(with_call) for one in examples.test]), planner.threshold(with_call))
+    chosen = choose(
+        planner.probabilities([example.model_input(with_call) for example in examples.test]),
+        planner.threshold(with_call),
+    )
     terms = [[label for label, is_chosen in zip(planner.labels, row, strict=True) if is_chosen] for row in chosen]
     return _result(planner.name, indicators(terms, examples.labels), examples, with_call)
 
 
 def score_baselines(examples: ClaimDataset, with_call: bool) -> list[ClaimResult]:
     parts = examples.train, examples.validation, examples.test
-    train, validation, test = ([one.seen(with_call) for one in part] for part in parts)
+    train, validation, test = ([example.model_input(with_call) for example in part] for part in parts)
     results = [_result("copy", baselines.copy(test, examples.labels), examples, with_call)]
     if train and validation:
-        found = baselines.tf_idf(train, examples.truth(examples.train), validation + test, examples.labels)
-        threshold = metrics.best_threshold(examples.truth(examples.validation), found[: len(validation)])
-        results.append(_result("TF-IDF", choose(found[len(validation) :], threshold), examples, with_call))
+        probabilities = baselines.tf_idf(train, examples.truth(examples.train), validation + test, examples.labels)
+        threshold = metrics.best_threshold(examples.truth(examples.validation), probabilities[: len(validation)])
+        results.append(_result("TF-IDF", choose(probabilities[len(validation) :], threshold), examples, with_call))
     return results
 
 
 def _result(method: str, chosen: np.ndarray, examples: ClaimDataset, with_call: bool) -> ClaimResult:
     truth = examples.truth(examples.test)
-    in_premise = baselines.copy([one.seen(with_call) for one in examples.test], examples.labels)
-    splits = metrics.by_appearance(truth, in_premise, lambda own: metrics.f1_scores(truth[own], chosen[own]))
+    in_premise = baselines.copy([example.model_input(with_call) for example in examples.test], examples.labels)
+    splits = metrics.by_appearance(
+        truth, in_premise, lambda indices: metrics.f1_scores(truth[indices], chosen[indices])
+    )
     return ClaimResult(method, SETTINGS[with_call], splits)
 
 
 def score_writers(writers: Sequence[StoredWriter], examples: ClaimDataset, whole_premise: bool) -> list[ClaimResult]:
-    """Also the baseline that gives the premise itself as the draft."""
-    contexts = [one.seen(not whole_premise).alone() for one in examples.test]
+    """Score each writer, and the baseline that copies the premise as its draft."""
+    contexts = [example.model_input(not whole_premise).alone() for example in examples.test]
     drafts = {writer.name: writer.drafter.drafts(contexts) for writer in writers}
-    drafts["copy"] = [one.premise for one in contexts]
-    # The lake's own terms, so that "gross margin" in a draft is no more a "margin" than it is in a claim.
-    claims = (one.claim for part in (examples.train, examples.validation, examples.test) for one in part)
+    drafts["copy"] = [context.premise for context in contexts]
+    # Find terms in drafts with all the terms of the lake, not only the labels. Otherwise "gross margin" would count as
+    # "margin" in a draft, although it does not in a claim.
+    claims = (example.claim for part in (examples.train, examples.validation, examples.test) for example in part)
     lexicon = Lexicon({term for claim in claims for term in (*claim["terms"], *claim["premise_terms"])})
-    given = SETTINGS[not whole_premise]
-    return [ClaimResult(name, given, _drafted(own, contexts, examples, lexicon)) for name, own in drafts.items()]
+    setting = SETTINGS[not whole_premise]
+    return [
+        ClaimResult(name, setting, _score_drafts(texts, contexts, examples, lexicon)) for name, texts in drafts.items()
+    ]
 
 
-def _drafted(
+def _score_drafts(
     drafts: Sequence[str], contexts: Sequence[ClaimContext], examples: ClaimDataset, lexicon: Lexicon
 ) -> dict[str, GroupScores]:
     truth, drafted = examples.truth(examples.test), indicators(list(map(lexicon.terms, drafts)), examples.labels)
 
-    def measure(own: np.ndarray) -> metrics.Scores:
-        claims = [examples.test[at].claim["claim"] for at in own]
-        return metrics.draft_scores(truth[own], drafted[own], claims, [drafts[at] for at in own])
+    def measure(indices: np.ndarray) -> metrics.Scores:
+        claims = [examples.test[index].claim["claim"] for index in indices]
+        return metrics.draft_scores(truth[indices], drafted[indices], claims, [drafts[index] for index in indices])
 
     return metrics.by_appearance(truth, baselines.copy(contexts, examples.labels), measure)
 
 
 def beats(challenger: ClaimResult, holder: ClaimResult) -> bool:
-    """By the first two measures."""
+    """Compare by the first two measures: micro- and macro-F1 for planners, and ALL and LEAST for writers."""
     margins = [ours - theirs for ours, theirs in zip(challenger.overall.values(), holder.overall.values(), strict=True)]
     return wins(margins[:2])

@@ -32,7 +32,7 @@ NAMED = {
     "t5": "google-t5/t5-base",
     "bart": "facebook/bart-base",
 }
-"""The models of table 8."""
+"""Short names for the models in table 8 of Chen and Takamura."""
 _EPOCHS = {"default": 1, "paper": 3}
 _MOST_WORDS = {"default": 80, "paper": 200}
 _BATCH = {"planner": 16, "writer": 8}
@@ -40,12 +40,14 @@ _BATCH = {"planner": 16, "writer": 8}
 
 @dataclass(frozen=True)
 class ClaimModelRecipe:
+    """The options for training a planner or a writer. The fields are written to the model's card and hashed."""
+
     encoder: str | None
-    """None for the network."""
+    """The pretrained model to start from, or None to train the small network of `network.py`."""
     preprocessing: str
     most_words: int
     whole_premise: bool
-    """As in the paper, it learns from the sentences after the claim too."""
+    """Whether the model also reads the sentences after the claim, as it does in the paper."""
     steps: int | None
     claims: int | None
     learning_rate: float
@@ -77,7 +79,7 @@ class ClaimModelRecipe:
 
 @dataclass(frozen=True)
 class ClaimModelTraining:
-    """A run whose inputs have been read and found sound."""
+    """A run that trains a planner or a writer. Its inputs have been read and validated."""
 
     version: str
     settings: Settings
@@ -117,15 +119,15 @@ class ClaimModelTraining:
         from finsig.calls.planning import evidence, network
         from finsig.calls.planning.training.network_fit import fit_head
 
-        # Call by call, so that each is indexed once.
-        train, labels = sorted(self.examples.train, key=lambda one: one.key), self.examples.labels
-        _, companies = np.unique([one.claim["ticker"] for one in train], return_inverse=True)
+        # Sorting puts each call's claims together, so that each call is indexed only once.
+        train, labels = sorted(self.examples.train, key=lambda example: example.key), self.examples.labels
+        _, companies = np.unique([example.claim["ticker"] for example in train], return_inverse=True)
         weights: dict[str, np.ndarray] = {}
         with progress("planner", len(network.HEADS)) as advance:
             for with_call, head in network.HEADS.items():
-                given = evidence.gather([one.seen(with_call) for one in train], labels)
-                fitted = fit_head(given, self.examples.truth(train), companies, self.recipe.seed)
-                weights |= {f"{head}.{name}": one for name, one in fitted.items()}
+                features = evidence.gather([example.model_input(with_call) for example in train], labels)
+                fitted = fit_head(features, self.examples.truth(train), companies, self.recipe.seed)
+                weights |= {f"{head}.{name}": array for name, array in fitted.items()}
                 advance(1)
         thresholds = self._thresholds(lambda contexts: network.probabilities(weights, contexts, labels))
         self._save(lambda folder: save_file(weights, folder / WEIGHTS), len(train), thresholds=thresholds)
@@ -144,11 +146,11 @@ class ClaimModelTraining:
         from finsig.calls.planning.transformers import Drafter, PremiseExample
 
         recipe = self.recipe
-        train = [one for one in self.examples.train if recipe.view(one).premise]
+        train = [example for example in self.examples.train if recipe.view(example).premise]
         if not train or not recipe.encoder:
             raise FinsigError("no claim in the lake has a premise before it to draft from")
         model = Drafter.pretrained(recipe.encoder, recipe.preprocessing, recipe.most_words, recipe.seed)
-        targets = model.targets([one.claim["claim"] for one in train])
+        targets = model.targets([example.claim["claim"] for example in train])
         with self._fitted(
             model, list(map(PremiseExample, model.tokenize(list(map(recipe.view, train))), targets)), progress
         ):
@@ -158,7 +160,7 @@ class ClaimModelTraining:
     def _fitted(
         self, model: "Classifier | Drafter", examples: Sequence["PremiseExample"], progress: Progress
     ) -> Iterator[None]:
-        """The checkpoint is kept until the model is saved, so a kill in between loses no training."""
+        """Train the model, and keep the checkpoint until the `with` block has saved it, so a kill loses no training."""
         from finsig.neural.loop import Schedule, fit
 
         kind, recipe = self.destination.kind, self.recipe
@@ -172,18 +174,18 @@ class ClaimModelTraining:
             checkpoint.unlink()
 
     def _thresholds(self, predict: Callable[[Sequence[ClaimContext]], np.ndarray]) -> dict[str, float]:
-        validation = sorted(self.examples.validation, key=lambda one: one.key)
+        validation = sorted(self.examples.validation, key=lambda example: example.key)
         truth = self.examples.truth(validation)
         return {
-            name: metrics.best_threshold(truth, predict([one.seen(with_call) for one in validation]))
+            name: metrics.best_threshold(truth, predict([example.model_input(with_call) for example in validation]))
             for name, with_call in (("with_call", True), ("alone", False))
         }
 
-    def _save(self, write_files: Callable[[Path], None], trained_on: int, **more: object) -> None:
+    def _save(self, write_files: Callable[[Path], None], trained_on: int, **card_fields: object) -> None:
         card = {
             "trained_through": self.examples.trained_through,
             "recipe": asdict(self.recipe),
             "data": {"training_claims": trained_on, "validation_claims": len(self.examples.validation)},
             "labels": self.examples.labels,
         }
-        self.destination.save(self.version, write_files, card | more)
+        self.destination.save(self.version, write_files, card | card_fields)
