@@ -59,9 +59,11 @@ def test_a_model_that_is_not_compiled_survives_saving_exactly(scorer, stored, mo
     assert after == pytest.approx(before, abs=1e-4)
 
 
-def test_an_encoder_can_be_cut_to_its_first_layers(scorer, small_encoder):
-    (kept,) = TokenScorer.pretrained(str(small_encoder), seed=0, layers=1).encoder.encoder.layer
-    assert torch.equal(kept.output.dense.weight, scorer.encoder.encoder.layer[0].output.dense.weight)
+def test_an_encoder_can_be_cut_to_its_first_layers():
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    whole, cut = (TokenScorer.pretrained(name, seed=0, layers=layers).encoder.encoder.layer for layers in (None, 2))
+    assert (len(whole), len(cut)) == (6, 2)
+    torch.testing.assert_close(cut.state_dict(), whole[:2].state_dict(), rtol=0, atol=0)
 
 
 @pytest.mark.parametrize(
