@@ -1,5 +1,6 @@
 """Reading from S3, with boto3's own chain of credentials."""
 
+import errno
 import io
 import os
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from botocore.exceptions import (
     PartialCredentialsError,
     ProfileNotFound,
 )
+from fsspec.spec import AbstractBufferedFile
 
 from finsig.config.places import S3Path
 from finsig.errors import FinsigError, Outage, Replaced
@@ -77,17 +79,41 @@ def objects(place: S3Path) -> list[Listed]:
 
 
 def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:
-    """A seekable file, and its ETag. Reads give that version's bytes or raise `Replaced`, and never mix two."""
-    raw = _Ranges(place, etag)
-    return io.BufferedReader(raw, _READ_AHEAD), raw.etag
+    """Open an object as a seekable file, and return the file and its ETag.
+
+    The file is the version that has `etag`, or else the current version. Every read either returns bytes of that
+    version or raises `Replaced`, so two versions are never mixed.
+    """
+    file = _ObjectFile(place, etag)
+    return io.BufferedReader(file, _READ_AHEAD), file.etag
 
 
-class _Ranges(io.RawIOBase):
+class _ObjectFile(AbstractBufferedFile):
+    """One version of an object, read with range requests.
+
+    Python's `BufferedReader` does the buffering. With fsspec's read-ahead cache, `readline` would make many requests.
+    """
+
     def __init__(self, place: S3Path, etag: str | None) -> None:
-        self._place, self.etag, self._position = place, etag or "", 0
-        self._tail, self._size = self._get(f"-{_TAIL}")
+        self._place, self.etag = place, etag or ""
+        self._tail, size = self._get(f"-{_TAIL}")
+        super().__init__(fs=None, path=str(place), cache_type="none", size=size)
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        """Raise `OSError` for a position before the start, as a local file does. `zipfile` relies on that."""
+        try:
+            return super().seek(offset, whence)
+        except ValueError as error:
+            raise OSError(errno.EINVAL, str(error)) from None
+
+    def _fetch_range(self, start: int, end: int) -> bytes:
+        """Return the bytes from `start` up to `end`, and request only the part that lies before the tail."""
+        tail_start = self.size - len(self._tail)
+        head = self._get(f"{start}-{min(end, tail_start) - 1}")[0] if start < tail_start else b""
+        return head + self._tail[max(0, start - tail_start) : max(0, end - tail_start)]
 
     def _get(self, span: str | None) -> tuple[bytes, int]:
+        """Request a range of bytes, or the whole object if `span` is None. Return the bytes and the object's size."""
         request = {"Bucket": self._place.bucket, "Key": self._place.key}
         request |= ({"Range": f"bytes={span}"} if span else {}) | ({"IfMatch": self.etag} if self.etag else {})
         with reaching(self._place):
@@ -98,37 +124,9 @@ class _Ranges(io.RawIOBase):
                 if status_of(error) == 412 or (missing and self.etag):
                     raise Replaced(f"{self._place} was replaced while it was being read") from None
                 if missing:
-                    raise FileNotFoundError(2, "No such object", str(self._place)) from None
+                    raise FileNotFoundError(errno.ENOENT, "No such object", str(self._place)) from None
                 if status_of(error) == 416 and span:  # An empty object has no ranges.
                     return self._get(None)
                 raise
             data, self.etag = reply["Body"].read(), reply["ETag"]
         return data, int(reply.get("ContentRange", "").rpartition("/")[2] or len(data))
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        position = offset + (0, self._position, self._size)[whence]
-        if position < 0:
-            raise OSError(22, "Invalid argument")
-        self._position = position
-        return position
-
-    def _next(self, count: int) -> bytes:
-        start, in_tail = self._position, self._size - len(self._tail)
-        end = max(start, min(start + count, self._size))
-        head = self._get(f"{start}-{min(end, in_tail) - 1}")[0] if start < min(end, in_tail) else b""
-        self._position = end
-        return head + self._tail[max(0, start - in_tail) : max(0, end - in_tail)]
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._next(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def readall(self) -> bytes:
-        return self._next(self._size)
