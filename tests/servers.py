@@ -1,4 +1,4 @@
-"""Servers on loopback: a stand-in for outside web services, a real S3 server, and an unreliable way to it."""
+"""Servers on loopback: a stand-in for web services, a real S3 server, and a relay that breaks connections to S3."""
 
 import os
 import signal
@@ -19,11 +19,15 @@ from botocore.exceptions import BotoCoreError, ClientError
 
 Request = namedtuple("Request", "path headers time")
 Reply = namedtuple("Reply", "status body headers cut", defaults=(b"", None, None))
-"""With `cut`, the connection drops after so many bytes of the body."""
+"""A reply for the stand-in to send. If `cut` is set, the connection drops after that many bytes of the body."""
 
 
 class StandIn(ThreadingHTTPServer):
-    """Serves `files` with ranges. A path's `faults` are served first, one for each request."""
+    """Serves the content in `files` by path, and supports range requests.
+
+    If `faults` lists faults for a path, each request takes the next fault until none is left. A fault is a `Reply`, or
+    the number of bytes after which to cut the file off.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -79,7 +83,7 @@ def free_ports(count):
 
 @contextmanager
 def seaweed(folder):
-    """Run SeaweedFS, and give its address and a client. It has the bucket `filings`."""
+    """Run SeaweedFS with a bucket named `filings`, and yield the server's address and a client."""
     names = [f"{part}.port{kind}" for part in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = ["weed", "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
@@ -109,7 +113,11 @@ def _has_bucket(client):
 
 
 class Relay(socketserver.ThreadingTCPServer):
-    """Passes connections on to a server. After `puts_left` writes to a table it cuts one off half-way, and is gone."""
+    """Passes connections on to a server.
+
+    The relay lets `puts_left` writes to `table` through, and cuts the next write off half-way. If `stays_gone` is set,
+    it then drops every connection until `mend` is called.
+    """
 
     daemon_threads = True
 
@@ -150,7 +158,7 @@ class _Relayed(socketserver.BaseRequestHandler):
 
 @contextmanager
 def running(command, log, **more):
-    """A process that is killed in the end, with all that it has started."""
+    """Start a process. When the block ends, kill the process and every process that it has started."""
     with log.open("ab") as file:
         process = subprocess.Popen(list(map(str, command)), stdout=file, stderr=file, start_new_session=True, **more)
     try:

@@ -1,4 +1,7 @@
-"""Fetch transcripts from Alpha Vantage. Its key is in every address and may be in a reply, so neither is ever shown."""
+"""Fetch transcripts of earnings calls from Alpha Vantage.
+
+The API key is part of every URL and may be repeated in a reply, so no URL or raw reply is ever shown.
+"""
 
 import json
 import logging
@@ -20,19 +23,22 @@ from finsig.progress import Progress
 
 _FOLDER = f"{RAW}/calls/alpha-vantage"
 _EMPTY = "_finsig/alpha-vantage-empty.json"
-"""For each call that the service did not have, the day on which it was last asked."""
+"""This file records, for each call that Alpha Vantage did not have, the day on which it was last requested."""
 _FIRST_YEAR = 2010
 _SETTLED_AFTER = timedelta(days=270)
-"""So long after a quarter's nominal end, a transcript that is missing will stay so."""
+"""A transcript that is still missing this long after its quarter's nominal end is taken to be missing for good."""
 
 
 def periods(years: range | None) -> list[Period]:
-    """Those of the years, or else the recent ones. A fiscal year may run up to a year ahead of the calendar."""
+    """List the fiscal quarters of `years` whose calls may have been held, or the recent quarters if `years` is None.
+
+    Next year's quarters can be recent too, because a fiscal year may run up to a year ahead of the calendar.
+    """
     day = today()
     wanted = years or range(day.year - 1, day.year + 2)
-    listed = [Period(year, quarter) for year in wanted for quarter in (1, 2, 3, 4) if year >= _FIRST_YEAR]
-    possible = [one for one in listed if one.may_be_reported_on(day) or _nominal_end(one) < day]
-    return possible if years else [one for one in possible if day - _nominal_end(one) < _SETTLED_AFTER]
+    quarters = [Period(year, quarter) for year in wanted for quarter in (1, 2, 3, 4) if year >= _FIRST_YEAR]
+    possible = [period for period in quarters if period.may_be_reported_on(day) or _nominal_end(period) < day]
+    return possible if years else [period for period in possible if day - _nominal_end(period) < _SETTLED_AFTER]
 
 
 def _nominal_end(period: Period) -> date:
@@ -49,10 +55,14 @@ def require_key(settings: Settings) -> str:
 def fetch_alpha_vantage(
     lake: Lake, settings: Settings, tickers: Sequence[str], asked: Sequence[Period], progress: Progress
 ) -> Fetched:
-    """Requests are few and dear, so none is made for what is held, or was found missing today or for good."""
-    if bad := [one for one in tickers if not as_ticker(one)]:
-        raise FinsigError(f"{bad[0]!r} is not a ticker")
-    logging.getLogger("httpx").setLevel(logging.WARNING)  # It logs each address.
+    """Fetch each ticker's call for each of the quarters in `asked`.
+
+    Alpha Vantage allows few requests. So a call is not requested if it is already in the lake, if it was found missing
+    today, or if it is missing for good.
+    """
+    if invalid := [ticker for ticker in tickers if not as_ticker(ticker)]:
+        raise FinsigError(f"{invalid[0]!r} is not a ticker")
+    logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO, httpx logs every URL, and so the API key.
     held, empty = set(lake.store.keys(f"{_FOLDER}/*/*.json")), json.loads(lake.store.read(_EMPTY) or b"{}")
     wanted = list(dict.fromkeys((str(as_ticker(ticker)), period) for ticker in tickers for period in sorted(asked)))
     fetched, exhausted = Fetched(), set[str]()
@@ -73,13 +83,16 @@ def fetch_alpha_vantage(
                 except Unavailable as failure:
                     fetched.failures.append(f"{name}: {failure}")
             if empty.get(name) == today().isoformat() and _nominal_end(period) > today():
-                exhausted.add(ticker)  # Its later quarters are still to come, too.
+                exhausted.add(ticker)  # This call is yet to be held, so the ticker's later calls are too.
             advance(1)
     return fetched
 
 
 def _ask(client: httpx.Client, settings: Settings, ticker: str, period: Period) -> bytes | None:
-    """The transcript, with nothing else that the reply held. None if the service has none."""
+    """Request one call, and return its transcript as JSON, or None if Alpha Vantage does not have it.
+
+    Only the symbol, the quarter and the turns are returned, because the rest of the reply may contain the API key.
+    """
     key = require_key(settings)
     query = {"function": "EARNINGS_CALL_TRANSCRIPT", "symbol": ticker, "quarter": str(period), "apikey": key}
     time.sleep(1 / settings.alpha_vantage_rate)

@@ -1,4 +1,4 @@
-"""One budget of requests to EDGAR for all threads, processes and machines that share a lake."""
+"""A rate limit on requests to EDGAR. It is kept in the lake, so all threads, processes and machines share it."""
 
 import json
 import math
@@ -11,11 +11,11 @@ from finsig.lake.store import Store
 
 _KEY = "_finsig/edgar-budget.json"
 _BAN = 600
-"""Seconds for which EDGAR refuses a client. Any request in that time prolongs it."""
+"""The number of seconds for which EDGAR bans a client. Any request during the ban prolongs it."""
 
 
 class Refused(Outage):
-    """EDGAR has refused a request, so no more may be sent."""
+    """EDGAR has refused a request, so no more requests may be sent until the ban is over."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,11 @@ class Budget:
     per_second: float
 
     def wait_for_turn(self) -> None:
-        """Return when a request may go out. A turn is taken only once it is due, so late ones never bunch up."""
+        """Block until a request may be sent, or raise `Refused` during a ban.
+
+        Turns are not reserved ahead. A caller takes a turn only once it is due, so callers that wake late never send
+        their requests in a burst.
+        """
         while True:
             state, write = self._read()
             now = time.time()
@@ -43,6 +47,7 @@ class Budget:
                 return
 
     def note_refusal(self, retry_after: float) -> Refused:
+        """Record a ban for every fetch into the lake to see, and return the error to raise."""
         while True:
             state, write = self._read()
             state = replace(state, refused_until=max(state.refused_until, time.time() + max(_BAN, retry_after)))
@@ -50,7 +55,10 @@ class Budget:
                 return _refused(state)
 
     def _read(self) -> tuple[_State, Callable[[_State], bool]]:
-        """The state, and a function that replaces it unless someone else has."""
+        """Return the shared state, and a function that writes a new state.
+
+        The function writes nothing and returns False if someone else has changed the state since it was read.
+        """
         with self.store.open(_KEY) as (file, version):
             state = _State(**json.load(file)) if file else _State()
         return state, lambda new: self.store.replace(_KEY, json.dumps(asdict(new)).encode(), version)

@@ -1,4 +1,8 @@
-"""Fetch the tables of a Hugging Face data set of calls."""
+"""Fetch the tables of a Hugging Face data set of earnings calls.
+
+This module does not use `huggingface_hub`. That library discards a partial download, so a later fetch could not resume
+it, and it sends the token to whatever host a listing names for its next page.
+"""
 
 import hashlib
 import os
@@ -23,21 +27,25 @@ _TABLES = (".parquet", ".jsonl", ".csv", ".tsv")
 
 
 def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress) -> Fetched:
-    """A receipt holds each file's hash, so one that changes is fetched again and replaces itself."""
+    """Fetch every table of the data set that is not already in the lake in its current version.
+
+    A receipt in the lake records the hash of each fetched file. If the hub lists another hash, the file is fetched
+    again and replaces the old version.
+    """
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
         raise FinsigError(f"{name!r} is not a data set's name, such as kurry/sp500_earnings_transcripts")
     headers = {"Authorization": f"Bearer {token}"} if (token := os.environ.get("HF_TOKEN", "").strip()) else {}
-    files = [one for one in _listing(settings, name, headers) if one["path"].lower().endswith(_TABLES)]
+    files = [file for file in _listing(settings, name, headers) if file["path"].lower().endswith(_TABLES)]
     if not files:
         raise FinsigError(f"the data set {name} has no table: none of its files ends in {', '.join(_TABLES)}")
     fetched = Fetched()
     for file in files:
-        path, content = PurePosixPath(file["path"]), file.get("lfs", file)["oid"]
+        path, checksum = PurePosixPath(file["path"]), file.get("lfs", file)["oid"]
         safe_name = re.sub(r"[^\w.-]", "_", path.name, flags=re.ASCII).lstrip(".")
         key = f"{RAW}/calls/datasets/{name}/{fingerprint(str(path))[:8]}/{safe_name}"
         receipt = f"_finsig/receipts/{fingerprint(key)}"
-        with lake.store.partial(fingerprint(key, content)) as part:
-            if lake.store.read(receipt) == content.encode() and lake.store.exists(key):
+        with lake.store.partial(fingerprint(key, checksum)) as part:
+            if lake.store.read(receipt) == checksum.encode() and lake.store.exists(key):
                 fetched.held += 1
                 continue
             address = f"{settings.hub_url.rstrip('/')}/datasets/{name}/resolve/main/{quote(str(path))}"
@@ -49,12 +57,13 @@ def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress)
                 continue
             lake.store.delete(key)
             lake.store.adopt(key, part)
-            lake.store.write(receipt, content.encode())
+            lake.store.write(receipt, checksum.encode())
         fetched.new += 1
     return fetched
 
 
 def _listing(settings: Settings, name: str, headers: Mapping[str, str]) -> Iterator[dict[str, Any]]:
+    """List the data set's files. The headers hold the token, so a link to a next page is followed only on the hub."""
     host = settings.hub_url.rstrip("/")
     address: str | None = f"{host}/api/datasets/{name}/tree/main?recursive=true"
     while address and address.startswith(f"{host}/"):
@@ -62,7 +71,7 @@ def _listing(settings: Settings, name: str, headers: Mapping[str, str]) -> Itera
             reply = httpx.get(address, headers=headers, follow_redirects=True, timeout=60)
             if reply.status_code in (401, 403, 404):
                 raise FinsigError(f"there is no data set named {name}, or it is private and needs HF_TOKEN")
-            files = [one for one in reply.raise_for_status().json() if one["type"] == "file"]
+            files = [entry for entry in reply.raise_for_status().json() if entry["type"] == "file"]
         except (httpx.HTTPError, ValueError, LookupError, TypeError) as error:
             raise Outage(f"cannot list the data set {name} ({type(error).__name__})") from None
         yield from files
@@ -70,10 +79,13 @@ def _listing(settings: Settings, name: str, headers: Mapping[str, str]) -> Itera
 
 
 def _verify(part: Path, listed: Mapping[str, Any]) -> None:
-    """The listing gives a large file's SHA-256, and a small one's hash as git has it."""
-    start = hashlib.sha256() if "lfs" in listed else hashlib.sha1(b"blob %d\0" % listed["size"])
+    """Check a download against the hash in the hub's listing, and delete the download if the hash differs.
+
+    The hub lists the SHA-256 of a large file, which it keeps in Git LFS, and git's blob hash of any other file.
+    """
+    hasher = hashlib.sha256() if "lfs" in listed else hashlib.sha1(b"blob %d\0" % listed["size"])
     with part.open("rb") as file:
-        digest = hashlib.file_digest(file, lambda: start).hexdigest()
+        digest = hashlib.file_digest(file, lambda: hasher).hexdigest()
     if digest != listed.get("lfs", listed)["oid"]:
         part.unlink()
         raise Unavailable("the download does not have the listed checksum, and was discarded")

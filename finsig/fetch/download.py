@@ -1,4 +1,4 @@
-"""A long download, which resumes where it broke off."""
+"""Download a large file, and resume where an earlier attempt broke off."""
 
 from pathlib import Path
 
@@ -11,16 +11,17 @@ _MB = 1_000_000
 
 
 def download(remote: Remote, part: Path, settings: Settings, progress: Progress) -> str:
-    """Complete the part on disk, and give the file's name."""
+    """Download the remote file to `part`, resuming after any bytes already there, and return the file's name."""
     return retrying(settings.retry_pause)(_attempt, remote, part, progress)
 
 
 def _attempt(remote: Remote, part: Path, progress: Progress) -> str:
-    version = part.with_suffix(".version")
-    earlier = version.read_text() if version.exists() else ""
-    with part.open("ab") as file, remote.open(file.tell(), earlier) as stream:
+    """Try the download once. A file beside `part` records which version of the remote file the bytes came from."""
+    version_file = part.with_suffix(".version")
+    earlier_version = version_file.read_text() if version_file.exists() else ""
+    with part.open("ab") as file, remote.open(file.tell(), earlier_version) as stream:
         file.truncate(stream.offset)
-        version.write_text(stream.version)
+        version_file.write_text(stream.version)
         size = stream.offset
         with progress(f"{stream.name} (MB)", (stream.size or 0) // _MB) as advance:
             advance(size // _MB)
@@ -30,5 +31,5 @@ def _attempt(remote: Remote, part: Path, progress: Progress) -> str:
                 size += len(chunk)
     if stream.size is not None and size != stream.size:
         raise Interrupted(f"the download stopped at {size:,} of {stream.size:,} bytes")
-    version.unlink()
+    version_file.unlink()
     return stream.name

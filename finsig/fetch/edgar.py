@@ -11,7 +11,7 @@ from functools import partial
 from finsig.config.settings import Settings
 from finsig.fetch import edgar_listings as listings
 from finsig.fetch.edgar_client import EdgarClient, Missing
-from finsig.fetch.edgar_listings import Dates, Listed
+from finsig.fetch.edgar_listings import Dates, ListedReport
 from finsig.fetch.outcome import Fetched, Unavailable
 from finsig.filings.reading.identity import ACCESSION, NEW_YORK
 from finsig.filings.tables import FILING_CATALOGUE
@@ -29,10 +29,14 @@ def today() -> date:
 
 
 def fetch_edgar(lake: Lake, settings: Settings, companies: Sequence[str], dates: Dates, progress: Progress) -> Fetched:
-    """The annual reports that these companies, or else all, filed in these dates, with their priors."""
+    """Fetch the annual reports that the companies filed within the dates. No companies means every company.
+
+    Each company's prior report, which is its last original report before the dates, is fetched too, unless the lake
+    already has its text.
+    """
     fetched = Fetched()
     with closing(EdgarClient(lake.store, settings)) as client:
-        listed: list[Listed] = []
+        listed: list[ListedReport] = []
         for listing in _listings(client, lake, companies, dates):
             try:
                 listed += listing()
@@ -40,7 +44,7 @@ def fetch_edgar(lake: Lake, settings: Settings, companies: Sequence[str], dates:
                 fetched.failures.append(str(failure))
         asked, priors = listings.choose(listed, dates)
         in_lake = _found_in_lake(lake) if priors else set()
-        missing_priors = [one for one in priors if (one.cik, one.accession) not in in_lake]
+        missing_priors = [prior for prior in priors if (prior.cik, prior.accession) not in in_lake]
         fetched.held += len(priors) - len(missing_priors)
         fetched.add(_download_all(client, lake, asked + missing_priors, progress))
     return fetched
@@ -48,37 +52,37 @@ def fetch_edgar(lake: Lake, settings: Settings, companies: Sequence[str], dates:
 
 def _listings(
     client: EdgarClient, lake: Lake, companies: Sequence[str], dates: Dates
-) -> list[Callable[[], list[Listed]]]:
+) -> list[Callable[[], list[ListedReport]]]:
     if companies:
         ciks = listings.ciks_of(client, lake.store, companies)
         return [partial(listings.of_company, client, cik, dates.with_priors) for cik in ciks]
 
-    def of_quarter(quarter: Dates) -> list[Listed]:
+    def of_quarter(quarter: Dates) -> list[ListedReport]:
         try:
             return listings.of_quarter(client, lake.store, quarter, today())
         except Missing:
             if quarter.last < dates.first:
-                return []  # Nobody asked for it: it could only have held priors.
+                return []  # The user did not ask for this quarter. It was searched only for prior reports.
             raise
 
     return [partial(of_quarter, quarter) for quarter in listings.quarters(dates.with_priors)]
 
 
 def _found_in_lake(lake: Lake) -> set[tuple[int, str]]:
-    """The filings whose text some source has already given."""
+    """Return the CIK and accession number of every filing whose text the lake already has, from any source."""
     columns = ["cik", "accession", "status"]
-    tables = (lake.read(FILING_CATALOGUE, one, columns).rows for one in lake.partitions(FILING_CATALOGUE))
+    tables = (lake.read(FILING_CATALOGUE, partition, columns).rows for partition in lake.partitions(FILING_CATALOGUE))
     return {(row["cik"], row["accession"]) for rows in tables for row in rows.to_pylist() if row["status"] == "found"}
 
 
-def _download_all(client: EdgarClient, lake: Lake, wanted: Iterable[Listed], progress: Progress) -> Fetched:
+def _download_all(client: EdgarClient, lake: Lake, wanted: Iterable[ListedReport], progress: Progress) -> Fetched:
     held = {match[0]: key for key in lake.store.keys(f"{_FOLDER}/*/*.txt") if (match := ACCESSION.search(key))}
-    # Registrants that file together share one submission.
+    # Registrants that file together share one submission, which is downloaded once and linked for each registrant.
     by_accession = defaultdict(list)
-    for one in wanted:
-        by_accession[one.accession].append(one)
+    for report in wanted:
+        by_accession[report.accession].append(report)
 
-    def download(registrants: Sequence[Listed]) -> Fetched:
+    def download(registrants: Sequence[ListedReport]) -> Fetched:
         first = registrants[0]
         key = held.get(first.accession)
         outcome = Fetched(held=1) if key else Fetched(new=1)
@@ -89,8 +93,8 @@ def _download_all(client: EdgarClient, lake: Lake, wanted: Iterable[Listed], pro
             except Unavailable as failure:
                 return Fetched(failures=[str(failure)])
             lake.store.replace(key := _key(first), content, expected=None)
-        for one in registrants:
-            lake.store.link(key, _key(one))
+        for registrant in registrants:
+            lake.store.link(key, _key(registrant))
         return outcome
 
     fetched, pool = Fetched(), ThreadPoolExecutor(_DOWNLOADS)
@@ -104,8 +108,8 @@ def _download_all(client: EdgarClient, lake: Lake, wanted: Iterable[Listed], pro
     return fetched
 
 
-def _key(listed: Listed) -> str:
-    return f"{_FOLDER}/{listed.cik}/{listed.filed:%Y%m%d}_{listed.accession}.txt"
+def _key(report: ListedReport) -> str:
+    return f"{_FOLDER}/{report.cik}/{report.filed:%Y%m%d}_{report.accession}.txt"
 
 
 def _whole_submission(accession: str, content: bytes) -> bytes:

@@ -1,4 +1,4 @@
-"""Requests to EDGAR, by its rules: within the budget, naming a contact, and none after a refusal."""
+"""A client that follows EDGAR's rules: it keeps to the rate limit, names a contact, and stops after a refusal."""
 
 import re
 from collections.abc import Callable
@@ -43,7 +43,11 @@ class EdgarClient:
         self._http.close()
 
     def get(self, path: str, parse: Callable[[bytes], T]) -> T:
-        """The reply as `parse` reads it. EDGAR may answer 200 with an error page, which `parse` must reject."""
+        """Request a path from EDGAR, and return what `parse` makes of the reply's body.
+
+        EDGAR may send an error page with status 200. `parse` must raise an error for such a page, so that the request
+        is retried or the refusal is noticed.
+        """
         host = self._settings.edgar_data_url if path.startswith("/submissions/") else self._settings.edgar_url
         return retrying(self._settings.retry_pause)(self._attempt, host.rstrip("/") + path, parse)
 

@@ -1,4 +1,4 @@
-"""Which annual reports EDGAR has: by company from the submissions API, by date from the quarterly indexes."""
+"""List the annual reports on EDGAR: by company from the submissions API, or by date from the quarterly indexes."""
 
 import json
 import re
@@ -17,14 +17,17 @@ from finsig.text.decoding import decode
 
 FIRST_DAY = date(1993, 1, 1)
 _LOOK_BACK = timedelta(days=550)
-"""How long before a filing its prior is looked for: a year, and half a year for late filers."""
+"""How far back to look for a filing's prior report: a year, plus half a year for companies that file late."""
 _INDEX_SETTLES = timedelta(days=14)
+"""How long after a quarter's end its index is taken to be final."""
 _INDEX_LINE = re.compile(r"(\d+)\|.*\|([^|]+)\|([\d-]{8,10})\|edgar/data/\d+/(\d{10}-\d\d-\d{6})\.txt")
 _PAGE_NAME = re.compile(r"[\w-]+\.json")
 
 
 @dataclass(frozen=True, order=True)
-class Listed:
+class ListedReport:
+    """An annual report, or an amendment to an annual report, as EDGAR lists it."""
+
     cik: int
     filed: date
     accession: str
@@ -33,7 +36,7 @@ class Listed:
 
 @dataclass(frozen=True)
 class Dates:
-    """Filing dates, both ends included."""
+    """A range of filing dates that includes both ends."""
 
     first: date
     last: date
@@ -43,25 +46,30 @@ class Dates:
 
     @property
     def with_priors(self) -> "Dates":
+        """The range, extended back far enough to include the prior reports."""
         return Dates(max(max(self.first, FIRST_DAY) - _LOOK_BACK, FIRST_DAY), self.last)
 
 
-def choose(listed: Iterable[Listed], dates: Dates) -> tuple[list[Listed], list[Listed]]:
-    """The reports filed in these dates, and each company's last original before them."""
+def choose(listed: Iterable[ListedReport], dates: Dates) -> tuple[list[ListedReport], list[ListedReport]]:
+    """Return the reports that were filed within the dates, and the prior reports to compare them with.
+
+    A company has a prior report only if it filed an original report, not just an amendment, within the dates. The prior
+    report is the company's last original in the 550 days before the dates.
+    """
     by_company = defaultdict(list)
-    for one in sorted(set(listed)):
-        by_company[one.cik].append(one)
+    for report in sorted(set(listed)):
+        by_company[report.cik].append(report)
     asked, priors = [], []
     for reports in by_company.values():
-        asked += [one for one in reports if one.filed in dates]
-        originals = [one for one in reports if not is_amendment(one.form)]
-        if any(one.filed in dates for one in originals):
-            priors += [one for one in originals if dates.with_priors.first <= one.filed < dates.first][-1:]
+        asked += [report for report in reports if report.filed in dates]
+        originals = [report for report in reports if not is_amendment(report.form)]
+        if any(report.filed in dates for report in originals):
+            priors += [report for report in originals if dates.with_priors.first <= report.filed < dates.first][-1:]
     return asked, priors
 
 
 def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list[int]:
-    """The CIK of each company, given as a CIK or a ticker."""
+    """Return the sorted CIKs of the companies, each of which is given as a CIK or as a ticker."""
     tickers = {name: re.sub(r"[./]", "-", name.upper()) for name in companies if not name.isdecimal()}
     known = fetch_tickers(client, store) if tickers else {}
     if unknown := [name for name, ticker in tickers.items() if ticker not in known]:
@@ -70,17 +78,24 @@ def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list
 
 
 def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, int]:
-    """The list is kept in the lake, where `filing_changes` and the report look tickers up."""
+    """Fetch SEC's list of tickers, and return the CIK of each ticker.
+
+    The list is also saved in the lake, where `filing_changes` and the report look tickers up.
+    """
     known, content = client.get("/files/company_tickers.json", lambda reply: (parse_tickers(reply), reply))
     if store.read(IN_LAKE) != content:
         store.write(IN_LAKE, content)
     return known
 
 
-def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[Listed]:
-    """The API holds a company's latest filings, and names the pages that hold older ones."""
+def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[ListedReport]:
+    """List a company's annual reports from the submissions API. Some may lie outside the dates.
 
-    def parse_first(content: bytes) -> tuple[list[Listed], list[str]]:
+    The first reply holds the company's latest filings, and names the pages that hold older filings. Only the pages that
+    overlap the dates are requested.
+    """
+
+    def parse_first(content: bytes) -> tuple[list[ListedReport], list[str]]:
         filings = json.loads(content)["filings"]
         pages = [
             page["name"]
@@ -97,10 +112,10 @@ def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[Listed]:
     return listed
 
 
-def _annual(cik: int, columns: Mapping[str, Any]) -> Iterator[Listed]:
+def _annual(cik: int, columns: Mapping[str, Any]) -> Iterator[ListedReport]:
     for form, filed, accession in zip(columns["form"], columns["filingDate"], columns["accessionNumber"], strict=True):
         if is_annual(form) and ACCESSION.fullmatch(accession):
-            yield Listed(cik, date.fromisoformat(filed), accession, form_name(form))
+            yield ListedReport(cik, date.fromisoformat(filed), accession, form_name(form))
 
 
 def quarters(dates: Dates) -> Iterator[Dates]:
@@ -112,8 +127,12 @@ def quarters(dates: Dates) -> Iterator[Dates]:
                 yield quarter
 
 
-def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -> list[Listed]:
-    """A quarter's annual reports. Once the quarter is over, their lines are kept and not asked for again."""
+def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -> list[ListedReport]:
+    """List the annual reports in a quarter's index.
+
+    Once the quarter has been over for two weeks, the index's lines for annual reports are saved in the lake, and the
+    index is not requested again.
+    """
     name = f"{quarter.first.year}/QTR{quarter.last.month // 3}/master.idx"
     key = f"_finsig/edgar-index/{name}"
     with store.open(key) as (file, _):
@@ -122,12 +141,12 @@ def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -
         lines = client.get(f"/Archives/edgar/full-index/{name}", _annual_lines) if kept is None else kept
     except Missing:
         if today - quarter.first < timedelta(days=5):
-            return []  # The index appears with the quarter's first business day.
+            return []  # EDGAR has no index for a quarter until the quarter's first business day.
         raise
     if kept is None and today - quarter.last > _INDEX_SETTLES:
         store.replace(key, "\n".join(lines).encode(), expected=None)
     rows = filter(None, map(_INDEX_LINE.fullmatch, lines))
-    return [Listed(int(row[1]), date.fromisoformat(row[3]), row[4], form_name(row[2])) for row in rows]
+    return [ListedReport(int(row[1]), date.fromisoformat(row[3]), row[4], form_name(row[2])) for row in rows]
 
 
 def _annual_lines(content: bytes) -> list[str]:

@@ -1,4 +1,4 @@
-"""What a fetch came to, and the ways in which one download can fail."""
+"""The result of a fetch, and the ways in which a single download can fail."""
 
 from dataclasses import dataclass, field
 
@@ -10,15 +10,20 @@ ATTEMPTS = 4
 
 
 class Unavailable(FinsigError):
-    """One file could not be had. The others are still fetched."""
+    """One file could not be downloaded. The fetch goes on with the other files."""
 
 
 class Interrupted(Unavailable):
-    """A fault that may pass: a lost connection, a server's error, a reply that is cut short or wrong."""
+    """A download failed for a reason that may pass, so it is retried.
+
+    The connection was lost, the server reported an error, or the reply was cut short or wrong.
+    """
 
 
 @dataclass
 class Fetched:
+    """How many files were downloaded (`new`) or already in the lake (`held`), and a message for each failure."""
+
     new: int = 0
     held: int = 0
     failures: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""Files that lie in a folder, on S3, on a web server or on Google Drive, each readable from any offset."""
+"""Find files in a folder, on S3, on a web server or on Google Drive, and read them from any offset."""
 
 import html
 import re
@@ -27,9 +27,11 @@ _LINK = re.compile(r"""<a\s[^>]*href=["']([^"']+)["'][^>]*>(.*?)</a>""", re.S)
 
 @dataclass(frozen=True)
 class Stream:
+    """An open download."""
+
     name: str
     offset: int
-    """Where the chunks start: 0 if the file has changed, or if the server cannot resume."""
+    """The position in the file at which the chunks start. It is 0 if the file changed or the server cannot resume."""
     size: int | None
     version: str
     chunks: Iterator[bytes]
@@ -37,13 +39,18 @@ class Stream:
 
 @dataclass(frozen=True)
 class Remote:
+    """A file that can be downloaded."""
+
     address: str
-    """Tells it from any other, and holds no secret. With `version`, it is what is never fetched twice."""
+    """Identifies the file, and contains no secret. A file with the same address and version is never fetched twice."""
     name: str | None
-    """None if only the download tells."""
+    """The file's name, or None if the name is not known until the download starts."""
     version: str | None
     open: Callable[[int, str], AbstractContextManager[Stream]]
-    """From an offset, if the file still has the version that the earlier bytes came from."""
+    """Opens the file, given an offset and the version that the bytes before that offset came from.
+
+    The stream starts at the offset if the file still has that version, and at the beginning otherwise.
+    """
 
 
 def list_zips(source: str, settings: Settings) -> list[Remote]:
@@ -69,9 +76,9 @@ def _without_secrets(url: str) -> str:
 
 def _on_disk(source: Path) -> Iterator[Remote]:
     @contextmanager
-    def open_at(path: Path, version: str, offset: int, earlier: str) -> Iterator[Stream]:
+    def open_at(path: Path, version: str, offset: int, earlier_version: str) -> Iterator[Stream]:
         with path.open("rb") as file:
-            offset = file.seek(offset if earlier == version else 0)
+            offset = file.seek(offset if earlier_version == version else 0)
             yield Stream(path.name, offset, path.stat().st_size, version, iter(partial(file.read, _CHUNK), b""))
 
     for path in sorted(source.rglob("*")) if source.is_dir() else [source]:
@@ -84,10 +91,10 @@ def _on_s3(place: S3Path) -> Iterator[Remote]:
     from finsig.lake import s3
 
     @contextmanager
-    def open_at(file: S3Path, listed: s3.Listed, offset: int, earlier: str) -> Iterator[Stream]:
+    def open_at(file: S3Path, listed: s3.Listed, offset: int, earlier_version: str) -> Iterator[Stream]:
         try:
             with s3.open_object(file, listed.etag)[0] as opened:
-                offset = opened.seek(offset if earlier == listed.etag and offset < listed.size else 0)
+                offset = opened.seek(offset if earlier_version == listed.etag and offset < listed.size else 0)
                 chunks = iter(partial(opened.read, _S3_CHUNK), b"")
                 yield Stream(PurePosixPath(file.key).name, offset, listed.size, listed.etag, chunks)
         except FinsigError as error:
@@ -110,7 +117,7 @@ def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = 
     seen.add(identifier)
     parameters = {"id": identifier} | {key: query[key][0] for key in ["resourcekey"] if key in query}
     if "folder" not in (path[1] if path else url.path):
-        # `confirm` answers the page on which Drive warns that it cannot scan a large file for viruses.
+        # `confirm` skips the page on which Drive warns that it cannot scan a large file for viruses.
         parameters |= {"export": "download", "confirm": "t"}
         download = httpx.URL(f"{settings.drive_download_url}/download", params=parameters)
         yield Remote(f"Google Drive's file {identifier}", name, None, partial(_open_on_web, str(download)))
@@ -126,7 +133,11 @@ def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = 
 
 
 def on_web(url: str, name: str | None, headers: Mapping[str, str] | None = None) -> Remote:
-    """A query may name the file, but its signature changes from day to day, and any of it may be secret."""
+    """Describe the file at a URL.
+
+    The URL's query may be what identifies the file, but any of the query may be secret, so the address holds only a
+    hash of the query. The hash leaves out the parameters of a signature, which change from day to day.
+    """
     query = [(key, value) for key, value in parse_qsl(urlsplit(url).query) if not _SIGNATURE.search(key)]
     address = _without_secrets(url) + (f" #{fingerprint(query)}" if query else "")
     return Remote(address, name, None, partial(_open_on_web, url, more_headers=headers))
@@ -134,14 +145,14 @@ def on_web(url: str, name: str | None, headers: Mapping[str, str] | None = None)
 
 @contextmanager
 def _open_on_web(
-    url: str, offset: int, earlier: str, more_headers: Mapping[str, str] | None = None
+    url: str, offset: int, earlier_version: str, more_headers: Mapping[str, str] | None = None
 ) -> Iterator[Stream]:
     headers = {"Accept-Encoding": "identity", **(more_headers or {})}
     if offset:
-        headers |= {"Range": f"bytes={offset}-"} | ({"If-Range": earlier} if earlier else {})
+        headers |= {"Range": f"bytes={offset}-"} | ({"If-Range": earlier_version} if earlier_version else {})
     try:
         with httpx.stream("GET", url, headers=headers, follow_redirects=True, timeout=60) as reply:
-            if reply.status_code == 416:  # The part on disk is as long as the file, or longer: start again.
+            if reply.status_code == 416:  # The partial download is at least as long as the file, so start again.
                 with _open_on_web(url, 0, "", more_headers) as stream:
                     yield stream
             else:

@@ -1,4 +1,4 @@
-"""Fetch SRAF's zips. They stay zipped: a run reads the annual reports straight from them."""
+"""Fetch SRAF's zips of filings. They are never unpacked, because a run reads the annual reports straight from them."""
 
 import re
 import zipfile
@@ -30,7 +30,10 @@ def fetch_sraf(lake: Lake, settings: Settings, sources: Sequence[str], progress:
 
 
 def _holds_years(name: str | None, years: range | None) -> bool:
-    """Whether a zip may hold these years or the one before them, going by its name."""
+    """Return whether a zip's name suggests that it holds filings of `years`, or of the year before `years`.
+
+    Every zip passes if `years` is None, and so does a zip with no years in its name.
+    """
     span = _YEARS_IN_NAME.search(name or "")
     return not (span and years) or (int(span[1]) < years.stop and years.start - 1 <= int(span[2] or span[1]))
 
@@ -42,7 +45,8 @@ def _fetch(remote: Remote, lake: Lake, settings: Settings, progress: Progress) -
             if file and lake.store.exists(file.read().decode()):
                 return Fetched(held=1)
         name = download(remote, part, settings, progress)
-        # Named for its content, the same zip from two places is kept once, and no zip overwrites another.
+        # The key includes a hash of the content. So a zip that is fetched from two places is stored once,
+        # and different zips with the same name do not overwrite each other.
         stem = re.sub(r"[^\w-]", "_", PurePosixPath(name).stem, flags=re.ASCII)[:100]
         key = f"{RAW}/sraf/{stem}.{_verify(part)}.zip"
         lake.store.adopt(key, part)
@@ -51,7 +55,7 @@ def _fetch(remote: Remote, lake: Lake, settings: Settings, progress: Progress) -
 
 
 def _verify(part: Path) -> str:
-    """Check every member against its CRC, and give a hash of the zip's content."""
+    """Check every member of the zip against its CRC, and return a hash of the content. A damaged zip is deleted."""
     try:
         with zipfile.ZipFile(part) as archive:
             if (damaged := archive.testzip()) is None:

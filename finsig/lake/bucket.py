@@ -1,4 +1,4 @@
-"""A store on S3. One conditional PUT replaces a file, so nothing is staged there."""
+"""A store on S3. A single conditional PUT replaces a file atomically, so files need no staging."""
 
 import hashlib
 from collections.abc import Iterator
@@ -26,14 +26,15 @@ class BucketStore(Store):
     root: S3Path
 
     def versions(self, pattern: str) -> dict[str, str]:
-        listed = s3.listing(self.root, self.root.prefix + pattern.partition("*")[0])
-        etags = {one.key.removeprefix(self.root.prefix): one.etag for one in listed}
+        entries = s3.listing(self.root, self.root.prefix + pattern.partition("*")[0])
+        etags = {entry.key.removeprefix(self.root.prefix): entry.etag for entry in entries}
         depth = pattern.count("/")
         return {key: etags[key] for key in sorted(etags) if key.count("/") == depth and fnmatchcase(key, pattern)}
 
     def exists(self, key: str) -> bool:
-        whole = self.root.prefix + key
-        return any(one.key == whole or one.key.startswith(f"{whole}/") for one in s3.listing(self.root, whole))
+        full_key = self.root.prefix + key
+        entries = s3.listing(self.root, full_key)
+        return any(entry.key == full_key or entry.key.startswith(f"{full_key}/") for entry in entries)
 
     @contextmanager
     def open(self, key: str) -> Iterator[tuple[BinaryIO | None, Version]]:
@@ -53,7 +54,8 @@ class BucketStore(Store):
             try:
                 self._client.put_object(**self._object(key), Body=bytes(data), **condition)
             except ClientError as error:
-                # 409 is a race with a write that is still under way. With If-Match, a deleted file gives 404.
+                # Another writer came first. S3 answers 412 if that write is done, 409 if it is still under way,
+                # and 404 (NoSuchKey) if the file that If-Match expects has been deleted.
                 if s3.status_of(error) in (409, 412) or error.response["Error"].get("Code") == "NoSuchKey":
                     return False
                 raise
@@ -78,7 +80,10 @@ class BucketStore(Store):
         finished.unlink()
 
     def tidy(self) -> None:
-        """Large downloads go up in parts, which S3 keeps and bills until the upload is called off."""
+        """Abort the multipart uploads of raw files that were started more than a day ago.
+
+        A large file is uploaded in parts, and S3 keeps and bills the parts until the upload is completed or aborted.
+        """
         with s3.reaching(self.root):
             try:
                 reply = self._client.list_multipart_uploads(Bucket=self.root.bucket, Prefix=f"{self.root.prefix}_raw/")
@@ -87,7 +92,8 @@ class BucketStore(Store):
                         request = {"Bucket": self.root.bucket, "Key": upload["Key"], "UploadId": upload["UploadId"]}
                         self._client.abort_multipart_upload(**request)
             except ClientError as error:
-                if s3.status_of(error) not in (403, 404):  # A policy may leave this to the bucket's lifecycle rule.
+                # A policy may forbid these requests, and leave the cleaning up to the bucket's lifecycle rule.
+                if s3.status_of(error) not in (403, 404):
                     raise
 
     def _object(self, key: str) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""A store on local or shared disk. A file is staged, and then renamed into place under a lock."""
+"""A store on a local or shared disk. A file is written in a staging folder, then renamed into place under a lock."""
 
 import fcntl
 import os
@@ -19,11 +19,11 @@ class DiskStore(Store):
     root: Path
 
     def versions(self, pattern: str) -> dict[str, str]:
-        found = {}
+        versions = {}
         for path in sorted(self.root.glob(pattern)):
             with suppress(FileNotFoundError):
-                found[path.relative_to(self.root).as_posix()] = _version(path.stat())
-        return found
+                versions[path.relative_to(self.root).as_posix()] = _version(path.stat())
+        return versions
 
     def exists(self, key: str) -> bool:
         return (self.root / key).exists()
@@ -55,7 +55,10 @@ class DiskStore(Store):
 
     @contextmanager
     def _staged(self) -> Iterator[tuple[Path, BinaryIO]]:
-        """A new file that its writer keeps locked. The system frees the lock if the writer is killed."""
+        """Create a file in the staging folder, and keep it locked while it is in use.
+
+        The operating system frees the lock if the writer is killed, which is how `tidy` knows an abandoned file.
+        """
         path = self._staging / uuid.uuid4().hex
         self._staging.mkdir(parents=True, exist_ok=True)
         with self._lock():

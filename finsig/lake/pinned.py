@@ -1,4 +1,7 @@
-"""A lake's files on S3 for DuckDB, whose own reader is an extension that it would have to download."""
+"""A file system through which DuckDB reads a lake on S3.
+
+DuckDB's reader for S3 is an extension, which DuckDB would have to download.
+"""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -11,7 +14,7 @@ from finsig.lake import s3
 
 
 class PinnedFiles(AbstractFileSystem):
-    """Each file in the version that was listed. Reading one that has been replaced since fails."""
+    """Serves each file in the version that has the given ETag. Reading a file that has been replaced since fails."""
 
     protocol = "lake"
     cachable = False

@@ -1,4 +1,4 @@
-"""Reading from S3, with boto3's own chain of credentials."""
+"""List and read objects on S3. Credentials come from wherever boto3 usually looks for them."""
 
 import errno
 import io
@@ -24,11 +24,13 @@ from finsig.config.places import S3Path
 from finsig.errors import FinsigError, Outage, Replaced
 
 _TAIL = 1 << 18
-"""Fetched on opening. It holds a parquet file's footer, and the whole of a small file."""
+"""How many bytes at the end of an object are fetched on opening: enough for a parquet footer or a whole small file."""
 _READ_AHEAD = 1 << 18
 
 
 class Listed(NamedTuple):
+    """An object as a listing of its bucket describes it."""
+
     key: str
     size: int
     etag: str
@@ -40,7 +42,7 @@ def client(place: S3Path) -> Any:
 
 @cache
 def _client(endpoint: str | None, process: int) -> Any:
-    """One for each process: a forked worker must not share its parent's connections."""
+    """Make a client. The process id is in the cache's key, so a forked worker never shares its parent's connections."""
     config = Config(retries={"mode": "standard"}, connect_timeout=10, max_pool_connections=32)
     return boto3.session.Session().client("s3", endpoint_url=endpoint, config=config)
 
@@ -51,7 +53,7 @@ def status_of(error: ClientError) -> int:
 
 @contextmanager
 def reaching(place: S3Path) -> Iterator[None]:
-    """Tell a refusal, which the user must put right, from a fault that may pass."""
+    """Turn boto3's errors into `Outage` if the fault may pass, and into `FinsigError` if the user must put it right."""
     try:
         yield
     except (BotoCoreError, ClientError) as error:
@@ -66,16 +68,18 @@ def _is_lasting(error: Exception) -> bool:
 
 
 def listing(place: S3Path, prefix: str) -> Iterator[Listed]:
-    """The objects in the place's bucket whose keys start with `prefix`, but for markers of folders."""
+    """List the objects in the place's bucket whose keys start with `prefix`. Markers of folders are left out."""
     with reaching(place):
         for page in client(place).get_paginator("list_objects_v2").paginate(Bucket=place.bucket, Prefix=prefix):
-            found = (Listed(one["Key"], one["Size"], one["ETag"]) for one in page.get("Contents", ()))
-            yield from (one for one in found if not one.key.endswith("/"))
+            for entry in page.get("Contents", ()):
+                if not entry["Key"].endswith("/"):
+                    yield Listed(entry["Key"], entry["Size"], entry["ETag"])
 
 
 def objects(place: S3Path) -> list[Listed]:
-    """The object at the place, or those in its folder."""
-    return [one for one in listing(place, place.key) if one.key == place.key or one.key.startswith(place.prefix)]
+    """List the object that `place` names, or all the objects under `place` if it names a folder."""
+    entries = listing(place, place.key)
+    return [entry for entry in entries if entry.key == place.key or entry.key.startswith(place.prefix)]
 
 
 def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:
@@ -91,7 +95,7 @@ def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:
 class _ObjectFile(AbstractBufferedFile):
     """One version of an object, read with range requests.
 
-    Python's `BufferedReader` does the buffering. With fsspec's read-ahead cache, `readline` would make many requests.
+    fsspec's cache is turned off, because `open_object` wraps this file in a `BufferedReader`.
     """
 
     def __init__(self, place: S3Path, etag: str | None) -> None:
@@ -125,7 +129,7 @@ class _ObjectFile(AbstractBufferedFile):
                     raise Replaced(f"{self._place} was replaced while it was being read") from None
                 if missing:
                     raise FileNotFoundError(errno.ENOENT, "No such object", str(self._place)) from None
-                if status_of(error) == 416 and span:  # An empty object has no ranges.
+                if status_of(error) == 416 and span:  # S3 refuses every range of an empty object.
                     return self._get(None)
                 raise
             data, self.etag = reply["Body"].read(), reply["ETag"]

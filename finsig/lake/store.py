@@ -1,4 +1,4 @@
-"""Files under one root, each replaced whole or not at all. Only a store writes to a lake."""
+"""A store keeps the files under one root, and replaces each whole or not at all. Only a store writes to a lake."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from filelock import FileLock
 from finsig.config.places import Place
 
 Version = str | None
-"""Tells one content of a file from the next. None while there is no file."""
+"""A value that changes whenever a file's content does. It is None if the file does not exist."""
 
 
 class Store(ABC):
@@ -19,18 +19,21 @@ class Store(ABC):
 
     @abstractmethod
     def versions(self, pattern: str) -> dict[str, str]:
-        """The keys that match a glob pattern, in order, each with its version."""
+        """Return the version of every file whose key matches a glob pattern, in the order of the keys."""
 
     def keys(self, pattern: str) -> list[str]:
         return list(self.versions(pattern))
 
     @abstractmethod
     def exists(self, key: str) -> bool:
-        """Whether there is a file or a folder of that name."""
+        """Return whether a file or a folder has this key."""
 
     @abstractmethod
     def open(self, key: str) -> AbstractContextManager[tuple[BinaryIO | None, Version]]:
-        """One version of a file. If another replaces it, reads still give this one, or raise `Replaced`."""
+        """Open a file, and yield it with its version. Both are None if the file does not exist.
+
+        If the file is replaced while it is open, reads either still return the opened version or raise `Replaced`.
+        """
 
     def read(self, key: str) -> bytes | None:
         with self.open(key) as (file, _):
@@ -38,10 +41,13 @@ class Store(ABC):
 
     @abstractmethod
     def replace(self, key: str, data: bytes | memoryview, expected: Version) -> bool:
-        """Write the file, unless someone else has since `expected` was read. Says whether it did."""
+        """Write the file only if its version is still `expected`, and return whether it was written.
+
+        With `expected=None`, the file is written only if it does not exist.
+        """
 
     def write(self, key: str, data: bytes) -> None:
-        """Write the file, whatever it held."""
+        """Write the file, and overwrite any version that exists."""
         while True:
             with self.open(key) as (_, version):
                 if self.replace(key, data, version):
@@ -52,24 +58,27 @@ class Store(ABC):
 
     @abstractmethod
     def link(self, key: str, alias: str) -> None:
-        """Give a file that never changes a second key, unless that exists."""
+        """Make the file at `key` available at `alias` too, unless `alias` exists. The file must never change."""
 
     @abstractmethod
     def adopt(self, key: str, finished: Path) -> None:
-        """Move a finished download in, unless the key exists."""
+        """Move a finished download from local disk into the store. If the key exists, the download is discarded."""
 
     @abstractmethod
     def tidy(self) -> None:
-        """Remove what writers that were killed have left half written."""
+        """Remove the half-written files that killed writers have left behind."""
 
     @property
     @abstractmethod
     def _scratch(self) -> Path:
-        """A local folder that belongs to this lake."""
+        """The local folder that holds this lake's partial files."""
 
     @contextmanager
     def partial(self, name: str) -> Iterator[Path]:
-        """A local file for a long download or training. It outlives a crash, and one process at a time has it."""
+        """Yield a local path at which a long download or training run can keep its progress.
+
+        The file survives a crash, so that the work can resume. A lock lets only one process use the file at a time.
+        """
         self._scratch.mkdir(parents=True, exist_ok=True)
         path = self._scratch / f"{name}.part"
         with FileLock(path.with_suffix(".lock")):

@@ -7,7 +7,7 @@ from tests.servers import StandIn
 
 @pytest.fixture
 def server(monkeypatch, tmp_path):
-    """A loopback stand-in that every address of a service points to, and a lake to fetch into."""
+    """A stand-in server on loopback. The settings point to it for every service, and to an empty lake."""
     with StandIn() as stand_in:
         for name in (
             "EDGAR_URL",

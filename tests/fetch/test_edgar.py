@@ -24,16 +24,17 @@ def iso(filing):
 
 def columns(filings):
     return {
-        "accessionNumber": [one.accession for one in filings],
-        "filingDate": [iso(one) for one in filings],
-        "form": [one.form for one in filings],
+        "accessionNumber": [filing.accession for filing in filings],
+        "filingDate": [iso(filing) for filing in filings],
+        "form": [filing.form for filing in filings],
     }
 
 
 def publish_index(server, year, quarter, lines):
     head = "Description: Master Index\n\nCIK|Company Name|Form Type|Date Filed|Filename\n" + "-" * 80 + "\n"
     body = "".join(
-        f"{cik}|Caf\xe9 | Co|{one.form}|{iso(one)}|edgar/data/{cik}/{one.accession}.txt\n" for cik, one in lines
+        f"{cik}|Caf\xe9 | Co|{filing.form}|{iso(filing)}|edgar/data/{cik}/{filing.accession}.txt\n"
+        for cik, filing in lines
     )
     server.files[f"/Archives/edgar/full-index/{year}/QTR{quarter}/master.idx"] = (head + body).encode("latin-1")
 
@@ -48,7 +49,7 @@ def edgar(server):
         f"/submissions/{page['name']}": columns(REPORTS[:4]),
     }
     server.files |= {path: json.dumps(reply).encode() for path, reply in replies.items()}
-    server.files |= {address(one): one.submission()[1].encode() for one in [*REPORTS, quarterly]}
+    server.files |= {address(filing): filing.submission()[1].encode() for filing in [*REPORTS, quarterly]}
     return server
 
 
@@ -59,7 +60,7 @@ def years_held(raw):
 def test_fetch_and_run_give_signals_for_every_year_asked_for(finsig, edgar, raw, tmp_path):
     code, out, _ = finsig("fetch", "edgar", "--ticker", "lmp.b", "--years", "2023-2025")
     assert (code, out) == (0, "Fetched 4, already in the lake 0, failed 0.\n")
-    assert list(raw().values()) == [edgar.files[address(one)] for one in REPORTS[4:]]
+    assert list(raw().values()) == [edgar.files[address(filing)] for filing in REPORTS[4:]]
     assert all("desk@example.com" in request.headers["User-Agent"] for request in edgar.requests)
     assert finsig("run")[0] == 0
     assert rows(tmp_path / "lake", "signals", "filing_year") == [(2023,), (2024,), (2025,)]
@@ -95,8 +96,10 @@ def test_a_date_range_takes_every_annual_report_once_with_its_prior(finsig, edga
         assert finsig("fetch", "edgar", "--since", "2024-02-15", "--until", "2024-03-01")[0] == 0
     assert sorted(edgar.asked("/data/")) == [address(prior), address(asked)]
     assert len(edgar.asked("2024/QTR1")) == 1
-    own, joint = (next((tmp_path / f"lake/_raw/edgar/{cik}").glob("2024*")) for cik in (CIK, 9100777))
-    assert own.samefile(joint)
+    first_registrant, co_registrant = (
+        next((tmp_path / f"lake/_raw/edgar/{cik}").glob("2024*")) for cik in (CIK, 9100777)
+    )
+    assert first_registrant.samefile(co_registrant)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +146,7 @@ def test_processes_share_one_budget(edgar):
     for cik in (1, 2, 3):
         filings = [Filing(year, cik=cik) for year in range(2010, 2020)]
         edgar.files[f"/submissions/CIK{cik:010}.json"] = json.dumps({"filings": {"recent": columns(filings)}}).encode()
-        edgar.files |= {address(one): one.submission()[1].encode() for one in filings}
+        edgar.files |= {address(filing): filing.submission()[1].encode() for filing in filings}
     processes = [subprocess.Popen(["finsig", "fetch", "edgar", "--cik", cik]) for cik in "123"]
     assert [process.wait() for process in processes] == [0, 0, 0]
     times = sorted(request.time for request in edgar.requests)
