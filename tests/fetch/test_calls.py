@@ -4,8 +4,9 @@ import logging
 
 import pytest
 
+from finsig.fetch.outcome import ATTEMPTS
 from tests.lakes import rows
-from tests.servers import Reply
+from tests.servers import Reply, StandIn
 from tests.transcripts import Call, as_parquet
 
 KEY = "SECRET123"
@@ -18,7 +19,7 @@ def address(quarter):
 
 @pytest.fixture
 def service(server, monkeypatch, tmp_path, caplog):
-    """Alpha Vantage, with no third quarter. Whatever a test does, the key reaches neither the lake nor a log."""
+    """A stand-in for Alpha Vantage that lacks the third quarter. Checks that the key reaches no file and no log."""
     monkeypatch.setenv("FINSIG_ALPHA_VANTAGE_KEY", KEY)
     monkeypatch.setenv("FINSIG_ALPHA_VANTAGE_RATE", "1000")
     caplog.set_level(logging.DEBUG, "httpx")
@@ -119,3 +120,28 @@ def test_a_download_with_the_wrong_checksum_is_not_kept(finsig, server, raw):
         ["part_0.parquet"],
     )
     assert "no data set named wick/none" in finsig("fetch", "calls", "--dataset", "wick/none")[2]
+
+
+def test_the_download_of_a_data_set_resumes_in_a_later_fetch(finsig, server, raw):
+    publish(server, [Call()])
+    path = "/datasets/wick/calls/resolve/main/a.jsonl"
+    server.faults[path] = [10] * ATTEMPTS
+    assert (finsig("fetch", "calls", "--dataset", "wick/calls")[0], list(raw())) == (75, ["part_0.parquet"])
+    server.requests.clear()
+    assert finsig("fetch", "calls", "--dataset", "wick/calls")[0] == 0
+    ranges = [request.headers["Range"] for request in server.requests if request.path == path]
+    assert (ranges, raw()["a.jsonl"]) == ([f"bytes={10 * ATTEMPTS}-"], server.files[path])
+
+
+def test_the_token_goes_only_to_the_hub(finsig, server, raw, monkeypatch):
+    monkeypatch.setenv("HF_TOKEN", "dummy")
+    publish(server, [Call()])
+    path = "/datasets/wick/calls/resolve/main/a.jsonl"
+    with StandIn() as other_host:
+        other_host.files["/a.jsonl"] = server.files[path]
+        server.faults[path] = [Reply(302, headers={"Location": f"{other_host.url}/a.jsonl"})]
+        server.headers[f"{LISTING}&cursor=2"] = {"Link": f'<{other_host.url}/more>; rel="next"'}
+        finsig("fetch", "calls", "--dataset", "wick/calls")
+    assert raw()["a.jsonl"] == server.files[path]
+    assert {request.headers["Authorization"] for request in server.requests} == {"Bearer dummy"}
+    assert {request.headers["Authorization"] for request in other_host.requests} == {None}
