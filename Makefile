@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: install demo airflow test test-slow benchmark lint contracts constraints
+.PHONY: install demo airflow test test-real test-slow benchmark lint contracts constraints
 
 install: $(INSTALLED)
 
@@ -18,11 +18,16 @@ demo: $(INSTALLED)
 airflow: $(INSTALLED)
 	exec $(BIN)/python -m finsig.orchestration.local dags
 
+# The tests spend much time waiting for servers, so three processes suit two cores.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 
+test-real: $(INSTALLED)
+	$(BIN)/pytest --numprocesses 2 --dist loadscope -m 'real and not slow'
+
+# ARGS=tests/orchestration runs only some of them.
 test-slow: $(INSTALLED)
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow $(ARGS)
 
 # ARGS="rouge --companies 4" runs fewer or smaller ones.
 benchmark: $(INSTALLED)
@@ -34,7 +39,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-# schemas/, docs/tables.md and docs/settings.md, from their declarations.
+# Generate schemas/, jobs/, the DAGs' list of steps, docs/tables.md and docs/settings.md from their declarations.
 contracts: $(INSTALLED)
 	$(BIN)/python -m finsig.contracts
 

@@ -32,6 +32,7 @@ def main(
             "highlighting": lambda: parts.highlighting(corpus, trained()),
             "whole-run": lambda: runs.whole_run(corpus, trained()),
             "spark": lambda: runs.spark(corpus),
+            "small-job": lambda: runs.small_job(corpus),
             "scale": lambda: runs.scale(corpus),
             "long-section": lambda: runs.long_section(corpus),
         }

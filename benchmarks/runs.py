@@ -1,29 +1,33 @@
 """Whole runs: against the paper's recipe, against the same work without Spark, and at ten times the size."""
 
+import io
 import json
+import os
+import shutil
 import subprocess
 import sys
+import tarfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import chdir
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from random import Random
-
-import pyarrow as pa
+from statistics import median
+from unittest.mock import patch
 
 from benchmarks import parts, plain
 from benchmarks.corpus import Corpus, sentences, write_variant
 from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
 from finsig import pipeline
-from finsig.config.settings import Settings, load
-from finsig.engine import catalogue
-from finsig.engine.ingest import survey
-from finsig.engine.sources import Reader
-from finsig.engine.stage import Stage
+from finsig.config.settings import load
+from finsig.engine import runners
 from finsig.filings.subject import FILINGS
-from finsig.lake.lake import Lake, Partition
 
+_CHECKOUT, _FIRST_RELEASE = Path(__file__).parents[1], "4860520"
+_TURNS = 5
 _SAMPLED = 200
 _STARTERS = 30
 """Filings enough for each of two executors to load its libraries and its model."""
@@ -58,7 +62,7 @@ def _align_plainly(segments: Sequence[tuple[str, list[str]]]) -> Cost:
 
     from finsig.neural import hub
 
-    encoder = SentenceTransformer(hub.download(load().encoder))
+    encoder = SentenceTransformer(hub.download(load().filings.encoder))
     with metered() as cost:
         for segment in segments:
             plain.references(*segment)
@@ -69,32 +73,38 @@ def _align_plainly(segments: Sequence[tuple[str, list[str]]]) -> Cost:
 def spark(corpus: Corpus) -> Iterator[Figure]:
     few = write_variant(sorted(corpus.panel.iterdir())[:_STARTERS], 1, corpus.scratch / "few")
     on_spark, alone = (
-        isolated(_after_start_up, load(lake=corpus.scratch / name, filings=[corpus.panel]), few, name == "spark")
-        for name in ("spark", "alone")
+        isolated(_after_start_up, corpus.scratch / name, corpus.panel, few, master)
+        for name, master in (("spark", "local[*]"), ("alone", None))
     )
     yield Figure(
         "The Spark stages, against one process", f"{on_spark.cpu / alone.cpu:.2f} times the CPU", (on_spark, alone)
     )
 
 
-def _after_start_up(settings: Settings, few: Path, on_spark: bool) -> Cost:
-    work = (lambda chosen: pipeline.run(chosen, _ON_SPARK)) if on_spark else _in_one_process
-    work(load(lake=f"{settings.lake}-start-up", filings=[few]))
-    with metered() as cost:
-        work(settings)
+def _after_start_up(lake: Path, filings: Path, few: Path, master: str | None) -> Cost:
+    with patch.object(runners, "SMALL_JOB", sys.maxsize):
+        pipeline.run(load(lake=f"{lake}-start-up", filings=[few], master=master), _ON_SPARK)
+        with metered() as cost:
+            pipeline.run(load(lake=lake, filings=[filings], master=master), _ON_SPARK)
     return cost
 
 
-def _in_one_process(settings: Settings) -> None:
-    lake, rows = Lake.at(settings.lake, settings.buckets).create(), defaultdict(list)
-    with Reader(settings.max_megabytes, None) as reader:
-        for source, items in survey(FILINGS, lake, settings).unread:
-            for (row,) in catalogue.read(FILINGS, source, items, reader, lake, settings):
-                rows[Partition(row["year"], row["bucket"])].append(row)
-    for partition, own in rows.items():
-        catalogue.publish(lake, FILINGS.catalogue, partition, pa.Table.from_pylist(own, FILINGS.catalogue.schema))
-    stages: list[Stage] = [replace(stage, in_worker=True) for stage in _ON_SPARK]
-    pipeline.run(settings, stages)
+def small_job(corpus: Corpus) -> Iterator[Figure]:
+    """Two years of one company, beside the first release. The sides take turns, and the medians count."""
+    (folder := corpus.scratch / "two").mkdir()
+    for file in corpus.histories[len(corpus.histories) // 2][-2:]:
+        shutil.copy(file, folder)
+    code = {"now": _CHECKOUT, "released": corpus.scratch / "released"}
+    archive = subprocess.check_output(["git", "archive", _FIRST_RELEASE, "finsig"], cwd=_CHECKOUT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(code["released"], filter="data")
+    seconds = defaultdict(list)
+    for turn, name in product(range(_TURNS), code):
+        with chdir(code[name]), patch.dict(os.environ, PYTHONPATH=str(code[name])):
+            seconds[name].append(command("run", "--filings", folder, "--lake", f"{folder}-{name}-{turn}").wall)
+    now, released = (median(seconds[name]) for name in code)
+    result = f"{now:.1f} s on the clock against {released:.1f} s, or {now / released:.2f} of the time"
+    yield Figure(f"Two MD&As, against commit {_FIRST_RELEASE}", result)
 
 
 def scale(corpus: Corpus) -> Iterator[Figure]:

@@ -16,7 +16,7 @@ passwords = pathlib.Path(os.environ["AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORD
 passwords.touch(mode=0o600)
 passwords.write_text(json.dumps({"admin": os.environ["ADMIN_PASSWORD"]}))
 
-lake = settings.load().lake
+lake = settings.load().storage.lake
 for attempt in Retrying(stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True):
     with attempt:
         if lake.bucket not in [bucket["Name"] for bucket in s3.client(lake).list_buckets().get("Buckets", [])]:

@@ -18,6 +18,7 @@ os.environ |= {
     "DISABLE_SAFETENSORS_CONVERSION": "1",
 }
 
+__version__ = "0.2.0"
 __all__ = ["compare_texts", "open_lake", "read_filing"]
 
 _HOMES = {

@@ -1,3 +1,3 @@
-from finsig.cli import main
+from finsig.cli import console_script
 
-main()
+console_script()

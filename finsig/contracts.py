@@ -1,4 +1,4 @@
-"""The tables' contracts, the data dictionary and the list of settings. `make contracts` writes them."""
+"""Generate the files that follow from the declarations in the code. `make contracts` writes them."""
 
 import json
 from collections.abc import Iterator
@@ -7,55 +7,83 @@ from pathlib import Path
 import pyarrow as pa
 
 from finsig.calls import vocabulary as of_calls
-from finsig.config.settings import Settings
+from finsig.config.settings import GROUPS
+from finsig.engine.vocabulary import OUTCOMES
 from finsig.filings import vocabulary as of_filings
 from finsig.lake.schema import Column, Table
-from finsig.tables import TABLES
+from finsig.pipeline import STEPS
+from finsig.tables import PROBLEMS, TABLES
 
 _INTRODUCTION = """\
 # Tables
 
-<!-- Generated from finsig/lake/tables/ by `make contracts`. -->
+<!-- Generated from finsig/filings/tables.py, finsig/calls/tables.py and finsig/tables.py by `make contracts`. -->
 
-Each table is a folder of parquet files, `LAKE/TABLE/filing_year=2024/part-07.parquet`. Readers that know
-Hive partitioning add `filing_year` as a column; it is 0 where the year is unknown. The tables of calls have
-`fiscal_year` in its place. Offsets count
-characters and are end-exclusive. An unknown value is null. `schemas/` has the same as JSON.
+Each table is a folder of parquet files, such as `LAKE/signals/filing_year=2024/part-07.parquet`. A reader that knows
+Hive partitioning adds `filing_year` as a column, which is 0 where the year is unknown. The tables of calls have
+`fiscal_year` in its place. Offsets count characters and are end-exclusive. An unknown value is null. The folder
+`schemas/` describes the same tables in JSON.
 """
-
-
 _SETTINGS = """\
 # Settings
 
-<!-- Generated from finsig/settings.py by `make contracts`. -->
+<!-- Generated from finsig/config/ by `make contracts`. -->
 
-A setting comes from a flag, else from a variable (`FINSIG_LAKE` for `lake`), else from one TOML file: the one
-given by `--config` or `FINSIG_CONFIG`, or `finsig.toml` in the working folder. In a variable, write several
-paths as a JSON list.
+A setting comes from a flag, else from a variable (`FINSIG_LAKE` for `lake`), else from one TOML file. That file is
+the one given by `--config` or `FINSIG_CONFIG`, or else `finsig.toml` in the working folder. To give several paths in a
+variable, write them as a JSON list.
 
 ```toml
 lake = "/data/finsig"
 filings = ["/data/sraf"]
 items = "7,1A"
 ```
+"""
+_JOB = '''\
+"""spark-submit jobs/{step}.py [--lake PATH] [--years 2011-2018]"""
 
-| Setting | Default | Meaning |
-| --- | --- | --- |"""
+import sys
+
+from finsig.cli import main
+
+if __name__ == "__main__":
+    main(["step", "{step}", *sys.argv[1:]])
+'''
 
 
 def generated() -> dict[str, str]:
     """The content of each generated file, by its path in the checkout."""
-    files = {f"schemas/{name}.json": json.dumps(_contract(table), indent=2) + "\n" for name, table in TABLES.items()}
-    return files | {
+    return {
+        **{f"schemas/{name}.json": json.dumps(_contract(table), indent=2) + "\n" for name, table in TABLES.items()},
+        **{f"jobs/{step}.py": _JOB.format(step=step) for step, stages in STEPS.items() if not stages[0].in_worker},
+        "finsig/orchestration/steps.json": json.dumps(list(_steps()), indent=2) + "\n",
         "docs/tables.md": "\n".join([_INTRODUCTION, *_dictionary()]),
-        "docs/settings.md": "\n".join([_SETTINGS, *_settings(), ""]),
+        "docs/settings.md": "\n".join([_SETTINGS, *_settings()]),
     }
 
 
+def _steps() -> Iterator[dict[str, object]]:
+    """Airflow parses the DAGs every few seconds, so they read the graph from this list and import no stage."""
+    for step, stages in STEPS.items():
+        earlier = {source.stage.step for stage in stages for source in stage.reads} - {step}
+        yield {
+            "name": step,
+            "subject": stages[0].subject.name,
+            "tables": [stage.table.name for stage in stages],
+            "after": sorted(earlier),
+            "in_worker": stages[0].in_worker,
+        }
+
+
 def _settings() -> Iterator[str]:
-    for name, field in Settings.model_fields.items():
-        default = ",".join(field.default) if isinstance(field.default, tuple) else field.default
-        yield f"| `{name}` | {'' if default in (None, '') else f'`{default}`'} | {field.description} |"
+    for name, group in GROUPS.items():
+        yield f"## {name.upper() if name in ('edgar', 'sraf') else name.title()}\n\n{group.__doc__}\n"
+        yield "| Setting | Default | Meaning |\n| --- | --- | --- |"
+        for field, declared in group.model_fields.items():
+            default = ",".join(declared.default) if isinstance(declared.default, tuple) else declared.default
+            shown = "" if default in (None, "") else f"`{default}`"
+            yield f"| `{group.key(field)}` | {shown} | {declared.description} |"
+        yield ""
 
 
 def _contract(table: Table) -> dict[str, object]:
@@ -84,13 +112,18 @@ def _type(kind: pa.DataType) -> str:
 
 
 def _dictionary() -> Iterator[str]:
-    for table in TABLES.values():
-        yield f"## {table.name}\n\nOne row per {table.grain}. Key: {_code(table.key)}.\n"
+    for table in (*TABLES.values(), PROBLEMS):
+        note = (
+            f"Key: {_code(table.key)}."
+            if table.key
+            else "It has no files: `finsig query` and the Python API compute it."
+        )
+        yield f"## {table.name}\n\nOne row per {table.grain}. {note}\n"
         yield "| Column | Type | Null | Meaning |\n| --- | --- | --- | --- |"
         yield from map(_line, table.columns)
         yield ""
     yield "## Values\n"
-    for name, meanings in (of_filings.MEANINGS | of_calls.MEANINGS).items():
+    for name, meanings in (of_filings.MEANINGS | of_calls.MEANINGS | {"outcome": OUTCOMES}).items():
         yield f"| `{name}` | Meaning |\n| --- | --- |"
         yield from (f"| `{value}` | {meaning} |" for value, meaning in meanings.items())
         yield ""

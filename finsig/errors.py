@@ -7,6 +7,13 @@ class FinsigError(Exception):
     exit_status = 1
 
 
+class NewerLake(FinsigError):
+    """An older finsig would undo the work of a newer one, so it refuses to write."""
+
+    def __init__(self, table: str) -> None:
+        super().__init__(f"a newer finsig has written {table} in this lake: upgrade finsig on this machine")
+
+
 class NoLabels(FinsigError):
     """A comparison needs labelled pairs. The training DAG knows this by its status, and skips the promotion."""
 
@@ -14,7 +21,7 @@ class NoLabels(FinsigError):
 
 
 class CheckFailed(FinsigError):
-    """Rows broke a rule of their table, and were not published."""
+    """Too many of a step's files, filings or calls failed, or training data broke a rule."""
 
     exit_status = 4
 
@@ -34,8 +41,12 @@ class Unreadable(Exception):
 
 
 class Inaccessible(Unreadable):
-    """One input could not be opened, which may pass. It is tried again, and what it gave before is kept."""
+    """One input could not be opened, which may pass. Each run tries it again."""
 
 
-class NotAnnual(Exception):
-    """One input is sound, but no annual report. It is counted under this message, which says what it is."""
+class Unwanted(Exception):
+    """One input is sound, but of another kind. It is skipped, and counted under this message, which says what it is."""
+
+
+class NotAnnual(Unwanted):
+    """One input is sound, but is no annual report."""

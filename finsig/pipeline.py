@@ -1,149 +1,116 @@
-"""The whole pipeline. The command line, the Spark jobs and the DAGs all run these steps."""
+"""The whole pipeline. The command line, the Spark jobs and the DAGs all run these stages."""
 
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from finsig.calls.stages.calls import CALLS
 from finsig.calls.stages.claims import CLAIMS
 from finsig.calls.stages.paragraphs import PARAGRAPHS
 from finsig.calls.stages.term_plans import TERM_PLANS
-from finsig.checks import check_log, drift
+from finsig.calls.subject import TRANSCRIPTS
+from finsig.checks import drift
+from finsig.config.places import Place
 from finsig.config.settings import Settings
-from finsig.engine import catalogue
-from finsig.engine.batch import Outcome, batches, run_batch
-from finsig.engine.ingest import Intake, ingest, survey
-from finsig.engine.plan import Work, plan, subjects_of
-from finsig.engine.stage import Stage
-from finsig.errors import CheckFailed, FinsigError
+from finsig.engine import status as statuses
+from finsig.engine.forgetting import Forgetter, Forgotten
+from finsig.engine.plan import Selection
+from finsig.engine.run import Run, Summary
+from finsig.engine.sources import address_of
+from finsig.engine.stage import Stage, in_order, subjects_of
+from finsig.engine.subject import Subject
+from finsig.errors import FinsigError
 from finsig.filings.stages.changes import CHANGES
 from finsig.filings.stages.filing_changes import FILING_CHANGES
 from finsig.filings.stages.pairs import PAIRS
 from finsig.filings.stages.sections import SECTIONS
 from finsig.filings.stages.segments import SEGMENTS
 from finsig.filings.stages.signals import SIGNALS
+from finsig.filings.subject import FILINGS
 from finsig.lake.lake import Lake
-from finsig.models import with_models
-from finsig.neural import hub
-from finsig.progress import Advance, Progress, unreported
+from finsig.progress import Progress, unreported
 
-STEPS: dict[str, tuple[Stage, ...]] = {
-    # Filings
-    "extract": (SECTIONS,),  # Reads the files into the catalogue first.
-    "segment": (SEGMENTS,),
-    "align": (PAIRS, CHANGES),
-    "highlight": (SIGNALS,),  # Outside Spark: it runs where the GPU is.
-    "summarise": (FILING_CHANGES,),
-    # Calls
-    "parse": (CALLS, PARAGRAPHS),  # Reads the files first, too.
-    "find_claims": (CLAIMS,),
-    "plan": (TERM_PLANS,),  # Outside Spark, too.
-}
-STAGES = tuple(stage for stages in STEPS.values() for stage in stages)
-
-_ROUNDS = 5
-"""Another run may change the lake under this one, so it plans again until nothing is left."""
+STAGES = in_order(
+    [
+        *(SECTIONS, SEGMENTS, PAIRS, CHANGES, SIGNALS, FILING_CHANGES),
+        *(CALLS, PARAGRAPHS, CLAIMS, TERM_PLANS),
+    ]
+)
+STEPS = {stage.step: [other for other in STAGES if other.step == stage.step] for stage in STAGES}
+"""The stages that each task of the DAGs builds."""
+REMEMBERED = [name for subject in subjects_of(STAGES) for name in subject.settings.model_fields]
 
 
-@dataclass
-class Summary:
-    intakes: dict[str, Intake] = field(default_factory=dict)
-    """By subject."""
-    units: Counter[str] = field(default_factory=Counter)
-    rows: Counter[str] = field(default_factory=Counter)
-    removed: Counter[str] = field(default_factory=Counter)
-    pending: dict[str, list[Work]] = field(default_factory=dict)
-    """By table, what is left: after a dry run, or because an earlier table is behind."""
-    warnings: list[str] = field(default_factory=list)
+def _sources(settings: Settings) -> dict[Subject, Sequence[Place]]:
+    return {FILINGS: settings.scope.filings, TRANSCRIPTS: settings.scope.calls}
 
 
-def until(table: str | None, settings: Settings | None = None) -> tuple[Stage, ...]:
-    """The stages up to a table. Those of the other subject come along only if the settings name its sources."""
+def until(table: str | None, settings: Settings | None = None) -> list[Stage]:
+    """The stages up to a table. The stages of another subject come along only if the settings name its sources."""
     names = [stage.table.name for stage in STAGES]
     if table is None:
         return STAGES
     if table not in names:
         raise FinsigError(f"there is no table named {table!r}: choose from {', '.join(names)}")
     last = names.index(table)
-    return tuple(
+    sourced = [subject for subject, places in _sources(settings).items() if places] if settings else []
+    return [
         stage
-        for at, stage in enumerate(STAGES)
-        if (at <= last if stage.subject is STAGES[last].subject else settings and stage.subject.places(settings))
-    )
+        for index, stage in enumerate(STAGES)
+        if (index <= last if stage.subject is STAGES[last].subject else stage.subject in sourced)
+    ]
 
 
-def run(
-    settings: Settings, stages: Sequence[Stage] = STAGES, progress: Progress = unreported, dry_run: bool = False
-) -> Summary:
+def prepare(
+    settings: Settings,
+    stages: Sequence[Stage] | None = None,
+    progress: Progress = unreported,
+    reset: Sequence[str] = (),
+    retry: bool = False,
+) -> tuple[Run, Lake]:
+    """The run that the settings describe, and its lake. Only a run that is given sources may make a new lake."""
+    stages, scope = stages or STAGES, settings.scope
+    reading = {stage.subject for stage in stages if stage.step == stage.subject.step}
+    sources = {subject: places for subject, places in _sources(settings).items() if subject in reading}
+    lake = Lake.at(settings.storage) if any(sources.values()) else Lake.open(settings.storage.lake)
+    if unknown := [name for name in reset if name not in (*REMEMBERED, "all")]:
+        raise FinsigError(f"the lake does not remember {unknown[0]!r}: reset all, or any of {', '.join(REMEMBERED)}")
+    reset = REMEMBERED if "all" in reset else reset
+    selection = Selection(scope.years, scope.shard, max_seconds=settings.limits.max_seconds, retry=retry)
+    places = settings.deployment.master, settings.storage.s3_endpoint
+    return Run(STAGES, stages, selection, settings.limits, sources, settings.given(), reset, *places, progress), lake
+
+
+def run(settings: Settings, stages: Sequence[Stage] | None = None, progress: Progress = unreported) -> Summary:
     """Do whatever is missing or stale in the stages' tables, and nothing else."""
-    tables = {stage.table for stage in stages}
-    read = [subject for subject in subjects_of(stages) if subject.first_table in tables]
-    has_sources = any(subject.places(settings) for subject in read)
-    lake = Lake.at(settings.lake, settings.buckets) if has_sources else Lake.open(settings.lake)
-    settings = with_models(settings, tables)
-    summary = Summary({subject.name: survey(subject, lake, settings) for subject in read})
-    if dry_run:
-        summary.pending = plan(lake, stages, settings)
-        return summary
-
-    if PAIRS.table in tables and "filings" in summary.intakes and summary.intakes["filings"].unread:
-        hub.download(settings.encoder)  # So that a wrong name fails now, not after the extraction.
-    lake = lake.create()
-    lake.store.tidy()
-    for intake in summary.intakes.values():
-        if intake.unread:
-            with progress("files", len(intake.unread)) as advance:
-                ingest(intake, lake, settings, advance)
-        catalogue.forget(lake, intake.subject.catalogue, intake.vanished)
-    summary.pending = plan(lake, stages, settings)
-    for _ in range(_ROUNDS):
-        if not any(summary.pending.values()):
-            break
-        if summary.pending.get(PAIRS.table.name):
-            hub.download(settings.encoder)
-        before = summary.units.total() + summary.removed.total()
-        for stage in stages:
-            _bring_up_to_date(stage, summary, lake, settings, progress)
-        planned, summary.pending = summary.pending, plan(lake, stages, settings)
-        if summary.units.total() + summary.removed.total() == before and summary.pending == planned:
-            break
-    if summary.units.total() + summary.removed.total():
-        check_log.prune(lake)
-    if any(summary.units[name] for name in drift.TABLES):
-        summary.warnings = drift.watch(lake)
-    return summary
+    prepared, lake = prepare(settings, stages, progress)
+    return prepared.execute(lake).checked()
 
 
-def _bring_up_to_date(stage: Stage, summary: Summary, lake: Lake, settings: Settings, progress: Progress) -> None:
-    name = stage.table.name
-    work = summary.pending[name]
-    for one in work:
-        if one.obsolete:
-            lake.publish(stage.table, one.partition, stage.table.schema.empty_table(), {}, set(one.obsolete))
-            summary.removed[name] += len(one.obsolete)
-    if total := sum(len(one.to_build) for one in work):
-        with progress(name, total) as advance:
-            outcomes = (_in_worker if stage.in_worker else _on_spark)(stage, work, lake, settings, advance)
-        summary.units[name] += sum(outcome.units for outcome in outcomes)
-        summary.rows[name] += sum(outcome.rows for outcome in outcomes)
-        if failures := [outcome.failure for outcome in outcomes if outcome.failure]:
-            raise CheckFailed("\n".join(failures[:5]))
+def status(settings: Settings) -> tuple[dict[str, dict[int, statuses.YearStatus]], list[str]]:
+    """What each table holds and lacks, by year, and the lake's warnings."""
+    lake = Lake.open(settings.storage.lake)
+    summary = replace(prepare(settings)[0], sources={}).preview(lake)
+    return statuses.by_table_and_year(lake, STAGES, summary.pending), summary.warnings + drift.last_warnings(lake)
 
 
-def _on_spark(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
-    from finsig.engine import spark
-    from finsig.engine.session import session
+def forget(
+    settings: Settings, places: Sequence[Place], units: Sequence[Mapping[str, object]], progress: Progress = unreported
+) -> tuple[int, Summary]:
+    """Remove sources, and the units whose rows have the given values, with everything that was built from them.
 
-    return spark.build(session(settings.master), stage, work, lake, settings, advance)
-
-
-def _in_worker(stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance) -> list[Outcome]:
-    if settings.shard and settings.shard[1] > 1:
-        from finsig.neural.device import claim_gpu
-
-        claim_gpu(settings.shard[0] - 1)
-    outcomes = []
-    for batch in batches(work, slots=1):
-        outcomes.append(run_batch(stage, batch, lake, settings))
-        advance(sum(map(len, batch.values())))
-    return outcomes
+    Gives the number of files that they came from, and the summary of the run that brings the tables up to date.
+    """
+    prepared, _ = prepare(settings, progress=progress)
+    lake, forgotten = prepared.open_for_writing(Lake.open(settings.storage.lake)), Forgotten()
+    for subject in subjects_of(STAGES):
+        forgetter = Forgetter(lake, subject, forgotten)
+        for place in places:
+            forgetter.forget_source(address_of(place, lake.store.root))
+        for columns in units:
+            forgetter.forget_units(columns)
+    if not forgotten.files:
+        raise FinsigError("the lake holds nothing of that: `finsig query` shows its filings, calls and problems")
+    begun = [stage for stage in STAGES if lake.store.exists(stage.table.name)]
+    selection = replace(prepared.selection, years=None, shard=None, owners=forgotten.owners)
+    rebuilding = replace(prepared, stages=begun, selection=selection, sources={}, given={})
+    return len(forgotten.files), rebuilding.execute(lake)

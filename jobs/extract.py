@@ -1,4 +1,4 @@
-"""spark-submit jobs/extract.py [--lake PATH] [--years 2011-2018] [--filings SRC]..."""
+"""spark-submit jobs/extract.py [--lake PATH] [--years 2011-2018]"""
 
 import sys
 

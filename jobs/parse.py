@@ -1,4 +1,4 @@
-"""spark-submit jobs/parse.py [--lake PATH] [--years 2011-2018] [--calls SRC]..."""
+"""spark-submit jobs/parse.py [--lake PATH] [--years 2011-2018]"""
 
 import sys
 

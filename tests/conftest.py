@@ -17,6 +17,7 @@ for name in [name for name in os.environ if name.startswith(("FINSIG_", "AWS_", 
     del os.environ[name]
 os.environ |= {
     "FINSIG_CONFIG": os.devnull,
+    "OMP_NUM_THREADS": "1",  # The tests run side by side, and threads that wait for a core only spin.
     "FINSIG_TEST_DATA": REAL_DATA,  # For the processes that pytest-xdist starts.
     "AWS_EC2_METADATA_DISABLED": "true",
     "AWS_ACCESS_KEY_ID": "dummy",
@@ -35,17 +36,30 @@ def real_data():
     return Path(REAL_DATA)
 
 
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "real_data" in item.fixturenames:
+            item.add_marker("real")
+
+
 @pytest.fixture
 def finsig(capsys):
-    """Run the command in this process, which shares one Spark session. Gives (exit code, stdout, stderr)."""
+    """Run the command in this process, and require its exit status. Gives (status, stdout, stderr)."""
     from finsig.cli import main
 
-    def run(*arguments):
+    def run(*arguments, status=0):
         with pytest.raises(SystemExit) as exit:
             main([str(argument) for argument in arguments])
-        return exit.value.code, *capsys.readouterr()
+        out, err = capsys.readouterr()
+        assert exit.value.code == status, out + err
+        return status, out, err
 
     return run
+
+
+@pytest.fixture
+def without_spark(monkeypatch):
+    monkeypatch.setattr("finsig.engine.session.spark_context", lambda _: pytest.fail("Spark was started"))
 
 
 @pytest.fixture(scope="session")
@@ -53,10 +67,10 @@ def small_encoder(tmp_path_factory):
     """A real pretrained encoder, cut to its first layer so that it trains in seconds."""
     from transformers import AutoModel, AutoTokenizer
 
-    from finsig.config.settings import Settings
+    from finsig.config.settings import load
     from finsig.neural.hub import download
 
-    source, folder = download(Settings().encoder), tmp_path_factory.mktemp("encoder")
+    source, folder = download(load().filings.encoder), tmp_path_factory.mktemp("encoder")
     AutoModel.from_pretrained(source, num_hidden_layers=1).save_pretrained(folder)
     AutoTokenizer.from_pretrained(source).save_pretrained(folder)
     return folder

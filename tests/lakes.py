@@ -1,4 +1,4 @@
-"""Look at a lake as a user would, without finsig."""
+"""Look at a lake as a user would. The tables are read without finsig."""
 
 import re
 from concurrent.futures import ThreadPoolExecutor
@@ -6,7 +6,19 @@ from dataclasses import dataclass
 
 import duckdb
 
+import finsig
+from finsig.config.settings import load
+from finsig.lake.lake import Lake
 from finsig.tables import TABLES
+
+
+def new_lake(place, buckets=1):
+    return Lake.at(load(lake=place, buckets=buckets).storage).for_writing()
+
+
+def problems(lake, columns="step, outcome, source_name, reason"):
+    found = finsig.open_lake(lake).sql(f"SELECT {columns} FROM problems ORDER BY ALL")
+    return [tuple(row.values()) for row in found.to_pylist()]
 
 
 def rows(lake, table, columns="*", where="true"):

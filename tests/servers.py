@@ -88,6 +88,7 @@ def seaweed(folder):
     ports = dict(zip(names, free_ports(len(names)), strict=True))
     command = ["weed", "server", "-s3", f"-dir={folder}", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]
     command += ["-master.telemetry=false", "-volume.max=60", "-master.volumeSizeLimitMB=64", "-s3.port.iceberg=0"]
+    command += ["-master.electionTimeout=500ms"]  # A lone master need not wait ten seconds to elect itself.
     command += [f"-{name}={port}" for name, port in ports.items()]
     url = f"http://127.0.0.1:{ports['s3.port']}"
     client = boto3.client("s3", endpoint_url=url, config=Config(retries={"total_max_attempts": 3}))
@@ -139,6 +140,8 @@ class _Relayed(socketserver.BaseRequestHandler):
     def handle(self):
         relay, cutting = self.server, False
         with socket.create_connection(relay.target) as upstream, suppress(OSError):
+            for connection in (self.request, upstream):  # Or each request would wait 40 ms for a full packet.
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
             threading.Thread(target=self._pass_back, args=[upstream], daemon=True).start()
             while (data := self.request.recv(65536)) and not relay.gone:
                 if relay.puts_left is not None and data.startswith(b"PUT ") and relay.table in data.partition(b"\r")[0]:

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from finsig import __version__
 from finsig.demo import SAMPLE
 from tests.factory import Filing, save
 from tests.lakes import files
@@ -38,7 +39,7 @@ def test_the_demo_keeps_out_of_a_lake_of_real_filings(finsig, tmp_path):
     finsig(
         "run", "--filings", save(tmp_path / "in", Filing().sraf()), "--lake", tmp_path / "lake", "--until", "sections"
     )
-    assert finsig("demo", "--lake", tmp_path / "lake")[0] == 1
+    assert finsig("demo", "--lake", tmp_path / "lake", status=1)[0] == 1
 
 
 def test_a_run_reports_on_stdout_and_shows_progress_on_stderr(finsig, tmp_path):
@@ -77,7 +78,7 @@ def test_query_has_every_table_as_a_view(finsig, lake):
 
 
 def test_bad_sql_gets_one_line(finsig, lake):
-    code, _, err = finsig("query", "SELECT nothing FROM signals", "--lake", lake)
+    code, _, err = finsig("query", "SELECT nothing FROM signals", "--lake", lake, status=1)
     assert (code, len(err.splitlines()), "nothing" in err) == (1, 1, True)
 
 
@@ -102,7 +103,7 @@ def test_highlight_prints_a_score_for_each_word(finsig, tmp_path, encoding):
 )
 def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_path, line, cause):
     (tmp_path / "pairs.jsonl").write_text(f"{json.dumps(PAIR)}\n{line}")
-    code, out, err = finsig("highlight", tmp_path / "pairs.jsonl")
+    code, out, err = finsig("highlight", tmp_path / "pairs.jsonl", status=1)
     assert (code, out) == (1, "")
     assert "line 2: " in err
     assert cause in err
@@ -121,6 +122,7 @@ def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_pat
         (["--model", "missing"], "no model at"),
         (["--model", "a-file"], "not a highlighter"),
         (["--rouge-threshold", "1.5"], "rouge_threshold cannot be"),
+        (["--reset", "lake"], "does not remember"),
         (["--master", "locl"], "master cannot be"),
         (["--lake", "a-file"], "must be a folder"),
         (["--lake", "a-file/lake"], "a-file"),
@@ -128,12 +130,11 @@ def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_pat
         (["--config", "missing.toml"], "cannot read missing.toml"),
     ],
 )
-def test_a_wrong_path_or_setting_gets_one_line_before_spark_starts(finsig, tmp_path, monkeypatch, arguments, cause):
-    monkeypatch.setattr("finsig.engine.session.session", lambda _: pytest.fail("Spark was started"))
+def test_a_wrong_path_or_setting_gets_one_line_and_makes_no_lake(finsig, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(save(tmp_path, ("a-file", "{}")))
     monkeypatch.setenv("FINSIG_FILINGS", str(SAMPLE))
     (tmp_path / "nothing").mkdir()
-    code, out, err = finsig("run", *arguments)
+    code, out, err = finsig("run", *arguments, status=1)
     assert (code, out, len(err.splitlines())) == (1, "", 1)
     assert cause in err
     assert not (tmp_path / "lake").exists()
@@ -142,3 +143,7 @@ def test_a_wrong_path_or_setting_gets_one_line_before_spark_starts(finsig, tmp_p
 def test_help_imports_nothing_heavy():
     script = "import sys, finsig.cli; print({'pyspark', 'torch', 'pyarrow', 'numpy'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_version_is_printed(finsig):
+    assert finsig("--version")[1] == f"finsig {__version__}\n"

@@ -11,10 +11,9 @@ from huggingface_hub.constants import HF_HOME
 from finsig import pipeline
 from finsig.checks import check_log
 from finsig.config.settings import load
-from finsig.lake.lake import Lake
 from finsig.neural.hub import download
 from tests.factory import Filing, long_mdna, save
-from tests.lakes import rows
+from tests.lakes import new_lake, rows
 
 # Python imports this in every process, executors too. It refuses a connection before one is made.
 GUARD = """
@@ -46,9 +45,10 @@ def test_drift_is_a_warning_in_the_run_the_status_and_the_data_docs(finsig, tmp_
 def test_a_failed_check_is_kept_and_its_pages_load_nothing_and_run_nothing(finsig, tmp_path, monkeypatch):
     hostile, stage = "<script>alert(1)</script> $x", pipeline.SECTIONS
     faulty = replace(stage, build=lambda *given: [row | {"status": hostile} for row in stage.build(*given)])
-    monkeypatch.setattr(pipeline, "STAGES", (faulty,))
+    monkeypatch.setattr(pipeline, "STAGES", [faulty])
+    monkeypatch.setenv("FINSIG_TOLERATED_FAILURES", "0")
     lake = ["--lake", tmp_path / "lake"]
-    assert finsig("run", "--filings", save(tmp_path / "in", Filing().sraf()), *lake)[0] == 4
+    finsig("run", "--filings", save(tmp_path / "in", Filing().sraf()), *lake, status=4)
     monkeypatch.undo()
     assert re.search(r"sections +2024 +0 +0 +1 +failed", finsig("status", *lake)[1])
     finsig("run", "--until", "sections", *lake)
@@ -56,13 +56,13 @@ def test_a_failed_check_is_kept_and_its_pages_load_nothing_and_run_nothing(finsi
 
     finsig("checks", *lake)
     pages = {path.name: path.read_text() for path in (tmp_path / "lake/_checks/data_docs").rglob("*.html")}
-    (failure,) = (page for name, page in pages.items() if "failed" in name)
-    assert (len(pages), "status is one of" in failure, "&lt;script&gt;alert(1)" in failure) == (3, True, True)
+    (failure,) = (page for name, page in pages.items() if "failed" in name and "failure rate" not in page)
+    assert (len(pages), "status is one of" in failure, "&lt;script&gt;alert(1)" in failure) == (4, True, True)
     assert not any(re.search("<script|<img|<link|https?://", page) for page in pages.values())
 
 
 def test_old_results_are_pruned_but_never_a_years_last(tmp_path, monkeypatch):
-    lake = Lake.at(tmp_path, 1).create()
+    lake = new_lake(tmp_path)
     for year in (2001, 2002, 2002, 2002, 2002):
         check_log.keep(lake, "pairs", [year], "passed", [], [])
     monkeypatch.setattr(check_log, "_KEPT", 2)
@@ -71,7 +71,7 @@ def test_old_results_are_pruned_but_never_a_years_last(tmp_path, monkeypatch):
 
 
 def test_a_whole_run_connects_to_nothing_beyond_this_machine(tmp_path):
-    download(load().encoder)
+    download(load().filings.encoder)
     environment = {
         name: value for name, value in os.environ.items() if not re.match("GX_|ORT_|DO_NOT|HF_HUB_DISABLE_T", name)
     }

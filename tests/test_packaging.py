@@ -18,6 +18,7 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_and_without_java(tmp_path)
     too_old.chmod(0o755)
     environment = os.environ | {
         "PYTHONPATH": str(tmp_path / "site"),
+        "FINSIG_MASTER": "local[1]",
         "JAVA_HOME": str(tmp_path / "jdk"),
         "PATH": f"{too_old.parent}{os.pathsep}{Path(shutil.which('bash')).parent}{os.pathsep}/usr/bin",
     }

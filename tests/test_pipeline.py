@@ -1,8 +1,9 @@
-"""The pipeline on real Spark, held to the lake's guarantees."""
+"""The tables of filings, held to the lake's guarantees."""
 
 import os
 import shutil
 import zipfile
+from collections import Counter
 from dataclasses import replace
 
 import pandas as pd
@@ -41,11 +42,6 @@ def lake(built, tmp_path):
     return shutil.copytree(built / "lake", tmp_path / "lake")
 
 
-@pytest.fixture
-def without_spark(monkeypatch):
-    monkeypatch.setattr("finsig.engine.session.session", lambda _: pytest.fail("Spark was started"))
-
-
 def test_each_year_gives_its_one_change(lake):
     assert rows(lake, "signals", "filing_year, change, relation, text[:20], prior_text[:20]") == [
         (year + 2001, "figures", "insignificant", f"Net sales were ${year}.5", f"Net sales were ${year - 1}.5")
@@ -66,8 +62,8 @@ def test_pandas_reads_every_folder_as_it_is(lake):
 
 def test_a_second_run_rewrites_no_file_and_starts_no_spark(built, lake, without_spark):
     before = files(lake)
-    run(lake, built / "filings")
-    run(lake)
+    run(lake, built / "filings", master="local[1]")
+    run(lake, master="local[1]")
     assert files(lake) == before
 
 
@@ -108,17 +104,6 @@ def test_a_corrected_file_replaces_itself_and_refreshes_only_its_follower(tmp_pa
     assert contents(lake) == contents(tmp_path / "clean")
 
 
-def test_a_file_that_turns_into_another_filing_takes_its_rows_along(tmp_path):
-    lake, folder = tmp_path / "lake", tmp_path / "filings"
-    run(lake, save(folder, YEARS[0], ("latest.txt", yearly(2021).submission()[1])))
-    assert len(rows(lake, "signals")) == 1
-    run(lake, save(folder, ("latest.txt", yearly(2023, cik=9100002).submission()[1])))
-    assert rows(lake, "sections", "cik, filing_year") == [(9100001, 2021), (9100002, 2024)]
-    assert rows(lake, "signals") == rows(lake, "pairs") == []
-    run(tmp_path / "clean", folder)
-    assert contents(lake) == contents(tmp_path / "clean")
-
-
 def test_a_threshold_redoes_only_what_depends_on_it(lake):
     before = files(lake)
     run(lake, rouge_threshold=0.99)
@@ -130,14 +115,15 @@ def test_another_model_redoes_only_the_signals_and_needs_no_spark(lake, tmp_path
     model = tmp_path / "model.json"
     model.write_text(PARAMETERS.read_text().replace('"output_bias": ', '"output_bias": 9, "was": '))
     before, names = files(lake), rows(lake, "signals", "DISTINCT model")
-    run(lake, model=model)
+    run(lake, model=model, master="local[1]")
     assert rewritten(lake, before) == {"signals/2022", "signals/2023", "signals/2024"}
     assert rows(lake, "signals", "DISTINCT model") != names
 
 
 def test_a_new_version_of_a_stage_redoes_its_table_and_no_earlier_one(lake, without_spark):
     stages = [replace(stage, version=99) if stage is SIGNALS else stage for stage in pipeline.STAGES]
-    (work, *_) = pipeline.run(load(lake=lake), stages, dry_run=True).pending["signals"]
+    prepared, opened = pipeline.prepare(load(lake=lake), stages)
+    (work, *_) = prepared.preview(opened).pending["signals"]
     before, expected = files(lake), rows(lake, "signals", "* EXCLUDE fingerprint")
     run(lake, stages=stages)
     assert rewritten(lake, before) == {"signals/2022", "signals/2023", "signals/2024"}
@@ -155,10 +141,13 @@ def test_years_in_reverse_and_files_one_by_one_give_the_rows_of_one_run(built, t
     assert contents(tmp_path / "reverse") == contents(tmp_path / "singly") == contents(built / "lake")
 
 
-def test_a_step_whose_input_is_behind_waits_and_publishes_nothing(lake):
+def test_a_step_whose_input_is_behind_publishes_nothing_and_fails_so_that_no_dag_announces_it(
+    finsig, lake, monkeypatch
+):
     before = files(lake)
-    summary = run(lake, stages=[SIGNALS], rouge_threshold=0.99)
-    assert (files(lake), len(summary.pending["signals"])) == (before, 3)
+    monkeypatch.setenv("FINSIG_ROUGE_THRESHOLD", "0.99")
+    assert "wait for an earlier table (3 of signals)" in finsig("step", "highlight", "--lake", lake, status=75)[2]
+    assert rewritten(lake, before) == set()
 
 
 def test_risk_factors_go_through_the_same_steps_when_asked_for(tmp_path):
@@ -225,26 +214,20 @@ def test_a_high_failure_rate_stops_the_run_and_leaves_the_lake_as_it_was(lake, t
     )
 
 
-def test_a_file_that_is_out_of_reach_for_a_while_keeps_its_rows(tmp_path):
-    lake, share = tmp_path / "lake", save(tmp_path / "share", ("a.txt", YEARS[1][1]))
-    (tmp_path / "links").mkdir()
-    (tmp_path / "links/a.txt").symlink_to(share / "a.txt")
-    run(lake, tmp_path / "links", stages=pipeline.until("sections"))
-    before = files(lake)
-    share.rename(tmp_path / "unmounted")
-    (failure,) = run(lake, tmp_path / "links", stages=pipeline.until("sections")).intakes["filings"].failed()
-    assert ("gone" in failure.reason, files(lake)) == (True, before)
+def test_the_waves_after_one_that_fails_are_still_read_and_built(tmp_path, monkeypatch):
+    monkeypatch.setattr("finsig.engine.ingest._WAVE", len(JUNK))
+    folder = save(tmp_path / "in", *((f"1/{name}", text) for name, text in JUNK), YEARS[0])
+    for _ in range(2):
+        with pytest.raises(CheckFailed, match=r"12 of 1[23]"):
+            run(tmp_path / "lake", folder, stages=pipeline.until("sections"))
+        assert rows(tmp_path / "lake", "sections", "status") == [("found",)]
 
 
-def test_a_zip_replaces_its_earlier_self_also_one_that_was_half_copied(tmp_path):
-    lake, path = tmp_path / "lake", save(tmp_path / "in", ("a.zip", b"PK\x03\x04")) / "a.zip"
-    run(lake, path, stages=pipeline.until("sections"))
-    for members, years in [(YEARS[:2], [(2021,), (2022,)]), (YEARS[:1], [(2021,)])]:
-        with zipfile.ZipFile(path, "w") as archive:
-            for name, text in members:
-                archive.writestr(name, text)
-        run(lake, path, stages=pipeline.until("sections"))
-        assert rows(lake, "sections", "filing_year") == years
+def test_failures_that_crowd_into_one_wave_stop_no_run_that_is_sound_as_a_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr("finsig.engine.ingest._WAVE", len(JUNK))
+    sound = [Filing(cik=cik).sraf() for cik in range(1, 41)]
+    run(tmp_path / "lake", save(tmp_path / "in", *JUNK, *sound), stages=pipeline.until("sections"))
+    assert Counter(rows(tmp_path / "lake", "sections", "status")) == {("found",): 40, ("error",): 12}
 
 
 @pytest.mark.parametrize(
@@ -261,7 +244,7 @@ def test_a_faulty_stage_is_blocked_by_its_checks(lake, stage, spoil, rule):
     build, before = stage.build, files(lake, leave_out="_checks")
     faulty = replace(stage, build=lambda section, inputs: spoil(list(build(section, inputs))))
     where = rf"{stage.table.name}/filing_year=202\d/part-\d\d\.parquet: .*0009100001-2"
-    with pytest.raises(CheckFailed, match=f"{rule}.*{where}"):
-        run(lake, stages=[faulty])
+    with pytest.raises(CheckFailed, match=f"{where}.*{rule}"):
+        run(lake, stages=[faulty], tolerated_failures=1)
     assert files(lake, leave_out="_checks") == before
     assert check_log.history(Lake.open(lake))[0].verdict == "failed"

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,9 +14,8 @@ import pytest
 
 import finsig as api
 from finsig.errors import FinsigError
-from finsig.lake.lake import Lake
 from finsig.tables import TABLES
-from tests.lakes import rows
+from tests.lakes import files, new_lake, rows
 
 QUESTIONS = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[1] / "docs/querying.md").read_text(), re.S)
 ODD = """SELECT '=1+1' AS "@a", -2 AS n, 1.5 AS d, DATE '2024-01-02' AS day,
@@ -46,13 +46,10 @@ def test_json_is_strict(finsig, demo_lake):
 
 def test_a_file_takes_its_format_from_its_name_and_outlives_a_failed_query(finsig, demo_lake, tmp_path):
     options = ["--out", tmp_path / "a.parquet", "--lake", demo_lake]
-    assert [finsig("query", sql, *options)[0] for sql in ("FROM signals", "SELECT 1 AS a, 2 AS a", "FROM nothing")] == [
-        0,
-        1,
-        1,
-    ]
+    for sql, status in [("FROM signals", 0), ("SELECT 1 AS a, 2 AS a", 1), ("FROM nothing", 1)]:
+        finsig("query", sql, *options, status=status)
     assert len(pq.read_table(tmp_path / "a.parquet")) == len(rows(demo_lake, "signals"))
-    assert "choose from" in finsig("query", "SELECT 1", "--format", "xlsx", "--lake", demo_lake)[2]
+    assert "choose from" in finsig("query", "SELECT 1", "--format", "xlsx", "--lake", demo_lake, status=1)[2]
 
 
 def test_an_export_goes_through_a_link_keeps_the_files_mode_and_never_to_an_address(finsig, demo_lake, tmp_path):
@@ -61,14 +58,14 @@ def test_an_export_goes_through_a_link_keeps_the_files_mode_and_never_to_an_addr
     finsig("query", "SELECT 1 AS a", "--out", tmp_path / "link.csv", "--lake", demo_lake)
     assert (private.read_text(), private.stat().st_mode & 0o777) == ("a\n1\n", 0o600)
     for command in (["query", "SELECT 1"], ["report"]):
-        assert "not an address" in finsig(*command, "--out", "s3://b/a.csv", "--lake", demo_lake)[2]
+        assert "not an address" in finsig(*command, "--out", "s3://b/a.csv", "--lake", demo_lake, status=2)[2]
 
 
 def test_a_table_without_files_has_the_columns_of_one_with_them(demo_lake, tmp_path):
-    Lake.at(tmp_path, 1).create()
+    new_lake(tmp_path)
     for name in TABLES:
         assert api.open_lake(tmp_path).arrow(name).schema == api.open_lake(demo_lake).arrow(name).schema
-    assert len(api.open_lake(tmp_path).sql("SHOW TABLES")) == len(TABLES)
+    assert len(api.open_lake(tmp_path).sql("SHOW TABLES")) == len(api.open_lake(tmp_path).tables) + 1
 
 
 def test_the_api_gives_arrow_and_pandas(demo_lake):
@@ -86,3 +83,24 @@ def test_query_and_report_import_no_engine(demo_lake, tmp_path, arguments):
     command = [sys.executable, "-X", "importtime", "-m", "finsig", *arguments, "--lake", demo_lake]
     imported = set(subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True).stderr.split())
     assert imported & {"duckdb", "torch", "pyspark", "scipy", "great_expectations"} == {"duckdb"}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["query", "SELECT 1", "--out", "signals/filing_year=2007/new.parquet"],
+        ["query", "SELECT 1", "--out", "_finsig/lake.json"],
+        ["query", "SELECT 1", "--out", "../link.parquet"],
+        ["report", "--out", "calls"],
+        ["train", "planner", "--out", "_models/planner/mine"],
+    ],
+)
+def test_no_command_writes_its_output_over_or_among_the_files_of_a_lake(
+    finsig, demo_lake, tmp_path, monkeypatch, arguments
+):
+    monkeypatch.chdir(lake := shutil.copytree(demo_lake, tmp_path / "lake"))
+    (tmp_path / "link.parquet").symlink_to(next(lake.glob("signals/*/*.parquet")))
+    before = files(lake)
+    assert "belongs to the lake" in finsig(*arguments, "--lake", demo_lake, status=1)[2]
+    assert files(lake) == before
+    finsig("query", "SELECT 1", "--out", "beside-the-tables.csv", "--lake", lake)

@@ -14,10 +14,9 @@ from finsig.demo import CALL_SAMPLE, SAMPLE
 from finsig.engine.sources import list_sources
 from finsig.errors import Outage, Replaced
 from finsig.lake import s3
-from finsig.lake.lake import Lake
 from tests.corpus import labelled_lines, write_lines
 from tests.factory import save
-from tests.lakes import contents
+from tests.lakes import contents, new_lake
 from tests.transcripts import as_parquet, scripted_calls
 
 
@@ -82,7 +81,7 @@ def test_models_are_trained_into_a_lake_on_s3_and_used_from_it(finsig, bucket, t
 
 
 def test_a_file_is_read_in_one_version_or_not_at_all(bucket):
-    store, content = Lake.at(load(lake=bucket / "lake").lake, 1).store, bytes(range(256)) * 4000
+    store, content = new_lake(bucket / "lake").store, bytes(range(256)) * 4000
     assert [store.replace("a", data, expected=None) for data in (content, b"second")] == [True, False]
     assert store.read("a") == content
     with store.open("a") as (file, version):
@@ -101,7 +100,7 @@ def test_only_a_fault_that_may_pass_asks_for_another_try(
     finsig, bucket, demo_lake, tmp_path, monkeypatch, status, code, exit_status
 ):
     lake, zips = bucket.upload("lake", demo_lake), bucket.upload("in", save(tmp_path / "in", ("cold.zip", "")))
-    client = s3.client(place := load(filings=[zips]).filings[0])
+    client = s3.client(place := load(filings=[zips]).scope.filings[0])
     get_object = client.get_object
 
     def failing(**request):
@@ -110,14 +109,14 @@ def test_only_a_fault_that_may_pass_asks_for_another_try(
         return get_object(**request)
 
     monkeypatch.setattr(client, "get_object", failing)
-    given, _, err = finsig("query", "FROM signals", "--lake", lake)
+    given, _, err = finsig("query", "FROM signals", "--lake", lake, status=exit_status)
     assert (given, err.startswith("finsig: s3://"), ".py" in err) == (exit_status, True, False)
     with pytest.raises(Outage) if exit_status == 75 else nullcontext():
         assert [source.name for source in list_sources(place)] == ["cold.zip"]
 
 
 def test_an_upload_that_was_abandoned_is_called_off(bucket, monkeypatch):
-    lake = Lake.at(load(lake=bucket / "lake").lake, 1)
+    lake = new_lake(bucket / "lake")
     upload = {"Bucket": "filings", "Key": f"{lake.store.root.prefix}_raw/a.zip"}
     bucket.client.create_multipart_upload(**upload)
 
@@ -139,5 +138,5 @@ def test_an_upload_that_was_abandoned_is_called_off(bucket, monkeypatch):
 )
 def test_a_wrong_address_gets_one_line(finsig, bucket, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.chdir(tmp_path)
-    code, _, err = finsig(*arguments)
+    code, _, err = finsig(*arguments, status=1)
     assert (code, len(err.splitlines()), cause in err) == (1, 1, True)

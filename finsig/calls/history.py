@@ -21,12 +21,12 @@ _LAYOUTS = [*get_args(CallLayout), None]
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class CallCopy:
     """What one file gave for one call, without the text."""
 
     facts: Facts
     year: int
-    """Of its partition in the catalogue."""
+    """The year of its partition in the catalogue."""
     source_name: str
     document: int
     layout: CallLayout | None
@@ -36,13 +36,16 @@ class Copy:
     length: int
     digest: str | None
     sketch: frozenset[int]
+    address: str = ""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Call:
     key: str
     facts: Facts
-    copy: Copy
+    copy: CallCopy
+    """The best of the copies."""
+    copies: Sequence[CallCopy]
     reason: str | None
     """Why it has no paragraphs."""
     priors: Sequence["Call"] = ()
@@ -54,6 +57,10 @@ class Call:
     @property
     def owner(self) -> str | None:
         return self.facts.ticker
+
+    @property
+    def failure(self) -> str | None:
+        return self.reason
 
     @property
     def columns(self) -> dict[str, object]:
@@ -68,16 +75,16 @@ def sketch(texts: Iterable[str]) -> list[int]:
     return sorted({value // _SAMPLED for value in hashes if value % _SAMPLED == 0})
 
 
-def arrange(copies: Iterable[Copy]) -> list[Call]:
+def arrange(copies: Iterable[CallCopy]) -> list[Call]:
     """The calls that these copies amount to, whatever their order."""
     by_ticker = defaultdict(list)
     for copy in sorted(copies, key=_preference):
         by_ticker[copy.facts.ticker].append(copy)
-    return [call for own in by_ticker.values() for call in _with_priors(_distinct(own))]
+    return [call for of_company in by_ticker.values() for call in _with_priors(_distinct(of_company))]
 
 
-def _preference(copy: Copy) -> tuple[object, ...]:
-    """The ranking of layouts, but a draft or a copy that is mislabelled comes after a sound one."""
+def _preference(copy: CallCopy) -> tuple[object, ...]:
+    """Copies rank by their layout, but a draft or a mislabelled copy comes after a sound copy."""
     rank = (
         copy.reason is not None,
         copy.facts.note is not None,
@@ -87,9 +94,9 @@ def _preference(copy: Copy) -> tuple[object, ...]:
     return *rank, copy.source_name, copy.document, copy.digest or "", str(copy.facts), copy.reason or ""
 
 
-def _distinct(copies: Sequence[Copy]) -> list[Call]:
-    """One company's copies, in order of preference, merged by call. Any copy may add a missing fact."""
-    groups: list[list[Copy]] = []
+def _distinct(copies: Sequence[CallCopy]) -> list[Call]:
+    """Merge one company's copies, which are in order of preference, by call. Any copy may add a missing fact."""
+    groups: list[list[CallCopy]] = []
     for copy in copies:
         twins = (group for group in groups if copy.facts.ticker and _is_same_call(group[0], copy))
         if group := next(twins, None):
@@ -112,7 +119,8 @@ def _distinct(copies: Sequence[Copy]) -> list[Call]:
         if (key := _id(facts)) in calls:
             key, reason = None, reason or f"another call is also given as {key}"
         key = key or f"x-{fingerprint(best.source_name, best.document, facts.ticker, reason, best.digest)}"
-        calls[key] = Call(key, facts, best, reason)
+        namesakes = calls[key].copies if key in calls else ()
+        calls[key] = Call(key, facts, best, [*group, *namesakes], reason)
     return list(calls.values())
 
 
@@ -120,41 +128,37 @@ def _id(facts: Facts) -> str | None:
     return f"{facts.ticker}-{facts.period}" if facts.ticker and facts.period else None
 
 
-def _belies_its_period(copy: Copy) -> bool:
+def _belies_its_period(copy: CallCopy) -> bool:
     return copy.said_period not in (None, copy.facts.period)
 
 
-def _is_same_call(one: Copy, other: Copy) -> bool:
+def _is_same_call(copy: CallCopy, other: CallCopy) -> bool:
     """Sources label one call with different periods, and different calls with one, so dates and words decide."""
-    a, b = one.facts, other.facts
+    a, b = copy.facts, other.facts
     same_label = a.period is not None and a.period == b.period
-    if one.reason or other.reason:
+    if copy.reason or other.reason:
         return same_label
-    fewest = min(len(one.sketch), len(other.sketch))
-    shared = len(one.sketch & other.sketch) / fewest if fewest >= _TELLING_SKETCH else None
+    fewest = min(len(copy.sketch), len(other.sketch))
+    shared = len(copy.sketch & other.sketch) / fewest if fewest >= _TELLING_SKETCH else None
     if a.held_on and b.held_on:
         days = abs((a.held_on - b.held_on).days)
         alike = shared is not None and shared > 0.4
         return (
             days <= 30 or alike
             if same_label
-            else days <= 1 and (alike or (shared is None and one.layout != other.layout))
+            else days <= 1 and (alike or (shared is None and copy.layout != other.layout))
         )
     if same_label:
         # Alpha Vantage rewords what was said.
-        return shared is None or shared > 0.15 or "alpha_vantage" in (one.layout, other.layout)
-    return one.layout != other.layout and shared is not None and shared > 0.4
+        return shared is None or shared > 0.15 or "alpha_vantage" in (copy.layout, other.layout)
+    return copy.layout != other.layout and shared is not None and shared > 0.4
 
 
 def _with_priors(calls: Sequence[Call]) -> list[Call]:
     """A prior is of an earlier period, and is not known to have been held on the same day or later."""
-    found = sorted((call for call in calls if not call.reason), key=lambda call: call.key)
-
-    def precedes(one: Call, other: Call) -> bool:
-        a, b = one.facts.held_on, other.facts.held_on
-        return one.key < other.key and not (a and b and a >= b)
-
-    return [
-        call if call.reason else replace(call, priors=[one for one in found if precedes(one, call)][-EARLIER_CALLS:])
-        for call in calls
-    ]
+    linked: list[Call] = []
+    for call in sorted((call for call in calls if not call.reason), key=lambda call: call.key):
+        day = call.facts.held_on
+        earlier = [prior for prior in linked if not (day and prior.facts.held_on and prior.facts.held_on >= day)]
+        linked.append(replace(call, priors=earlier[-EARLIER_CALLS:]))
+    return linked + [call for call in calls if call.reason]

@@ -6,8 +6,12 @@ from dataclasses import asdict
 from finsig.calls import history, tables
 from finsig.calls.reading.facts import Facts, Period
 from finsig.calls.reading.files import ParsedCall, read_calls, read_parquet
+from finsig.calls.resources import PINS, CallResources
+from finsig.checks.drift import Measure
+from finsig.config.rows import CallSettings
+from finsig.engine import catalogue
 from finsig.engine.sources import Reader, Source, unwanted_kind
-from finsig.engine.stage import Subject
+from finsig.engine.subject import Cataloguer, Subject
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
@@ -19,7 +23,8 @@ _SUFFIXES = frozenset(
         *(".pdf", ".doc", ".docx", ".rtf", ".xls", ".xlsx"),  # These may well hold a call, so they get an error row.
     ]
 )
-_UNREAD_IN_PLANNING = ("paragraphs", "address", "is_last", "item", "fingerprint")
+_RAGGED_END = 100
+"""The last characters of a file that is cut off may be misread, as half a speaker's name is."""
 
 
 def _read(source: Source, items: Sequence[str], reader: Reader) -> Iterator[list[Row]]:
@@ -46,45 +51,61 @@ def _row(reading: ParsedCall) -> Row:
         "said_quarter": said and said.quarter,
         "n_paragraphs": len(paragraphs),
         "paragraphs": paragraphs,
-        "length": sum(len(one.text) for one in reading.paragraphs),
+        "length": sum(len(paragraph.text) for paragraph in reading.paragraphs),
         "digest": fingerprint(paragraphs) if paragraphs else None,
-        "sketch": history.sketch(one.text for one in reading.paragraphs),
+        "sketch": history.sketch(paragraph.text for paragraph in reading.paragraphs),
     }
 
 
+def _is_cut_short(row: Row, earlier: Row) -> bool:
+    """Nothing marks the end of a transcript, so only an earlier reading of the file can show that it is cut off."""
+    now, before = (" ".join(paragraph["text"] for paragraph in call["paragraphs"]) for call in (row, earlier))
+    return before.startswith(now) or (len(now) + _RAGGED_END < len(before) and before.startswith(now[:-_RAGGED_END]))
+
+
 def _calls(lake: Lake, bucket: int) -> list[history.Call]:
-    catalogue = tables.CALL_CATALOGUE
-    columns = [name for name in catalogue.schema.names if name not in _UNREAD_IN_PLANNING]
-    return history.arrange(
-        _copy(row, partition.year)
-        for partition in lake.partitions(catalogue, bucket)
-        for row in lake.read(catalogue, partition, columns).rows.to_pylist()
-    )
+    columns = [name for name in tables.CALL_CATALOGUE.schema.names if name != "paragraphs"]
+    return history.arrange(map(_copy, catalogue.copies(lake, _CATALOGUER, bucket, columns)))
 
 
-def _copy(row: Row, year: int) -> history.Copy:
-    period = Period(year, row["fiscal_quarter"]) if year else None
-    return history.Copy(
+def _copy(row: Row) -> history.CallCopy:
+    period = Period(row["year"], row["fiscal_quarter"]) if row["year"] else None
+    same_names = ("year", "address", "source_name", "document", "reason", "n_paragraphs", "length", "digest")
+    return history.CallCopy(
         facts=Facts(row["ticker"], row["company"], period, row["held_on"], row["note"]),
-        year=year,
         layout=row["call_layout"],
         said_period=row["said_year"] and Period(row["said_year"], row["said_quarter"]),
         sketch=frozenset(row["sketch"]),
-        **{name: row[name] for name in ("source_name", "document", "reason", "n_paragraphs", "length", "digest")},
+        **{name: row[name] for name in same_names},
     )
 
 
-TRANSCRIPTS = Subject(
-    "calls",
+_CATALOGUER = Cataloguer(
     tables.CALL_CATALOGUE,
-    tables.CALLS,
     version=1,
-    raw=(f"{RAW}/calls",),
-    places=lambda settings: settings.calls,
-    items=lambda _: (_ITEM,),
     skip_reason=lambda source, _: unwanted_kind(source, _SUFFIXES),
     read=_read,
     unread=lambda source, items, reason: [_row(ParsedCall(Facts(), reason=reason))],
+    without_text={"paragraphs": [], "n_paragraphs": 0, "length": 0, "digest": None, "sketch": []},
+    identity=("ticker", "year", "fiscal_quarter"),
     has_failed=lambda _, status: status == "error",
+    is_cut_short=_is_cut_short,
+)
+
+TRANSCRIPTS: Subject[history.Call, CallResources] = Subject(
+    "calls",
+    step="parse",
+    raw=(f"{RAW}/calls",),
+    cataloguer=_CATALOGUER,
     units=_calls,
+    settings=CallSettings,
+    pins=PINS,
+    resources=CallResources,
+    items=lambda _: (_ITEM,),
+    measures=(
+        Measure("median paragraphs in a call", tables.CALLS, "count(*)", "median(n_paragraphs)", 1.5),
+        Measure(
+            "claims in a call", tables.CLAIMS, "count(DISTINCT call_id)", "count(*) / count(DISTINCT call_id)", 1.5
+        ),
+    ),
 )

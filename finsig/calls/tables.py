@@ -90,3 +90,5 @@ CALL_CATALOGUE = _by_fiscal_year(
     ),
 )
 """Every copy of every call, kept so that `calls` does not depend on the order in which they came."""
+
+TABLES = (CALLS, PARAGRAPHS, CLAIMS, TERM_PLANS)

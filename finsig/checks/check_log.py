@@ -13,7 +13,7 @@ from finsig.lake.lake import Lake
 FOLDER = "_checks"
 Verdict = Literal["passed", "failed", "warned"]
 DRIFT = "drift"
-"""Stands in a table's place for the check that compares years."""
+"""The check that compares years is kept under this name, as if it were a table."""
 _KEPT = 200
 _TIME = "%Y%m%dT%H%M%S.%f%z"
 
@@ -27,8 +27,12 @@ class Checked:
     years: tuple[int, ...]
 
     def read(self, lake: Lake) -> dict[str, Any]:
-        """Its `problems` as lines of text, and its `results` as Great Expectations gave them."""
+        """The check's `problems` as lines of text, and its `results` as Great Expectations gave them."""
         return json.loads(lake.store.read(self.key) or b'{"problems": [], "results": []}')
+
+
+def verdict_on(problems: Sequence[str]) -> Verdict:
+    return "failed" if problems else "passed"
 
 
 def keep(
@@ -41,26 +45,26 @@ def keep(
 
 
 def history(lake: Lake) -> list[Checked]:
-    """Newest first."""
+    """The kept checks, newest first."""
     found = []
     for key in lake.store.keys(f"{FOLDER}/results/*/*Z_*_*_*.json"):
         table, name = key.split("/")[-2:]
         at, verdict, years, _ = name.split("_")
         listed = tuple(map(int, filter(None, years.split("."))))
         found.append(Checked(key, table, datetime.strptime(at, _TIME), verdict, listed))  # noqa: DTZ007
-    return sorted(found, key=lambda one: one.at, reverse=True)
+    return sorted(found, key=lambda check: check.at, reverse=True)
 
 
 def latest(checks: Sequence[Checked]) -> dict[tuple[str, int], Checked]:
-    """By table and year."""
-    return {(one.table, year): one for one in reversed(checks) for year in one.years}
+    """The last check of each table and year."""
+    return {(check.table, year): check for check in reversed(checks) for year in check.years}
 
 
 def prune(lake: Lake) -> None:
-    """Of each table and verdict the newest are kept, and of each year the last."""
+    """Delete old results, but keep the newest for each table and verdict, and the last for each table and year."""
     checks, seen = history(lake), Counter[tuple[str, str]]()
     current = set(latest(checks).values())
-    for one in checks:
-        seen[one.table, one.verdict] += 1
-        if seen[one.table, one.verdict] > _KEPT and one not in current:
-            lake.store.delete(one.key)
+    for check in checks:
+        seen[check.table, check.verdict] += 1
+        if seen[check.table, check.verdict] > _KEPT and check not in current:
+            lake.store.delete(check.key)

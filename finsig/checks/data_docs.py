@@ -1,6 +1,6 @@
 """The kept results of checks as Great Expectations' Data Docs.
 
-Its pages load scripts and a tracking image from other hosts, and print values unescaped. So the values are
+The library's pages load scripts and a tracking image from other hosts, and print values unescaped. So the values are
 escaped first, and the pages are stripped to their content.
 """
 
@@ -34,19 +34,20 @@ i {{ font-style: normal }} hr {{ border: 0 }}</style><h1>{title}</h1>{body}</htm
 
 
 def publish(lake: Lake) -> Place:
-    """A page for the last check of each table and year, and for recent problems. Gives the index."""
+    """Write a page for the last check of each table and year, and for recent problems. Gives the place of the index."""
+    lake = lake.for_writing()
     checks, problems = check_log.history(lake), Counter[str]()
     current, shown = set(check_log.latest(checks).values()), []
-    for one in checks:
-        problems[one.table] += one.verdict != "passed"
-        if one in current or (one.verdict != "passed" and problems[one.table] <= _RECENT_PROBLEMS):
-            shown.append(one)
+    for check in checks:
+        problems[check.table] += check.verdict != "passed"
+        if check in current or (check.verdict != "passed" and problems[check.table] <= _RECENT_PROBLEMS):
+            shown.append(check)
     held = set(lake.store.keys(f"{_SITE}/*/*.html"))
-    for one in shown:
-        if (key := f"{_SITE}/{_page_name(one)}") not in held:
-            lake.store.write(key, _page(one, one.read(lake)).encode())
+    for check in shown:
+        if (key := f"{_SITE}/{_page_name(check)}") not in held:
+            lake.store.write(key, _page(check, check.read(lake)).encode())
     lake.store.write(f"{_SITE}/index.html", _index(lake, shown).encode())
-    for key in held - {f"{_SITE}/{_page_name(one)}" for one in shown}:
+    for key in held - {f"{_SITE}/{_page_name(check)}" for check in shown}:
         lake.store.delete(key)
     return lake.store.root / _SITE / "index.html"
 
@@ -57,10 +58,10 @@ def _page_name(check: Checked) -> str:
 
 def _index(lake: Lake, checks: Sequence[Checked]) -> str:
     rows = [
-        f'<tr><td><a href="{_page_name(one)}">{one.table}</a><td>{", ".join(map(str, one.years))}'
-        f"<td>{one.at:%Y-%m-%d %H:%M}<td>{one.verdict}"
-        f"<td>{_problems(one.read(lake)) if one.verdict != 'passed' else ''}"
-        for one in sorted(checks, key=lambda one: (one.verdict == "passed", one.table, one.years))
+        f'<tr><td><a href="{_page_name(check)}">{check.table}</a><td>{", ".join(map(str, check.years))}'
+        f"<td>{check.at:%Y-%m-%d %H:%M}<td>{check.verdict}"
+        f"<td>{_problems(check.read(lake)) if check.verdict != 'passed' else ''}"
+        for check in sorted(checks, key=lambda check: (check.verdict == "passed", check.table, check.years))
     ]
     body = f"<table><tr><th>Table<th>Years<th>Checked at (UTC)<th>Outcome<th>Problems{''.join(rows)}</table>"
     return _PAGE.format(title="finsig Data Docs", body=body)
@@ -73,7 +74,7 @@ def _problems(kept: dict[str, Any]) -> str:
 def _page(check: Checked, kept: dict[str, Any]) -> str:
     body = '<p><a href="../index.html">All checks</a></p>' + _problems(kept)
     for stored in kept["results"]:
-        escaped = [one | {"result": _escaped(one["result"])} for one in stored["results"]]
+        escaped = [rule | {"result": _escaped(rule["result"])} for rule in stored["results"]]
         result = ExpectationSuiteValidationResultSchema().load(stored | {"results": escaped})
         result.meta["run_id"] = RunIdentifier(check.table, check.at)
         page = LexborHTMLParser(DefaultJinjaPageView().render(ValidationResultsPageRenderer().render(result)))
@@ -84,7 +85,7 @@ def _page(check: Checked, kept: dict[str, Any]) -> str:
 
 def _escaped(value: Any) -> Any:
     if isinstance(value, dict):
-        return {name: _escaped(one) for name, one in value.items()}
+        return {name: _escaped(part) for name, part in value.items()}
     if isinstance(value, list):
         return list(map(_escaped, value))
     return html.escape(value).replace("$", "&#36;") if isinstance(value, str) else value

@@ -1,6 +1,6 @@
 """The Great Expectations suites that stand between a step and the lake."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -11,9 +11,7 @@ from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.metadata_types import FailureSeverity
 
-from finsig.checks import check_log
 from finsig.errors import CheckFailed
-from finsig.lake.lake import Lake
 from finsig.lake.schema import Table
 
 _EXAMPLES = 3
@@ -22,21 +20,24 @@ _EXAMPLES = 3
 class Validation(NamedTuple):
     problems: list[str]
     """A line for each broken rule."""
+    offenders: dict[int, str]
+    """For the index of each row that breaks a rule, that rule."""
     result: dict[str, Any]
+    """What Great Expectations gave, for the Data Docs."""
 
     def require(self) -> None:
         if self.problems:
             raise CheckFailed("\n".join(self.problems))
 
 
-def enforce(lake: Lake, table: Table, years: Iterable[int], *validations: Validation) -> None:
-    """Keep the results in the lake, and raise if a rule is broken."""
-    problems = [line for one in validations for line in one.problems]
-    check_log.keep(
-        lake, table.name, years, "failed" if problems else "passed", problems, [one.result for one in validations]
-    )
-    for one in validations:
-        one.require()
+class RowCount(NamedTuple):
+    """How many rows a filing or call gave, and how many its inputs allow."""
+
+    partition: str
+    key: str
+    rows: int
+    least: int
+    most: int
 
 
 def check_rows(
@@ -52,10 +53,10 @@ def check_rows(
     return _validate(frame, table.name, [*suite(table), *rules])
 
 
-def check_counts(table: Table, counts: Sequence[Mapping[str, Any]]) -> Validation:
+def check_counts(table: Table, counts: Sequence[RowCount]) -> Validation:
     """Hold each unit's `rows` between the `least` and `most` that the step before allows.
 
-    Checks of rows pass where there are none. This one has a line for every filing or call, whatever it gave.
+    A check of rows passes where there are no rows. This check has a line for every filing or call, whatever it gave.
     """
     frame = pd.DataFrame(counts)
     frame["key"] += " (" + frame["rows"].astype(str) + " rows, not " + frame["least"].astype(str)
@@ -73,31 +74,29 @@ def check_counts(table: Table, counts: Sequence[Mapping[str, Any]]) -> Validatio
 
 
 def check_failure_rate(table: Table, outcomes: Sequence[Mapping[str, Any]], limit: float) -> Validation:
-    """Refuse a set of files of which more than `limit` have `failed`."""
-    rule = f"extraction failure rate is at most {limit:.0%} (the setting max_failure_rate)"
+    """Refuse a set of files, filings or calls of which more than `limit` have `failed`."""
+    rule = f"the failure rate is at most {limit:.0%} (the setting max_failure_rate)"
     expectation = gxe.ExpectColumnValuesToBeInSet(
         column="failed", value_set=[False], mostly=1 - limit, description=rule
     )
     return _validate(pd.DataFrame(outcomes), table.name, [expectation])
 
 
-def check_drift(lake: Lake, steps: Sequence[Mapping[str, Any]], factors: Mapping[str, float]) -> list[str]:
-    """Hold each `measure`'s `ratio` to the year before within its factor. Keeps the result, and gives the warnings."""
+def check_drift(name: str, steps: Sequence[Mapping[str, Any]], factors: Mapping[str, float]) -> Validation:
+    """Hold each `measure`'s `ratio` to the year before within its factor."""
     frame = pd.DataFrame([{**step, "partition": step["measure"], step["measure"]: step["ratio"]} for step in steps])
     expectations = [
         gxe.ExpectColumnValuesToBeBetween(
-            column=name,
+            column=measure,
             min_value=1 / factor,
             max_value=factor,
             severity=FailureSeverity.WARNING,
             description=f"from year to year, a factor of at most {factor:g}",
         )
-        for name, factor in factors.items()
-        if name in frame
+        for measure, factor in factors.items()
+        if measure in frame
     ]
-    warnings, result = _validate(frame, check_log.DRIFT, expectations)
-    check_log.keep(lake, check_log.DRIFT, frame["year"], "warned" if warnings else "passed", warnings, [result])
-    return warnings
+    return _validate(frame, name, expectations)
 
 
 def suite(table: Table) -> Iterator[gxe.Expectation]:
@@ -128,17 +127,19 @@ def _batch_definition() -> Any:
 
 
 def _validate(frame: pd.DataFrame, name: str, expectations: Sequence[gxe.Expectation]) -> Validation:
-    """The frame's `partition` and `key` name the offending rows."""
+    """The frame's columns `partition` and `key` name the offending rows in a message."""
     batch = _batch_definition().get_batch({"dataframe": frame})
-    outcome = batch.validate(gx.ExpectationSuite(name, expectations=expectations), result_format="SUMMARY")
-    lines = []
-    for result in outcome.results:
-        if not result.success:
-            rule = result.expectation_config.description
-            if "unexpected_count" not in result.result:
-                raise RuntimeError(f"the check {rule!r} of {name} could not run: {result.exception_info}")
-            rows = frame.loc[result.result["partial_unexpected_index_list"][:_EXAMPLES]]
-            examples = "; ".join(f"{row.partition}: {row.key}" for row in rows.itertuples())
-            count = result.result["unexpected_count"]
-            lines.append(f"{name}: {count} of {len(frame)} rows break the rule “{rule}”, such as {examples}")
-    return Validation(lines, outcome.to_json_dict())
+    outcome = batch.validate(gx.ExpectationSuite(name, expectations=expectations), result_format="COMPLETE")
+    lines, offenders = [], dict[int, str]()
+    for result in (result for result in outcome.results if not result.success):
+        rule = result.expectation_config.description
+        if "unexpected_count" not in result.result:
+            raise RuntimeError(f"the check {rule!r} of {name} could not run: {result.exception_info}")
+        indices = result.result["unexpected_index_list"]
+        offenders |= dict.fromkeys(indices, rule)
+        examples = "; ".join(f"{row.partition}: {row.key}" for row in frame.loc[indices[:_EXAMPLES]].itertuples())
+        lines.append(f"{name}: {len(indices)} of {len(frame)} rows break the rule “{rule}”, such as {examples}")
+    for result in outcome.results:  # The kept result needs only the examples, not every offender.
+        for complete in ("unexpected_list", "unexpected_index_list", "unexpected_index_query"):
+            result.result.pop(complete, None)
+    return Validation(lines, offenders, outcome.to_json_dict())

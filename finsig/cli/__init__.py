@@ -3,15 +3,21 @@
 import atexit
 import errno
 import gc
+import os
+import signal
 import sys
 from collections.abc import Sequence
+from typing import Annotated
 
 import typer
 
+from finsig import __version__
 from finsig.cli import fetching, modelling, planning, reading, running
 from finsig.errors import FinsigError, Outage
 
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
+_SHOW_CURSOR = b"\x1b[?25h"
+"""A progress bar hides the terminal's cursor."""
 
 app = typer.Typer(
     help="What is new in a company's disclosures.",
@@ -21,7 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(running.demo, running.run, running.step),
+    *(running.demo, running.run, running.step, running.forget),
     *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query, reading.report),
     *(modelling.models, modelling.calibrate),
 ):
@@ -30,6 +36,32 @@ app.add_typer(fetching.app, name="fetch")
 app.add_typer(modelling.train, name="train")
 app.add_typer(modelling.evaluate, name="evaluate")
 app.add_typer(modelling.promote, name="promote")
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"finsig {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+def _interrupt(*_: object) -> None:
+    """Every write is whole or absent, so nothing needs unwinding, and Spark's would print pages of traces."""
+    os.write(
+        sys.stderr.fileno(), _SHOW_CURSOR * sys.stderr.isatty() + b"\nfinsig: interrupted. What was finished is kept\n"
+    )
+    os._exit(128 + signal.SIGINT)
+
+
+def console_script() -> None:
+    signal.signal(signal.SIGINT, _interrupt)
+    main()
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,12 +1,16 @@
 """The commands that train, evaluate and promote models."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option, Typer
 
 from finsig.cli import options
 from finsig.errors import FinsigError, NoLabels
+
+if TYPE_CHECKING:
+    from finsig.config.settings import Settings
+    from finsig.lake.destination import Destination
 
 train = Typer(help="Train a model on the lake, and keep it there.", no_args_is_help=True, rich_markup_mode=None)
 evaluate = Typer(help="Score a model on labelled data.", no_args_is_help=True, rich_markup_mode=None)
@@ -15,6 +19,13 @@ promote = Typer(help="Make a model the one that runs use.", no_args_is_help=True
 Labels = Annotated[str | None, Option(metavar="FILE", help="Labelled pairs, in FINAL's format.")]
 Encoder = Annotated[str | None, Option(metavar="NAME", help="A Hugging Face encoder, or its folder.")]
 Pairs = Annotated[str | None, Option(metavar="N", help="How much of the lake's data to sample.")]
+
+
+def destination(settings: "Settings", kind: str, out: Path | None) -> "Destination":
+    from finsig.lake.destination import Destination
+    from finsig.lake.lake import Lake
+
+    return Destination(Lake.open(settings.storage.lake).for_writing(), kind, out)
 
 
 @train.command("highlighter")
@@ -37,7 +48,9 @@ def train_highlighter(
     seed: options.Seed = None,
     years: options.Years = None,
     folds: Annotated[int, Option(help="Also cross-validate on the labels, by company.")] = 0,
-    predictions: Annotated[Path | None, Option(help="Where to write the cross-validated scores.")] = None,
+    predictions: Annotated[
+        Path | None, Option(help="Where to write the cross-validated scores.", callback=options.output_path)
+    ] = None,
     name: options.Name = None,
     until: Annotated[str | None, Option(metavar="dataset|check", help="Stop after this part.")] = None,
     out: options.Out = None,
@@ -45,7 +58,7 @@ def train_highlighter(
 ) -> None:
     """Train a highlighter. If it is killed, the same command resumes it."""
     from finsig.cli import scores, terminal
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.filings.highlight import metrics
     from finsig.filings.highlight.training.run import HighlighterTraining
     from finsig.filings.highlight.training.splits import write_predictions
@@ -54,7 +67,7 @@ def train_highlighter(
         raise FinsigError(f"--until cannot be {until!r}: give dataset or check")
     if predictions and not (folds and predictions.parent.is_dir()):
         raise FinsigError("--predictions needs --folds, and a folder that exists")
-    chosen = settings.load(
+    settings = load(
         config,
         lake=lake,
         labels=labels,
@@ -70,7 +83,13 @@ def train_highlighter(
         seed=seed,
         years=years,
     )
-    training = HighlighterTraining.prepare(chosen, name, out)
+    training = HighlighterTraining.prepare(
+        destination(settings, "highlighter", out),
+        settings.highlighter,
+        settings.sampling.seed,
+        settings.scope.years,
+        name,
+    )
     print(f"{training.version}: {len(training.data.rows):,} pairs, filed through {training.data.trained_through}")
     if until == "check":
         training.data.check()
@@ -100,23 +119,29 @@ def train_segmenter(
 ) -> None:
     """Train the model that merges sentences into segments, on the filings' own paragraph breaks."""
     from finsig.cli import scores, terminal
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.filings.segmenter.training import train_segmenter
+    from finsig.filings.subject import FILINGS
     from finsig.lake.copies import on_disk
-    from finsig.lake.models import read_card
+    from finsig.lake.registry import read_card
 
-    chosen = settings.load(
+    settings = load(
         config,
         lake=lake,
-        recipe=recipe,
-        base_model=encoder,
-        train_steps=steps,
-        train_pairs=pairs,
-        learning_rate=learning_rate,
+        segmenter_recipe=recipe,
+        segmenter_base_model=encoder,
+        segmenter_train_steps=steps,
+        segmenter_train_pairs=pairs,
+        segmenter_learning_rate=learning_rate,
         seed=seed,
         years=years,
     )
-    folder = train_segmenter(chosen, out, terminal.progress)
+    settings.segmenter.require_steps()
+    target = destination(settings, "segmenter", out)
+    resources = FILINGS.resources_for(target.lake, settings.filings)
+    folder = train_segmenter(
+        target, settings.segmenter, resources, settings.sampling.seed, settings.scope.years, terminal.progress
+    )
     scores.show_boundaries(read_card(on_disk(folder), "segmenter"))
     print(f"The model is in {folder}\nThe setting `segmenter` puts it to use.")
 
@@ -136,19 +161,16 @@ def evaluate_highlighter(
 ) -> None:
     """R-precision and PCC with 95% intervals, on the pairs that no model in question was fitted on."""
     from finsig.cli import scores
-    from finsig.config import settings
-    from finsig.filings.highlight.labels import read_labels
+    from finsig.config.settings import load
     from finsig.filings.highlight.training import esnli, judging
     from finsig.lake.lake import Lake
 
-    chosen = settings.load(config, lake=lake, labels=labels, model=model)
-    if chosen.labels is None:
-        raise NoLabels("give the labelled pairs with --labels")
-    path = esnli.download("test", Lake.open(chosen.lake), chosen)[0] if labels == "esnli" else chosen.labels
-    candidate = judging.Candidate.named(chosen.model, chosen)
-    rival = judging.Candidate.named(against, chosen) if against else None
+    settings = load(config, lake=lake, labels=labels, model=model)
+    pairs, opened = esnli.labelled_pairs(settings.storage.lake, settings.highlighter), Lake.at(settings.storage)
+    candidate = judging.Candidate.named(settings.filings.model, opened)
+    rival = judging.Candidate.named(load(config, model=against).filings.model, opened) if against else None
     scores.show_evaluation(
-        judging.evaluate(read_labels(path), candidate, rival, reference),
+        judging.evaluate(pairs, candidate, rival, reference),
         candidate.name,
         rival.name if rival else None,
     )
@@ -164,19 +186,20 @@ def promote_highlighter(
 ) -> None:
     """Promote a highlighter if it beats the current one on labelled pairs that neither was fitted on."""
     from finsig.cli import scores
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.filings.highlight.labels import read_labels
     from finsig.filings.highlight.training import judging
     from finsig.lake.lake import Lake
-    from finsig.lake.models import Registry
+    from finsig.lake.registry import Registry
 
-    chosen = settings.load(config, lake=lake, labels=labels)
+    settings = load(config, lake=lake, labels=labels)
     if force:
-        Registry(Lake.open(chosen.lake), "highlighter").promote(version)
-    elif chosen.labels is None:
+        Registry(Lake.open(settings.storage.lake), "highlighter").promote(version)
+    elif settings.highlighter.labels is None:
         raise NoLabels("give --labels to compare it with the current highlighter, or --force to promote it anyway")
     else:
-        won, evaluation = judging.promote_if_better(version, read_labels(chosen.labels), chosen)
+        pairs = read_labels(settings.highlighter.labels)
+        won, evaluation = judging.promote_if_better(version, pairs, Lake.open(settings.storage.lake))
         scores.show_evaluation(evaluation, version, "the current highlighter")
         if not won:
             print(f"{version} does not beat the current highlighter, which stays.")
@@ -187,10 +210,10 @@ def promote_highlighter(
 def models(lake: options.Lake = None, config: options.Config = None) -> None:
     """List the lake's trained models."""
     from finsig.cli import scores
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.lake.lake import Lake
 
-    scores.show_models(Lake.open(settings.load(config, lake=lake).lake))
+    scores.show_models(Lake.open(load(config, lake=lake).storage.lake))
 
 
 def calibrate(
@@ -200,8 +223,13 @@ def calibrate(
     config: options.Config = None,
 ) -> None:
     """Print the medians of a sample of the lake's pairs, as thresholds for the settings file."""
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.filings.compare.thresholds import median_scores
+    from finsig.filings.subject import FILINGS
+    from finsig.lake.lake import Lake
 
-    for name, value in median_scores(settings.load(config, lake=lake, years=years), sample).items():
+    settings = load(config, lake=lake, years=years)
+    opened = Lake.open(settings.storage.lake)
+    encoder = FILINGS.resources_for(opened, settings.filings).alignment.encoder
+    for name, value in median_scores(opened, encoder, sample, settings.sampling.seed, settings.scope.years).items():
         print(f"{name} = {value}")

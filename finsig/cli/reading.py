@@ -18,16 +18,17 @@ def highlight(
     config: options.Config = None,
 ) -> None:
     """Print the id of each pair, and a score for each word of its wordsB."""
-    from finsig.config import settings
+    from finsig.config.settings import load
     from finsig.filings.highlight import highlighter
     from finsig.filings.highlight.loading import load_highlighter
     from finsig.filings.highlight.pair_files import read_records
-    from finsig.models import find_model
+    from finsig.lake.lake import Lake
+    from finsig.lake.registry import Registry
 
-    given = settings.load(config, model=model, lake=lake)
-    chosen = load_highlighter(find_model("highlighter", given.model, given))
+    settings = load(config, model=model, lake=lake)
+    loaded = load_highlighter(Registry(Lake.at(settings.storage), "highlighter").find(settings.filings.model))
     records = list(read_records(pairs))
-    for record, scores in zip(records, highlighter.highlight(chosen, [one.pair for one in records]), strict=True):
+    for record, scores in zip(records, highlighter.highlight(loaded, [record.pair for record in records]), strict=True):
         print(json.dumps({"id": record.id, "scores": scores}))
 
 
@@ -38,18 +39,18 @@ def status(
     cosine_threshold: options.CosineThreshold = None,
     tone_lexicon: options.Tone = None,
     terms: options.Terms = None,
-    recipe: options.Recipe = None,
+    recipe: options.ClaimRecipe = None,
     planner: options.Planner = None,
     config: options.Config = None,
 ) -> None:
-    """Show what each table holds by year, and what is behind under the present settings."""
-    from finsig.checks import drift
-    from finsig.cli import terminal
-    from finsig.config import settings
+    """Show what each table holds by year, what is behind, and the settings that the lake remembers."""
+    from finsig import pipeline
+    from finsig.cli import summaries
+    from finsig.config.settings import load
     from finsig.lake.lake import Lake
-    from finsig.status import status
+    from finsig.lake.remembered import recall_all
 
-    chosen = settings.load(
+    settings = load(
         config,
         lake=lake,
         model=model,
@@ -57,11 +58,12 @@ def status(
         cosine_threshold=cosine_threshold,
         tone_lexicon=tone_lexicon,
         terms=terms,
-        recipe=recipe,
+        claim_recipe=recipe,
         planner=planner,
     )
-    terminal.show_status(status(chosen))
-    terminal.show_warnings(drift.last_warnings(Lake.open(chosen.lake)))
+    tables, warnings = pipeline.status(settings)
+    summaries.show_status(tables, recall_all(Lake.open(settings.storage.lake)))
+    summaries.show_warnings(warnings)
 
 
 def checks(lake: options.Lake = None, config: options.Config = None) -> None:
@@ -70,7 +72,7 @@ def checks(lake: options.Lake = None, config: options.Config = None) -> None:
     from finsig.config import settings
     from finsig.lake.lake import Lake
 
-    print(f"The Data Docs are at {publish(Lake.open(settings.load(config, lake=lake).lake))}")
+    print(f"The Data Docs are at {publish(Lake.open(settings.load(config, lake=lake).storage.lake))}")
 
 
 def query(
@@ -79,25 +81,22 @@ def query(
         str | None, Option(metavar="table|csv|json|parquet", help="Default: by --out, else table.")
     ] = None,
     out: Annotated[
-        Path | None, Option(help="A file to write, in place of stdout.", callback=options.on_disk_only)
+        Path | None, Option(help="A file to write, in place of stdout.", callback=options.output_path)
     ] = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
     """Query the lake."""
-    from finsig.cli import export, terminal
+    from finsig.cli import terminal
     from finsig.config import settings
     from finsig.lake.lake import Lake
-    from finsig.lake.query import query
+    from finsig.report import export
+    from finsig.tables import database
 
-    kind = (format or (out.suffix[1:] if out else "table")).lower()
-    if kind not in export.WRITERS and (out or kind != "table"):
-        raise FinsigError(
-            f"--format cannot be {kind!r}: choose from {'' if out else 'table, '}{', '.join(export.WRITERS)}"
-        )
+    kind = export.format_for(format, out)
     if kind == "parquet" and not out and sys.stdout.isatty():
         raise FinsigError("parquet is not for a terminal: give --out FILE")
-    rows = query(Lake.open(settings.load(config, lake=lake).lake), sql)
+    rows = database(Lake.open(settings.load(config, lake=lake).storage.lake)).query(sql)
     if kind == "table":
         terminal.show_rows(rows)
     elif out:
@@ -113,7 +112,7 @@ def report(
         str | None, Option(metavar="2024", help="Filing years. Default: all; for the index, the last.")
     ] = None,
     out: Annotated[
-        Path, Option(help="A folder or, for one page, a file that ends in .html.", callback=options.on_disk_only)
+        Path, Option(help="A folder or, for one page, a file that ends in .html.", callback=options.output_path)
     ] = Path("report"),
     lake: options.Lake = None,
     config: options.Config = None,

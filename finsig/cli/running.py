@@ -1,6 +1,6 @@
 """The commands that write to a lake."""
 
-from pathlib import Path
+from collections.abc import Mapping
 from typing import Annotated
 
 from typer import Argument, Option
@@ -21,18 +21,23 @@ def run(
     cosine_threshold: options.CosineThreshold = None,
     tone_lexicon: options.Tone = None,
     terms: options.Terms = None,
-    recipe: options.Recipe = None,
+    recipe: options.ClaimRecipe = None,
     planner: options.Planner = None,
     master: options.Master = None,
+    reset: Annotated[
+        list[str] | None, Option(metavar="SETTING", help="Make the lake go back to a setting's default, or `all`.")
+    ] = None,
+    retry: Annotated[bool, Option("--retry", help="Try again what failed or was set aside.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Say what would be done, and write nothing.")] = False,
     config: options.Config = None,
 ) -> None:
     """Read filings and calls, and build whatever is missing or stale in the lake."""
     from finsig import pipeline
-    from finsig.cli import terminal
-    from finsig.config import settings
+    from finsig.cli import summaries, terminal
+    from finsig.config.settings import load
+    from finsig.config.values import split_commas
 
-    chosen = settings.load(
+    settings = load(
         config,
         filings=filings,
         calls=calls,
@@ -44,12 +49,16 @@ def run(
         cosine_threshold=cosine_threshold,
         tone_lexicon=tone_lexicon,
         terms=terms,
-        recipe=recipe,
+        claim_recipe=recipe,
         planner=planner,
         master=master,
     )
-    summary = pipeline.run(chosen, pipeline.until(until, chosen), terminal.progress, dry_run)
-    (terminal.show_plan if dry_run else terminal.show_summary)(summary)
+    stages = pipeline.until(until, settings)
+    prepared, opened = pipeline.prepare(settings, stages, terminal.progress, split_commas(reset or []), retry)
+    if dry_run:
+        summaries.show_plan(prepared.preview(opened))
+    else:
+        summaries.finish(prepared.execute(opened))
 
 
 def step(
@@ -63,18 +72,51 @@ def step(
 ) -> None:
     """Run one step of the pipeline, as a task of the DAG does."""
     from finsig import pipeline
-    from finsig.cli import terminal
-    from finsig.config import settings
+    from finsig.cli import summaries, terminal
+    from finsig.config.settings import load
+    from finsig.fetch import fetcher
 
-    chosen = settings.load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
-    if name in fetching.STEPS:
-        fetching.step(name, chosen)
+    settings = load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
+    if name in fetcher.STEPS:
+        fetched = fetcher.STEPS[name](fetcher.Fetcher(settings, terminal.progress))
+        fetching.finish(fetched, settings.limits.tolerated_failures)
     elif name in pipeline.STEPS:
-        terminal.show_summary(pipeline.run(chosen, pipeline.STEPS[name], terminal.progress))
+        prepared, opened = pipeline.prepare(settings, pipeline.STEPS[name], terminal.progress)
+        summaries.finish(prepared.execute(opened))
     else:
         raise FinsigError(
-            f"there is no step named {name!r}: choose from {', '.join([*fetching.STEPS, *pipeline.STEPS])}"
+            f"there is no step named {name!r}: choose from {', '.join([*fetcher.STEPS, *pipeline.STEPS])}"
         )
+
+
+def forget(
+    sources: Annotated[
+        list[str] | None, Argument(metavar="[SRC]...", help="A file, folder or zip that the lake has read.")
+    ] = None,
+    accession: Annotated[list[str] | None, Option(metavar="NUMBER", help="A filing. May be repeated.")] = None,
+    cik: Annotated[list[int] | None, Option(metavar="NUMBER", help="All filings of a company.")] = None,
+    call: Annotated[list[str] | None, Option(metavar="AAPL-2024Q1", help="An earnings call.")] = None,
+    ticker: Annotated[list[str] | None, Option(metavar="AAPL", help="All earnings calls of a company.")] = None,
+    lake: options.Lake = None,
+    config: options.Config = None,
+) -> None:
+    """Remove sources, filings, companies or calls from the lake, with everything that was built from them."""
+    from finsig import pipeline
+    from finsig.cli import summaries, terminal
+    from finsig.config.settings import load
+
+    units: list[Mapping[str, object]] = [
+        *({"accession": number.strip()} for number in accession or ()),
+        *({"cik": number} for number in cik or ()),
+        *({"call_id": name if name.startswith("x-") else name.upper()} for name in call or ()),
+        *({"ticker": name.upper()} for name in ticker or ()),
+    ]
+    if not (sources or units):
+        raise FinsigError("say what to forget: a source, --accession, --cik, --call or --ticker")
+    settings = load(config, lake=lake, filings=sources or [], calls=[])
+    count, summary = pipeline.forget(settings, settings.scope.filings, units, terminal.progress)
+    print(f"Forgot what {count:,} files gave.")
+    summaries.finish(summary)
 
 
 def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = "demo-lake") -> None:
@@ -82,15 +124,15 @@ def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = 
     import shlex
 
     from finsig import pipeline
-    from finsig.cli import terminal
-    from finsig.demo import best_signals, demo_settings, latest_claims
+    from finsig.cli import summaries, terminal
+    from finsig.demo import best_signals, demo_settings, latest_claims, report_folder
     from finsig.report.pages import write_report
 
-    chosen = demo_settings(lake)
-    terminal.show_summary(pipeline.run(chosen, progress=terminal.progress))
-    terminal.show_signals(best_signals(chosen))
-    terminal.show_claims(latest_claims(chosen))
+    settings = demo_settings(lake)
+    summaries.finish(pipeline.run(settings, progress=terminal.progress))
+    terminal.show_signals(best_signals(settings))
+    terminal.show_claims(latest_claims(settings))
     sql = "SELECT company, change, text FROM signals ORDER BY importance DESC LIMIT 20"
     print(f"\nSee more with\n  finsig query --lake {shlex.quote(lake)} '{sql}'")
-    folder = (chosen.lake if isinstance(chosen.lake, Path) else Path()) / "_report"
-    print(f"or open the report,\n  {write_report(chosen, [], everyone=True, out=folder)[0].absolute()}")
+    pages = write_report(settings, [], everyone=True, out=report_folder(settings))
+    print(f"or open the report,\n  {pages[0].absolute()}")

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from finsig.cli.terminal import print_table
 from finsig.lake.lake import Lake
-from finsig.lake.models import Registry
+from finsig.lake.registry import BUILT_IN, Registry
+from finsig.lake.remembered import Attachment
 
 if TYPE_CHECKING:
     from finsig.calls.planning.training.judging import ClaimResult
@@ -21,8 +22,8 @@ def _estimate(estimate: "Estimate", is_lead: bool) -> str:
 
 def show_results(results: Mapping[str, "HighlightResult"], is_lead: bool = False) -> None:
     rows = [
-        (relation, one.pairs, _estimate(one.r_precision, is_lead), _estimate(one.pcc, is_lead))
-        for relation, one in results.items()
+        (relation, result.pairs, _estimate(result.r_precision, is_lead), _estimate(result.pcc, is_lead))
+        for relation, result in results.items()
     ]
     print_table(["relation", "pairs", "R-precision", "PCC"], rows)
 
@@ -42,7 +43,7 @@ def show_evaluation(evaluation: "Evaluation", name: str, rival: str | None) -> N
 def show_boundaries(card: Mapping[str, Any]) -> None:
     print(f"Paragraph breaks found among {card['data']['test_gaps']:,} gaps of held-out companies:")
     scores = card["held_out_scores"]
-    print_table(["method", *next(iter(scores.values()))], [(method, *own.values()) for method, own in scores.items()])
+    print_table(["method", *next(iter(scores.values()))], [(method, *row.values()) for method, row in scores.items()])
 
 
 def show_claim_results(results: Sequence["ClaimResult"]) -> None:
@@ -59,10 +60,12 @@ def show_models(lake: Lake) -> None:
     rows = []
     for kind in ("highlighter", "segmenter", "planner", "writer"):
         registry = Registry(lake, kind)
+        current = registry.current()
         if kind in ("highlighter", "planner"):
-            rows.append((kind, "builtin", "" if registry.current() else "current", "", "", ""))
+            rows.append((kind, BUILT_IN, "current" * (current == BUILT_IN), "", "", ""))
+        if isinstance(current, Attachment):
+            rows.append((kind, str(current), "current", "", "", ""))
         for version in registry.versions():
-            card = registry.card(version)
-            state = "current" if version == registry.current() else ""
+            card, state = registry.card(version), "current" * (version == current)
             rows.append((kind, version, state, card["recipe"]["encoder"], card["trained_through"], card["trained_at"]))
     print_table(["kind", "version", "", "encoder", "trained through", "trained at"], rows)

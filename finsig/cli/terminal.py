@@ -2,8 +2,7 @@
 
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -19,16 +18,9 @@ from finsig.progress import Advance
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from finsig.checks.check_log import Checked
-    from finsig.engine.ingest import Intake
-    from finsig.engine.plan import Work
-    from finsig.fetch.outcome import Fetched
     from finsig.lake.schema import Row
-    from finsig.pipeline import Summary
-    from finsig.status import YearStatus
 
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_FAILURES_SHOWN = 10
 _MARKED = 0.5
 _MOST_WRAPPED, _WIDEST_PADDING = 300, 120
 """Fitting cells to the terminal takes a millisecond a row."""
@@ -68,91 +60,6 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         form = "   ".join(f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(numeric, widths, strict=True))
         head, *body = (form.format(*line).rstrip() for line in lines)
         print("\n".join([head, "─" * (sum(widths) + 3 * len(widths) - 3), *body]))
-
-
-def _counted(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {plain(name)}" for name, count in Counter(counts).most_common())
-
-
-def _show_intake(intake: "Intake") -> None:
-    skipped, failed = intake.skipped(), intake.failed()
-    for item, statuses in sorted(intake.statuses().items()):
-        what = f"{statuses.total():,} transcripts" if item == "call" else f"Item {item} in {statuses.total():,} files"
-        print(f"{what}: {_counted(statuses)}")
-    if skipped:
-        print(f"Skipped {skipped.total():,}: " + ", ".join(f"{plain(why)} ({n:,})" for why, n in skipped.most_common()))
-    if failed:
-        print(f"Failed {len(failed):,}:")
-        for entry in failed[:_FAILURES_SHOWN]:
-            print(plain(f"  {entry.source_name}: {entry.reason}"))
-        if len(failed) > _FAILURES_SHOWN:
-            print(f"  The others are in `{intake.subject.first_table.name}`, each with its status and reason.")
-
-
-def show_summary(summary: "Summary") -> None:
-    for intake in summary.intakes.values():
-        _show_intake(intake)
-    waiting = {name: sum(len(one.to_build) for one in work) for name, work in summary.pending.items()}
-    rows = [(name, summary.units[name], summary.rows[name], summary.removed[name]) for name in waiting]
-    if done := [row for row in rows if any(row[1:])]:
-        print()
-        print_table(["table", "filings or calls built", "rows written", "removed"], done)
-    elif not any(waiting.values()):
-        print("The lake is up to date.")
-    for name, count in waiting.items():
-        if count:
-            print(f"{count:,} filings or calls of {name} wait for an earlier table: `finsig run` builds them.")
-    show_warnings(summary.warnings)
-
-
-def show_plan(summary: "Summary") -> None:
-    for intake in summary.intakes.values():
-        _show_intake(intake)
-    if unread := sum(len(intake.unread) for intake in summary.intakes.values()):
-        changed = sum(bool(old) for intake in summary.intakes.values() for old in intake.superseded.values())
-        print(f"Would read {unread:,} files ({unread - changed:,} new, {changed:,} changed), and build what follows.")
-    rows = [
-        (
-            name,
-            *(sum(len(getattr(one, kind)) for one in work) for kind in ("missing", "stale", "obsolete")),
-            _causes(work),
-        )
-        for name, work in summary.pending.items()
-        if work
-    ]
-    if rows:
-        print_table(["table", "missing", "stale", "to remove", "stale after a change of"], rows)
-    elif not unread:
-        print("The lake is up to date.")
-
-
-def _causes(work: Sequence["Work"]) -> str:
-    causes = sum((one.causes for one in work), Counter[str]())
-    return ", ".join(f"{cause} ({count:,})" for cause, count in causes.most_common())
-
-
-def show_fetched(fetched: "Fetched") -> None:
-    print(f"Fetched {fetched.new:,}, already in the lake {fetched.held:,}, failed {len(fetched.failures):,}.")
-    for failure in fetched.failures[:_FAILURES_SHOWN]:
-        print(f"  {plain(failure)}")
-
-
-def show_status(tables: Mapping[str, Mapping[int, "YearStatus"]]) -> None:
-    rows = [
-        (name, year, one.units, one.rows, one.behind, _counted(one.extraction), _checked(one.last_check))
-        for name, years in tables.items()
-        for year, one in sorted(years.items())
-    ]
-    print_table(["table", "year", "filings or calls", "rows", "behind", "extraction", "last check (UTC)"], rows)
-
-
-def _checked(check: "Checked | None") -> str:
-    return f"{check.verdict} {check.at:%Y-%m-%d %H:%M}" if check else ""
-
-
-def show_warnings(warnings: Iterable[str]) -> None:
-    for warning in warnings:
-        print(f"Warning: {plain(warning)}")
 
 
 def show_rows(rows: "pa.Table") -> None:

@@ -1,40 +1,44 @@
 """A sample to try finsig on: three years of two invented companies, in SRAF's layouts, and some calls."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from finsig.calls.tables import CALLS
-from finsig.config import settings
+from finsig.config.settings import Settings, load
 from finsig.errors import FinsigError
 from finsig.filings.tables import SECTIONS
 from finsig.lake.lake import Lake
-from finsig.lake.query import query
 from finsig.lake.schema import Row
+from finsig.tables import database
 
 SAMPLE = Path(__file__).with_name("sample")
 CALL_SAMPLE = Path(__file__).with_name("calls")
 
 
-def demo_settings(lake: str) -> settings.Settings:
+def demo_settings(lake: str) -> Settings:
     """The user's settings, aimed at the sample. Invented filings must never get into a lake of real ones."""
-    chosen = settings.load(lake=lake, filings=[SAMPLE], calls=[CALL_SAMPLE], items="7").model_copy(
-        update={"years": None}
-    )
-    existing = Lake.at(chosen.lake, chosen.buckets)
+    settings = load(lake=lake, filings=[SAMPLE], calls=[CALL_SAMPLE], items="7")
+    existing = Lake.at(settings.storage)
     sample = {file.name for folder in (SAMPLE, CALL_SAMPLE) for file in folder.rglob("*")}
     for table, what in ((SECTIONS, "filings"), (CALLS, "calls")):
         for partition in existing.partitions(table):
             if not sample.issuperset(existing.read(table, partition, ["source_name"]).rows["source_name"].to_pylist()):
                 raise FinsigError(f"{lake} holds other {what}: give the demo a folder of its own")
-    return chosen
+    return replace(settings, scope=settings.scope.model_copy(update={"years": None}))
 
 
-def best_signals(chosen: settings.Settings, count: int = 8) -> list[Row]:
+def report_folder(settings: Settings) -> Path:
+    lake = settings.storage.lake
+    return (lake if isinstance(lake, Path) else Path()) / "_report"
+
+
+def best_signals(settings: Settings, count: int = 8) -> list[Row]:
     sql = f"SELECT * FROM signals ORDER BY importance DESC, accession, segment_id LIMIT {count}"
-    return query(Lake.open(chosen.lake), sql).to_pylist()
+    return database(Lake.open(settings.storage.lake)).query(sql).to_pylist()
 
 
-def latest_claims(chosen: settings.Settings, count: int = 3) -> list[Row]:
+def latest_claims(settings: Settings, count: int = 3) -> list[Row]:
     sql = f"""SELECT call_id, speaker, claim, terms, predicted_terms
               FROM claims JOIN term_plans USING (call_id, paragraph_id)
               ORDER BY call_id DESC, paragraph_id LIMIT {count}"""
-    return query(Lake.open(chosen.lake), sql).to_pylist()
+    return database(Lake.open(settings.storage.lake)).query(sql).to_pylist()

@@ -1,1 +1,1 @@
-"""Works out what is stale, and runs stages over it: on Spark, or in a worker process."""
+"""Works out what is stale, and runs the stages over it. The engine knows no particular filing, call or table."""

@@ -1,110 +1,184 @@
-"""Build a batch of partitions, check it, and publish it. The same on an executor and in a worker."""
+"""Build a batch of partitions, check it, and publish it. The code is the same on an executor and in the driver."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
 import pyarrow as pa
 
-from finsig.config.settings import Settings
+from finsig import __version__
+from finsig.checks import check_log
+from finsig.config.running import Limits
+from finsig.engine import failures
+from finsig.engine.failures import Attempt
+from finsig.engine.inputs import Inputs, NotReady, SetAside
 from finsig.engine.plan import Work
-from finsig.engine.stage import Inputs, NotReady, Stage, Unit
-from finsig.errors import CheckFailed
-from finsig.lake.lake import Lake, Ledger, Partition
-from finsig.lake.schema import Row
+from finsig.engine.stage import Stage
+from finsig.engine.subject import Unit
+from finsig.engine.time_limit import TimedOut, time_limit
+from finsig.lake.lake import Lake, Partition
+from finsig.lake.snapshot import Setback
 
-Batch = Mapping[Partition, Sequence[str]]
-"""The keys of the units to build, by partition."""
+Batch = Sequence[Work]
 
-# One validation takes about a second however few its rows, so small partitions share one.
+# A validation takes about as long however few its rows are, so small partitions share one.
 _FEWEST_UNITS, _MOST_UNITS = 12, 60
+_OWN_MODEL_FACTOR = 20
+"""BERT-base on a CPU is about so much slower than what is built in."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    attempts: list[Attempt]
+    """The tries that count towards the failure rate. A unit that had failed before says nothing about this run."""
     units: int = 0
     rows: int = 0
-    failure: str | None = None
+    set_aside: list[Attempt] = field(default_factory=list)
+    withheld: Batch = ()
+    """The batch, if so much of it failed that nothing was published."""
 
 
 @dataclass
-class _Staged:
-    """Rows that are built, and the evidence for their checks."""
+class _Result:
+    """What came of one unit."""
 
-    rows: dict[Partition, list[pa.Table]] = field(default_factory=lambda: defaultdict(list))
-    ledgers: dict[Partition, Ledger] = field(default_factory=lambda: defaultdict(dict))
-    counts: list[Row] = field(default_factory=list)
-    verdicts: dict[str, list[bool]] = field(default_factory=lambda: defaultdict(list))
+    partition: Partition
+    key: str
+    fingerprint: str
+    rows: pa.Table
+    bounds: tuple[int, int] = (0, 0)
+    verdicts: dict[str, list[bool]] = field(default_factory=dict)
+    setback: Setback | None = None
+
+    @property
+    def reason(self) -> str | None:
+        return self.setback.reason if self.setback else None
+
+    @property
+    def failure(self) -> str | None:
+        """The reason, unless the unit was set aside only because one of its inputs was."""
+        return self.reason if self.setback and not self.setback.causes else None
 
 
 def batches(work: Sequence[Work], slots: int) -> Iterator[Batch]:
     """Whole partitions, in enough batches to keep `slots` tasks busy to the end."""
-    total = sum(len(one.to_build) for one in work)
-    size = min(max(total // (4 * slots), _FEWEST_UNITS), _MOST_UNITS)
-    batch: dict[Partition, Sequence[str]] = {}
-    for one in work:
-        if one.to_build:
-            batch[one.partition] = one.to_build
-        if sum(map(len, batch.values())) >= size:
+    total = sum(len(partition.to_build) for partition in work)
+    size = min(max(total // (4 * slots), _FEWEST_UNITS), _MOST_UNITS) if slots > 1 else _MOST_UNITS
+    batch: list[Work] = []
+    for partition in work:
+        if partition.to_build:
+            batch.append(partition)
+        if size_of(batch) >= size:
             yield batch
-            batch = {}
+            batch = []
     if batch:
         yield batch
 
 
-def run_batch(stage: Stage, batch: Batch, lake: Lake, settings: Settings) -> Outcome:
-    staged = _build(stage, batch, lake, settings)
-    if not staged.counts:
-        return Outcome()
-    rows = {partition: pa.concat_tables(parts) for partition, parts in staged.rows.items()}
-    try:
-        _check(stage, staged, rows, lake)
-    except CheckFailed as failure:
-        return Outcome(failure=str(failure))
-    for partition, ledger in staged.ledgers.items():
-        lake.publish(stage.table, partition, rows[partition], ledger)
-    return Outcome(len(staged.counts), sum(map(len, rows.values())))
+def size_of(batch: Batch) -> int:
+    return sum(len(work.to_build) for work in batch)
 
 
-def _build(stage: Stage, batch: Batch, lake: Lake, settings: Settings) -> _Staged:
-    staged, inputs = _Staged(), Inputs(lake, settings)
-    units_of = lru_cache(maxsize=1)(partial(stage.subject.units, lake))
-    for partition, keys in batch.items():
-        wanted = set(keys)
-        for unit in units_of(partition.bucket):
-            if unit.key in wanted and unit.year == partition.year:
-                inputs.next_unit()
-                try:
-                    _add(staged, stage, unit, partition, inputs)
-                except NotReady:
-                    continue
-    return staged
+@dataclass(frozen=True)
+class Builder:
+    stage: Stage
+    lake: Lake
+    resources: object
+    limits: Limits
+    is_wary: bool = True
+    """Publish nothing of a batch in which too large a share fails. The driver then judges the whole step."""
 
+    def __call__(self, batch: Batch) -> Outcome:
+        self.stage.load(self.resources)
+        results = list(self._build(batch))
+        self._check([result for result in results if not result.reason])
+        retried = {key for work in batch for key in work.retried}
+        tried = [result for result in results if result.key not in retried and result.failure == result.reason]
+        attempts = [Attempt(result.partition, result.key, result.failure) for result in tried]
+        if self.is_wary and failures.is_above_rate(attempts, self.limits):
+            return Outcome(attempts, withheld=batch)
+        self._publish(results)
+        set_aside = [Attempt(result.partition, result.key, result.reason) for result in results if result.reason]
+        return Outcome(attempts, len(results) - len(set_aside), sum(len(result.rows) for result in results), set_aside)
 
-def _add(staged: _Staged, stage: Stage, unit: Unit, partition: Partition, inputs: Inputs) -> None:
-    mark = stage.fingerprint(unit, inputs.settings)
-    if mark is None:
-        raise NotReady
-    identity = {**unit.columns, "fingerprint": mark}
-    least, most = stage.row_count(unit, inputs)
-    rows = [{**row, **identity} for row in stage.build(unit, inputs)]
-    for name, rule in stage.rules.items():
-        staged.verdicts[name] += [rule(row, unit, inputs) for row in rows]
-    staged.rows[partition].append(stage.table.from_rows(rows))
-    staged.ledgers[partition][unit.key] = mark
-    count = {"rows": len(rows), "least": least, "most": most}
-    staged.counts.append({"partition": partition.path(stage.table), "key": unit.key, **count})
+    def _build(self, batch: Batch) -> Iterator[_Result]:
+        inputs = Inputs(self.lake, self.resources)
+        units_of = lru_cache(maxsize=1)(partial(self.stage.subject.units, self.lake))
+        for work in batch:
+            wanted = set(work.to_build)
+            for unit in units_of(work.partition.bucket):
+                if unit.key in wanted and unit.year == work.partition.year:
+                    yield from self._attempt(unit, work.partition, inputs)
 
+    def _attempt(self, unit: Unit, partition: Partition, inputs: Inputs) -> Iterator[_Result]:
+        """Gives nothing for a unit that has to wait for an earlier table."""
+        stage = self.stage
+        if (mark := inputs.fingerprints.of(stage, unit)) is None:
+            return
+        inputs.begin(stage, unit)
+        result = _Result(partition, unit.key, mark, stage.table.schema.empty_table())
+        factor = _OWN_MODEL_FACTOR if stage.runs_own_model(self.resources) else 1
+        try:
+            with time_limit(factor * self.limits.max_seconds):
+                result = self._with_rows(result, unit, inputs)
+            if inputs.failures:
+                result.setback = Setback(None, sorted(map(list, inputs.failures)))
+        except NotReady:
+            return
+        except SetAside as missing:
+            result.setback = Setback(str(missing), sorted(map(list, inputs.failures)))
+        except TimedOut as timeout:
+            self._fail(result, f"building its {stage.table.name} {timeout}")
+        except Exception as error:
+            if failures.is_of_the_machine(error):
+                raise
+            self._fail(result, f"finsig failed on its {stage.table.name}: {failures.describe(error)}")
+        yield result
 
-def _check(stage: Stage, staged: _Staged, rows: Mapping[Partition, pa.Table], lake: Lake) -> None:
-    from finsig.checks import suites as checks  # Great Expectations takes seconds to import.
+    def _with_rows(self, result: _Result, unit: Unit, inputs: Inputs) -> _Result:
+        stage, identity = self.stage, {**unit.columns, "fingerprint": result.fingerprint}
+        bounds = stage.row_count(unit, inputs)
+        rows = [{**row, **identity} for row in stage.build(unit, inputs)]
+        verdicts = {name: [rule(row, unit, inputs) for row in rows] for name, rule in stage.rules.items()}
+        return replace(result, rows=stage.table.from_rows(rows), bounds=bounds, verdicts=verdicts)
 
-    partitions = [name for partition, table in rows.items() for name in [partition.path(stage.table)] * len(table)]
-    checks.enforce(
-        lake,
-        stage.table,
-        [partition.year for partition in rows],
-        checks.check_counts(stage.table, staged.counts),
-        checks.check_rows(stage.table, pa.concat_tables(rows.values()), partitions, staged.verdicts),
-    )
+    def _fail(self, result: _Result, reason: str) -> None:
+        result.rows = result.rows.slice(0, 0)
+        result.setback = Setback(reason, release=__version__, max_seconds=self.limits.max_seconds)
+
+    def _check(self, results: Sequence[_Result]) -> None:
+        """Run the table's suite, keep its result, and set aside each unit that breaks a rule."""
+        if not results:
+            return
+        from finsig.checks import suites  # Great Expectations takes seconds to import.
+
+        table = self.stage.table
+        owners = [result for result in results for _ in range(len(result.rows))]
+        counts = [
+            suites.RowCount(result.partition.path(table), result.key, len(result.rows), *result.bounds)
+            for result in results
+        ]
+        verdicts = {name: [held for result in results for held in result.verdicts[name]] for name in self.stage.rules}
+        rows, places = pa.concat_tables(result.rows for result in results), [o.partition.path(table) for o in owners]
+        of_counts, of_rows = suites.check_counts(table, counts), suites.check_rows(table, rows, places, verdicts)
+        problems = of_counts.problems + of_rows.problems
+        years, verdict = [result.partition.year for result in results], check_log.verdict_on(problems)
+        check_log.keep(self.lake, table.name, years, verdict, problems, [of_counts.result, of_rows.result])
+        broken = [(results[index], rule) for index, rule in of_counts.offenders.items()]
+        for result, rule in broken + [(owners[index], rule) for index, rule in of_rows.offenders.items()]:
+            self._fail(result, f"its {table.name} break the rule “{rule}”")
+
+    def _publish(self, results: Sequence[_Result]) -> None:
+        by_partition = defaultdict(list)
+        for result in results:
+            by_partition[result.partition].append(result)
+        for partition, built in by_partition.items():
+            self.lake.publish(
+                self.stage.table,
+                partition,
+                pa.concat_tables(result.rows for result in built),
+                {result.key: result.fingerprint for result in built},
+                self.stage.version,
+                {result.key: result.setback for result in built if result.setback},
+            )

@@ -1,31 +1,45 @@
-"""A catalogue: what each file gave when it was read. Every table is built from one, not from the files."""
+"""A catalogue holds what each file gave when it was read. Every table is built from one, and not from the files."""
 
-import signal
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import pyarrow as pa
-
-from finsig.config.settings import Settings
-from finsig.engine.sources import Reader, Source
-from finsig.engine.stage import SKIPPED, Subject
-from finsig.errors import FinsigError, Inaccessible, NotAnnual, Outage, Unreadable
+from finsig.engine.subject import Cataloguer
 from finsig.lake.lake import Lake, Partition
-from finsig.lake.schema import Row, Table
-from finsig.text.hashing import fingerprint
+from finsig.lake.schema import Row
 
-RETRY = "retry-"
-"""Starts the fingerprint of a file that could not be opened. No source matches it, so each run tries again."""
-OUTCOME = ("address", "source_name", "document", "is_last", "item", "status", "reason", "fingerprint")
+# Only a catalogue has these statuses. Their rows are there so that the file is not read again.
+SKIPPED = "skipped"
+"""The file is another kind of document."""
+REFUSED = "refused"
+"""The file is damaged, and an earlier reading of it is kept."""
+FORGOTTEN = "forgotten"
+"""`finsig forget` removed the document, but it lies in a fetched file together with others."""
+ERROR = "error"
+_NO_DOCUMENT = (SKIPPED, REFUSED, FORGOTTEN)
+
+_ENTRY_COLUMNS = (
+    *("address", "source_name", "document", "is_last", "item", "status", "reason"),
+    *("fingerprint", "digest", "length", "kept_because"),
+)
+
+
+class Key(NamedTuple):
+    """It is the same for every reading of one item of one document."""
+
+    document: tuple[object, ...]
+    item: str
 
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One row of a catalogue, as far as a run needs it to decide what to read and to report."""
+    """One row of a catalogue, without its text."""
 
     partition: Partition
+    key: Key
+    reader_version: int
+    has_failed: bool
     address: str
     source_name: str
     document: int
@@ -34,102 +48,75 @@ class Entry:
     status: str
     reason: str | None
     fingerprint: str
+    digest: str | None
+    length: int | None
+    kept_because: str | None
+
+    @classmethod
+    def of(cls, row: Row, cataloguer: Cataloguer) -> "Entry":
+        """The row also has its `year` and `bucket`."""
+        return cls(
+            Partition(row["year"], row["bucket"]),
+            key_of(row, cataloguer),
+            row["reader_version"] or 1,
+            row["status"] == REFUSED or cataloguer.has_failed(row["item"], row["status"]),
+            *map(row.get, _ENTRY_COLUMNS),  # type: ignore[arg-type]
+        )
+
+    @property
+    def is_document(self) -> bool:
+        return self.status not in _NO_DOCUMENT
 
 
-def entries(lake: Lake, catalogue: Table) -> dict[str, list[Entry]]:
-    by_address = defaultdict(list)
-    for partition in lake.partitions(catalogue):
-        for row in lake.read(catalogue, partition, OUTCOME).rows.to_pylist():
-            by_address[row["address"]].append(Entry(partition, **row))
-    return dict(by_address)
+def key_of(row: Row, cataloguer: Cataloguer) -> Key:
+    return Key(tuple(map(row.get, cataloguer.identity)), row["item"])
 
 
-def items_to_read(subject: Subject, source: Source, known: Sequence[Entry], settings: Settings) -> tuple[str, ...]:
-    """None if the file is catalogued as it is. Else those asked for, and those read from it before."""
-    items = tuple(sorted({*subject.items(settings), *(entry.item for entry in known)}))
-    current = {_fingerprint(subject, source, items, settings, failed) for failed in (False, True)}
-    # A table's calls go to many partitions, and a kill may have come between two of them.
-    documents = {entry.document for entry in known}
-    whole = any(entry.is_last and entry.document + 1 == len(documents) for entry in known)
-    return () if whole and all(entry.fingerprint in current for entry in known) else items
+def read_rows(lake: Lake, cataloguer: Cataloguer, columns: Iterable[str], bucket: int | None = None) -> Iterator[Row]:
+    """Some columns of the catalogue, with each row's `year` and `bucket`."""
+    table = cataloguer.table
+    wanted = [name for name in dict.fromkeys([*columns, *cataloguer.identity]) if name in table.schema.names]
+    for partition in lake.partitions(table, bucket):
+        place = partition._asdict()
+        yield from (row | place for row in lake.read(table, partition, wanted).rows.to_pylist())
 
 
-def _fingerprint(subject: Subject, source: Source, items: Sequence[str], settings: Settings, failed: bool) -> str:
-    # Raising a limit gives the files that failed another try, and no others.
-    limits = (settings.max_megabytes, settings.max_seconds) if failed else None
-    return fingerprint(subject.version, source.address, source.stamp, items, limits)
+def entries(lake: Lake, cataloguer: Cataloguer, bucket: int | None = None) -> list[Entry]:
+    rows = read_rows(lake, cataloguer, (*_ENTRY_COLUMNS, "reader_version"), bucket)
+    return [Entry.of(row, cataloguer) for row in rows]
 
 
-def read(
-    subject: Subject, source: Source, items: Sequence[str], reader: Reader, lake: Lake, settings: Settings
-) -> Iterator[list[Row]]:
-    """The rows of each document in a file, with the partition that they belong in. No content makes this raise."""
-    mark = _fingerprint(subject, source, items, settings, failed=False)
-
-    def placed(rows: Sequence[Row], document: int, is_last: bool) -> list[Row]:
-        shared = {"address": source.address, "source_name": source.name, "document": document, "is_last": is_last}
-        return [{**row, **shared, "fingerprint": mark, "bucket": lake.bucket(row["owner"])} for row in rows]
-
-    count, held = 0, None
-    try:
-        for rows in _timed(subject.read(source, items, reader), settings.max_seconds):
-            if held:
-                yield placed(held, count - 1, is_last=False)
-            count, held = count + 1, rows
-    except NotAnnual as kind:
-        held = [{"item": item, "status": SKIPPED, "reason": str(kind), "year": 0, "owner": None} for item in items]
-        count = 1
-    except FinsigError:
-        raise
-    except Exception as fault:  # A fault of ours on one odd file must not stop a backfill.
-        if isinstance(fault, Inaccessible) and held:
-            raise Outage(f"{source.address}: {fault}") from None
-        if held:
-            yield placed(held, count - 1, is_last=False)
-        elif isinstance(fault, Inaccessible):
-            mark = RETRY + fingerprint(source.address, items)
-        else:
-            mark = _fingerprint(subject, source, items, settings, failed=True)
-        reason = str(fault) if isinstance(fault, Unreadable) else f"finsig failed on the file: {fault!r}"
-        count, held = count + 1, subject.unread(source, items, reason)
-    yield placed(held or subject.unread(source, items, "the file has no rows"), max(0, count - 1), is_last=True)
+def by_address(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
+    grouped = defaultdict(list)
+    for entry in listed:
+        grouped[entry.address].append(entry)
+    return dict(grouped)
 
 
-def _timed(documents: Iterable[Sequence[Row]], seconds: float) -> Iterator[Sequence[Row]]:
-    waiting = iter(documents)
-    while True:
-        with _cpu_limit(seconds):
-            rows = next(waiting, None)
-        if rows is None:
-            return
-        yield rows
+def copies(lake: Lake, cataloguer: Cataloguer, bucket: int, columns: Iterable[str]) -> list[Row]:
+    """The rows of a bucket that stand for a document.
+
+    A file that was moved has been read at two addresses. Only the reading of the newest reader counts.
+    """
+    needed = (*columns, "source_name", "item", "status", "reader_version")
+    rows = [row for row in read_rows(lake, cataloguer, needed, bucket) if row["status"] not in _NO_DOCUMENT]
+    readings = [((row["source_name"], key_of(row, cataloguer)), row["reader_version"] or 1, row) for row in rows]
+    newest: dict[object, int] = defaultdict(int)
+    for file, version, row in readings:
+        if row["status"] != ERROR:
+            newest[file] = max(newest[file], version)
+    return [{**row, "reader_version": version} for file, version, row in readings if version >= newest[file]]
 
 
-@contextmanager
-def _cpu_limit(seconds: float) -> Iterator[None]:
-    """CPU time, so that a busy machine gives the same rows as an idle one."""
-
-    def stop(*_: object) -> None:
-        raise Unreadable(f"reading the file took over {seconds:g} seconds (max_seconds)")
-
-    previous = signal.signal(signal.SIGPROF, stop)
-    signal.setitimer(signal.ITIMER_PROF, seconds)
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
-        signal.signal(signal.SIGPROF, previous)
+def publish(lake: Lake, cataloguer: Cataloguer, partition: Partition, rows: Sequence[Row]) -> None:
+    built = {row["address"]: row["fingerprint"] for row in rows}
+    lake.publish(cataloguer.table, partition, cataloguer.table.from_rows(rows), built, cataloguer.version)
 
 
-def publish(lake: Lake, catalogue: Table, partition: Partition, rows: pa.Table) -> None:
-    built = dict(zip(rows["address"].to_pylist(), rows["fingerprint"].to_pylist(), strict=True))
-    lake.publish(catalogue, partition, rows.select(catalogue.schema.names).cast(catalogue.schema), built)
-
-
-def forget(lake: Lake, catalogue: Table, outdated: Iterable[Entry]) -> None:
-    """Take out what files gave before they changed into another year's or company's."""
+def drop(lake: Lake, cataloguer: Cataloguer, outdated: Iterable[Entry]) -> None:
+    """Delete all the rows that each entry's file has in the entry's partition."""
     by_partition = defaultdict(set)
     for entry in outdated:
         by_partition[entry.partition].add(entry.address)
     for partition, addresses in by_partition.items():
-        lake.publish(catalogue, partition, catalogue.schema.empty_table(), {}, addresses)
+        lake.drop(cataloguer.table, partition, addresses, cataloguer.version)

@@ -1,116 +1,84 @@
 """Bring a catalogue up to date with the files that a run is given."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
-from finsig.config.settings import Settings
-from finsig.engine import catalogue
+from finsig.engine import catalogue, failures, skips
 from finsig.engine.catalogue import Entry
-from finsig.engine.sources import Source, list_sources, printable
-from finsig.engine.stage import SKIPPED, Subject
-from finsig.errors import FinsigError
-from finsig.lake.lake import Lake
+from finsig.engine.failures import Attempt
+from finsig.engine.reading import FileReader, FileTask
+from finsig.engine.runners import Runner
+from finsig.engine.survey import Intake
+from finsig.lake.lake import RAW
 from finsig.progress import Advance
 
 _WAVE = 2000
-"""Files read, checked and catalogued together. It bounds both memory and what a kill loses."""
+"""Files are read, judged and catalogued this many at a time. That bounds both memory and what a kill loses."""
 
 
-@dataclass
-class Intake:
-    """A run's files: skipped by their name, catalogued as they are, or still to be read."""
+@dataclass(frozen=True)
+class Ingest:
+    intake: Intake
+    reader: FileReader
 
-    subject: Subject
-    skipped_by_name: Counter[str] = field(default_factory=Counter)
-    entries: list[Entry] = field(default_factory=list)
-    unread: list[tuple[Source, tuple[str, ...]]] = field(default_factory=list)
-    superseded: dict[str, list[Entry]] = field(default_factory=dict)
-    """What the unread files gave before they changed."""
-    vanished: list[Entry] = field(default_factory=list)
-    """What a zip gave that it no longer holds."""
+    def tidy(self) -> None:
+        """Do the bookkeeping that needs no file to be read."""
+        skips.record(self.reader.lake, self.intake)
+        catalogue.drop(self.reader.lake, self.reader.cataloguer, self.intake.outdated)
 
-    def has_failed(self, entry: Entry) -> bool:
-        return self.subject.has_failed(entry.item, entry.status)
+    def read(self, runner: Runner, advance: Advance) -> list[Attempt]:
+        """Read the unread files, and add their entries to the intake. Gives the attempts.
 
-    def skipped(self) -> Counter[str]:
-        opened = {entry.address: entry.reason or "" for entry in self.entries if entry.status == SKIPPED}
-        return self.skipped_by_name + Counter(opened.values())
+        A wave in which too many files fail is held back. It is let in later if the whole run is within the limit.
+        """
+        unread, attempts, held_back = self.intake.unread, [], []
+        for wave in (unread[first : first + _WAVE] for first in range(0, len(unread), _WAVE)):
+            with runner.read(self.reader, wave, advance) as staged:
+                attempts += (of_wave := _attempts(wave, staged.entries))
+                if failures.are_too_many(of_wave, self.reader.limits):
+                    held_back.append(wave)
+                else:
+                    self._accept(wave, staged.entries, staged.publish)
+        for wave in [] if failures.are_too_many(attempts, self.reader.limits) else held_back:
+            with runner.read(self.reader, wave, lambda _: None) as staged:
+                self._accept(wave, staged.entries, staged.publish)
+        return attempts
 
-    def failed(self) -> list[Entry]:
-        return list({(one.address, one.document): one for one in self.entries if self.has_failed(one)}.values())
-
-    def statuses(self) -> dict[str, Counter[str]]:
-        """By item, how many documents gave each status."""
-        by_item: dict[str, Counter[str]] = defaultdict(Counter)
-        for entry in self.entries:
-            if entry.status != SKIPPED:
-                by_item[entry.item][entry.status] += 1
-        return by_item
-
-
-def survey(subject: Subject, lake: Lake, settings: Settings) -> Intake:
-    """Sort the files in the settings' sources, and those fetched into the lake."""
-    given = subject.places(settings)
-    places = [*given, *(lake.store.root / folder for folder in subject.raw if lake.store.exists(folder))]
-    sources = {one.address: one for place in places for one in list_sources(place, leave_out=lake.store.root)}
-    if given and not sources and not lake.exists:
-        raise FinsigError(f"{', '.join(map(str, given))} holds no {subject.name.removesuffix('s')}")
-    known = catalogue.entries(lake, subject.catalogue) if sources else {}
-    zips = {printable(source.path) for source in sources.values() if source.member}
-    unlisted = (address for address in known if address not in sources)
-    intake = Intake(subject, vanished=[one for address in unlisted if _is_in(address, zips) for one in known[address]])
-    for address, source in sorted(sources.items()):
-        if reason := subject.skip_reason(source, settings.years):
-            intake.skipped_by_name[reason] += 1
-        elif items := catalogue.items_to_read(subject, source, known.get(address, []), settings):
-            intake.unread.append((source, items))
-            intake.superseded[address] = known.get(address, [])
-        else:
-            intake.entries += known[address]
-    return intake
-
-
-def _is_in(address: str, zips: set[str]) -> bool:
-    return any(address[: end.end()] in zips for end in re.finditer(r"\.zip(?=/|$)", address, re.I))
-
-
-def ingest(intake: Intake, lake: Lake, settings: Settings, advance: Advance) -> None:
-    """Read the unread files, and add their entries to the intake."""
-    from finsig.engine import spark
-    from finsig.engine.session import session
-
-    def withheld(entries: Sequence[Entry]) -> list[str]:
-        """A file that cannot be opened now keeps what it gave before."""
-        retried = {entry.address for entry in entries if entry.fingerprint.startswith(catalogue.RETRY)}
-        return [address for address in retried if not all(map(intake.has_failed, intake.superseded[address]))]
-
-    def review(entries: Sequence[Entry]) -> list[str]:
-        # Files that failed before and are only being tried again say nothing about this run.
-        known_bad = {address for address, old in intake.superseded.items() if any(map(intake.has_failed, old))}
-        _check_failure_rate(intake, [one for one in entries if one.address not in known_bad], lake, settings)
-        return withheld(entries)
-
-    for first in range(0, len(intake.unread), _WAVE):
-        wave = intake.unread[first : first + _WAVE]
-        entries = spark.extract(session(settings.master), intake.subject, wave, lake, settings, review, advance)
-        renewed = {entry.address for entry in entries}.difference(withheld(entries))
+    def _accept(self, wave: Sequence[FileTask], entries: Sequence[Entry], publish: Callable[[], None]) -> None:
+        lake, cataloguer = self.reader.lake, self.reader.cataloguer
+        earlier = [entry for task in wave for entry in task.earlier]
+        catalogue.drop(lake, cataloguer, self._former_addresses(earlier, entries))
+        publish()
+        # A corrected file may belong to another year or company now, and its rows in the old partition must go.
         current = {(entry.address, entry.partition) for entry in entries}
-        moved = (old for address in renewed for old in intake.superseded[address])
-        catalogue.forget(lake, intake.subject.catalogue, (o for o in moved if (o.address, o.partition) not in current))
-        intake.entries += entries
+        catalogue.drop(
+            lake, cataloguer, [entry for entry in earlier if (entry.address, entry.partition) not in current]
+        )
+        self.intake.entries += entries
+
+    def _former_addresses(self, earlier: Sequence[Entry], entries: Sequence[Entry]) -> Iterator[Entry]:
+        """When a file that was moved is corrected, the same reading of it at its former address is outdated too."""
+        texts = defaultdict(set)
+        for entry in earlier:
+            texts[entry.source_name].add(entry.digest)
+        current = {(entry.source_name, entry.digest) for entry in entries}
+        names = {
+            entry.source_name for entry in earlier if entry.digest and (entry.source_name, entry.digest) not in current
+        }
+        namesakes = (e for e in self.intake.unlisted if e.source_name in names and not e.address.startswith(f"{RAW}/"))
+        for of_file in catalogue.by_address(namesakes).values():
+            digests = {entry.digest for entry in of_file if entry.digest}
+            if digests and digests <= texts[of_file[0].source_name]:
+                yield from of_file
 
 
-def _check_failure_rate(intake: Intake, entries: Sequence[Entry], lake: Lake, settings: Settings) -> None:
-    failed, table = intake.has_failed, intake.subject.first_table
-    documents = {(one.address, one.document): one for one in sorted(entries, key=failed) if one.status != SKIPPED}
-    if sum(map(failed, documents.values())) > settings.tolerated_failures:
-        from finsig.checks.suites import check_failure_rate, enforce
-
-        outcomes = [
-            {"partition": one.partition.path(table), "key": f"{one.source_name} ({one.reason})", "failed": failed(one)}
-            for one in documents.values()
-        ]
-        years = [one.partition.year for one in documents.values()]
-        enforce(lake, table, years, check_failure_rate(table, outcomes, settings.max_failure_rate))
+def _attempts(wave: Sequence[FileTask], entries: Sequence[Entry]) -> list[Attempt]:
+    """One for each document. A file that had failed before and is only tried again says nothing about this run."""
+    known_bad = {task.source.address for task in wave if task.earlier and all(e.has_failed for e in task.earlier)}
+    known_bad |= {task.source.address for task in wave if any(entry.kept_because for entry in task.earlier)}
+    judged = [
+        e for e in entries if (e.is_document or e.has_failed) and not e.kept_because and e.address not in known_bad
+    ]
+    documents = {(entry.address, entry.document): entry for entry in sorted(judged, key=lambda entry: entry.has_failed)}
+    return [Attempt(e.partition, e.source_name, e.reason if e.has_failed else None) for e in documents.values()]

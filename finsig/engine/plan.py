@@ -1,94 +1,159 @@
-"""What each table should hold, less what it holds: the work to do."""
+"""The work to do is what each table should hold, less what it holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from finsig.config.settings import Settings
-from finsig.engine.stage import Stage, Subject, Unit
-from finsig.lake.lake import Lake, Ledger, Partition
+from finsig import __version__
+from finsig.engine.fingerprints import Fingerprints
+from finsig.engine.stage import Stage, subjects_of
+from finsig.engine.subject import Subject, Unit
+from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Table
+from finsig.lake.snapshot import Setback, Snapshot
+
+_RETRIED = "what had set it aside"
 
 
 @dataclass
 class Work:
-    """The keys of the units to build into a partition, and of those to take out of it."""
+    """The keys of the units to build into a partition, and of the units to take out of it."""
 
     partition: Partition
     missing: list[str] = field(default_factory=list)
     stale: list[str] = field(default_factory=list)
     obsolete: list[str] = field(default_factory=list)
     causes: Counter[str] = field(default_factory=Counter)
-    """For how many of the stale ones each cause has changed."""
+    """For each input, the number of stale units for which it has changed."""
+    retried: set[str] = field(default_factory=set)
+    """The units to build that were set aside before."""
+    others: set[str] = field(default_factory=set)
+    """The units to build that the run was not asked for, but that follow a unit that it was asked for."""
 
     @property
     def to_build(self) -> list[str]:
         return self.missing + self.stale
 
 
-def subjects_of(stages: Sequence[Stage]) -> list[Subject]:
-    return list({stage.subject.name: stage.subject for stage in stages}.values())
+@dataclass(frozen=True)
+class Selection:
+    """The part of the lake that a run works on."""
+
+    years: range | None = None
+    shard: tuple[int, int] | None = None
+    owners: Collection[object] | None = None
+    max_seconds: float = 0
+    """A unit that was set aside under a lower limit is tried again."""
+    retry: bool = False
+    """Every unit that was set aside is tried again."""
 
 
-def plan(lake: Lake, stages: Sequence[Stage], settings: Settings) -> dict[str, list[Work]]:
-    """The work for each stage's table. It reads no text, and holds one bucket's units at a time."""
-    work: dict[str, list[Work]] = {stage.table.name: [] for stage in stages}
+Plan = dict[str, list[Work]]
+"""The work for each table."""
+
+
+def plan(
+    lake: Lake,
+    pipeline: Sequence[Stage],
+    stages: Sequence[Stage],
+    resources: Mapping[Subject, object],
+    selection: Selection,
+) -> Plan:
+    """The work for some of the pipeline's stages. It reads no text, and holds one bucket's units at a time."""
+    work: Plan = {stage.table.name: [] for stage in stages}
+    buckets = range(lake.buckets) if selection.owners is None else sorted(set(map(lake.bucket, selection.owners)))
     for subject in subjects_of(stages):
-        own = [stage for stage in stages if stage.subject.name == subject.name]
-        for bucket in range(lake.buckets) if lake.store.exists(subject.catalogue.name) else ():
-            for name, more in _plan_bucket(lake, subject, own, bucket, settings).items():
-                work[name] += more
+        graph = [stage for stage in pipeline if stage.subject is subject]
+        for bucket in buckets if lake.store.exists(subject.cataloguer.table.name) else ():
+            is_ours = not selection.shard or bucket % selection.shard[1] == selection.shard[0] - 1
+            if due := [stage for stage in stages if stage.subject is subject and (is_ours or not stage.in_worker)]:
+                planner = _BucketPlanner(lake, bucket, graph, due, resources[subject], selection)
+                for stage in due:
+                    work[stage.table.name] += planner.work(stage)
     return work
 
 
-def _plan_bucket(
-    lake: Lake, subject: Subject, stages: Sequence[Stage], bucket: int, settings: Settings
-) -> dict[str, list[Work]]:
-    if settings.shard and bucket % settings.shard[1] != settings.shard[0] - 1:
-        stages = [stage for stage in stages if not stage.in_worker]
-    if not stages:
-        return {}
-    # Ledgers before the catalogue, or what another run adds in between would look obsolete.
-    ledgers = {table.name: _ledgers(lake, table, bucket) for table in {subject.first_table, *(s.table for s in stages)}}
-    units = subject.units(lake, bucket)
-    published = {key for ledger in ledgers[subject.first_table.name].values() for key in ledger}
-    targets = [unit for unit in units if _is_target(unit, settings.years, published)]
-    keys = {unit.key for unit in targets}
-    with_priors = keys | {prior.key for unit in targets for prior in unit.priors}
-    return {
-        one.table.name: _work(
-            one, units, with_priors if one.serves_priors else keys, ledgers[one.table.name], bucket, settings
-        )
-        for one in stages
-    }
+class _BucketPlanner:
+    def __init__(
+        self,
+        lake: Lake,
+        bucket: int,
+        graph: Sequence[Stage],
+        due: Sequence[Stage],
+        resources: object,
+        selection: Selection,
+    ) -> None:
+        self._lake, self._bucket, self._selection = lake, bucket, selection
+        self._tables = {stage.table.name: stage.table for stage in graph}
+        self._fingerprints = Fingerprints(resources)
+        self._held: dict[str, dict[int, Snapshot]] = {}
+        # The ledgers are read before the catalogue, or what another run adds in between would look obsolete.
+        for stage in (graph[0], *due):
+            self._footers(stage.table)
+        self._units = graph[0].subject.units(lake, bucket)
+        asked = list(filter(self._is_asked_for, self._units))
+        published = {key for footer in self._footers(graph[0].table).values() for key in footer.ledger}
+        reach = max(stage.reach for stage in graph)
+        followers = [unit for unit in self._units if unit.key in published and self._follows(unit, reach)]
+        self._needed, self._wanted = _needs(graph, asked), _needs(graph, asked + followers)
+
+    def _footers(self, table: Table) -> dict[int, Snapshot]:
+        if table.name not in self._held:
+            partitions = self._lake.partitions(table, self._bucket)
+            self._held[table.name] = {place.year: self._lake.read(table, place, columns=[]) for place in partitions}
+        return self._held[table.name]
+
+    def _is_asked_for(self, unit: Unit) -> bool:
+        """A unit of an unknown year belongs to every run."""
+        years, owners = self._selection.years, self._selection.owners
+        return (years is None or unit.year in years or unit.year == 0) and (owners is None or unit.owner in owners)
+
+    def _follows(self, unit: Unit, reach: int) -> bool:
+        years = self._selection.years
+        return bool(reach and years and any(p.year in years or self._follows(p, reach - 1) for p in unit.priors))
+
+    def work(self, stage: Stage) -> list[Work]:
+        by_year: dict[int, list[Unit]] = defaultdict(list)
+        for unit in filter(stage.covers, self._units):
+            by_year[unit.year].append(unit)
+        footers = self._footers(stage.table)
+        years = sorted({*by_year, *footers})
+        work = (self._partition_work(stage, year, by_year[year], footers.get(year, Snapshot())) for year in years)
+        return [partition for partition in work if partition.to_build or partition.obsolete]
+
+    def _partition_work(self, stage: Stage, year: int, units: Sequence[Unit], footer: Snapshot) -> Work:
+        work = Work(Partition(year, self._bucket), obsolete=sorted(footer.ledger.keys() - {unit.key for unit in units}))
+        wanted = self._wanted[stage.table.name]
+        for unit in sorted((unit for unit in units if unit.key in wanted), key=lambda unit: unit.key):
+            held, setback = footer.ledger.get(unit.key), footer.setbacks.get(unit.key)
+            if held is None:
+                work.missing.append(unit.key)
+            elif held != self._fingerprints.of(stage, unit):
+                work.stale.append(unit.key)
+                work.causes.update(self._fingerprints.changes_since(held, stage, unit))
+            elif setback and self._may_succeed_now(setback):
+                work.stale.append(unit.key)
+                work.causes[_RETRIED] += 1
+        work.retried = {key for key in work.stale if key in footer.setbacks and not footer.setbacks[key].causes}
+        work.others = set(work.to_build) - self._needed[stage.table.name].keys()
+        return work
+
+    def _may_succeed_now(self, setback: Setback) -> bool:
+        if setback.causes:
+            return not all(self._has_failed(table, key) for table, key in setback.causes)
+        selection = self._selection
+        return selection.retry or setback.release != __version__ or setback.max_seconds < selection.max_seconds
+
+    def _has_failed(self, table: str, key: str) -> bool:
+        setbacks = (footer.setbacks.get(key) for footer in self._footers(self._tables[table]).values())
+        return any(setback and not setback.causes for setback in setbacks)
 
 
-def _ledgers(lake: Lake, table: Table, bucket: int) -> dict[int, Ledger]:
-    return {one.year: lake.read(table, one, columns=[]).ledger for one in lake.partitions(table, bucket)}
-
-
-def _is_target(unit: Unit, years: range | None, published: set[str]) -> bool:
-    """A unit of the chosen years or of an unknown one, or one already in the lake that follows them."""
-    if years is None or unit.year in years or unit.year == 0:
-        return True
-    return unit.key in published and any(prior.year in years for prior in unit.priors)
-
-
-def _work(
-    stage: Stage, units: Sequence[Unit], scope: set[str], held: dict[int, Ledger], bucket: int, settings: Settings
-) -> list[Work]:
-    wanted: dict[int, Ledger] = defaultdict(dict)
-    by_key = {unit.key: unit for unit in units}
-    for unit in units:
-        if mark := stage.fingerprint(unit, settings):
-            wanted[unit.year][unit.key] = mark
-    work = []
-    for year in sorted({*wanted, *held}):
-        ledger = held.get(year, {})
-        outdated = sorted(key for key, mark in wanted[year].items() if key in scope and ledger.get(key) != mark)
-        obsolete = sorted(ledger.keys() - wanted[year].keys())
-        if outdated or obsolete:
-            missing, stale = ([key for key in outdated if (key in ledger) == is_held] for is_held in (False, True))
-            causes = Counter(one for key in stale for one in stage.changes_since(ledger[key], by_key[key], settings))
-            work.append(Work(Partition(year, bucket), missing, stale, obsolete, causes))
-    return work
+def _needs(graph: Sequence[Stage], targets: Sequence[Unit]) -> dict[str, dict[str, Unit]]:
+    """For each table, the targets, and the units whose rows a later stage reads to build the targets."""
+    needs = {stage.table.name: {unit.key: unit for unit in targets} for stage in graph}
+    for stage in reversed(graph):
+        units = list(filter(stage.covers, needs[stage.table.name].values()))
+        for source in stage.reads:
+            needs[source.stage.table.name] |= {other.key: other for unit in units for other in source.units(unit)}
+    return needs

@@ -3,7 +3,8 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,21 +14,33 @@ from typing import IO, BinaryIO
 
 from finsig.config.places import Place, S3Path
 from finsig.errors import FinsigError, Inaccessible, Outage, Replaced, Unreadable
+from finsig.lake.descriptor import DESCRIPTOR
+from finsig.lake.lake import RAW
 
+OTHER_YEAR = "another year"
+"""The reason for skipping a file that a run for other years will read."""
 _MB = 1_000_000
-_CLOSED = "0:closed"
+_CLOSED, _OTHER_LAKE = "0:closed", "0:lake"
+_FOLDERS = {_CLOSED: "a folder that may not be read", _OTHER_LAKE: "another lake"}
+"""The stamps of the folders that are not entered, and the reasons."""
 
 
 @dataclass(frozen=True, slots=True)
 class Source:
     path: str
-    member: str | None
+    file_address: str
+    """How the catalogue knows the file. For a fetched file, that is its path within the lake."""
     stamp: str
-    """Changes when the content does, and costs no read."""
+    """It changes when the content does, and costs no read."""
+    member: str | None = None
+    namesakes: int = 0
+    """A zip may have several members of one name. This counts those that come after this member."""
 
     @property
     def address(self) -> str:
-        return printable(f"{self.path}/{self.member}" if self.member else self.path)
+        if self.member is None:
+            return self.file_address
+        return printable("/".join([self.file_address, *[f"({self.namesakes})"] * bool(self.namesakes), self.member]))
 
     @property
     def name(self) -> str:
@@ -43,58 +56,81 @@ class Source:
 
 
 def printable(path: str) -> str:
-    """A path that parquet can hold, though its bytes are not UTF-8."""
+    """A path that parquet can hold, even if its bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
 
-def list_sources(place: Place, leave_out: Place | None = None) -> Iterator[Source]:
-    """Every file under `place`, but for hidden ones and those in the folder `leave_out`."""
-    files = _on_disk(place, leave_out) if isinstance(place, Path) else _on_s3(place, leave_out)
-    for file, opener in files:
-        members = _members(file, opener) if file.suffix == ".zip" else None
+def address_of(place: Place, lake: Place | None) -> str:
+    """An absolute address, except that a fetched file's is relative to the lake, so that the lake can be moved."""
+    address, root = _absolute(place), lake and _absolute(lake)
+    return printable(address.removeprefix(f"{root}/") if root and is_within(address, f"{root}/{RAW}") else address)
+
+
+def _absolute(place: Place) -> str:
+    return os.path.abspath(place) if isinstance(place, Path) else str(place)  # noqa: PTH100  Links stay as they are.
+
+
+def is_within(address: str, folder: str) -> bool:
+    return f"{address}/".startswith(f"{folder.rstrip('/')}/")
+
+
+def list_sources(place: Place, lake: Place | None = None) -> Iterator[Source]:
+    """Every file under `place`, except for hidden files and the files of any lake that lies there."""
+    for file in _on_disk(place, lake) if isinstance(place, Path) else _on_s3(place, lake):
+        members = _members(file, getattr(place, "endpoint", None)) if file.suffix == ".zip" else None
         yield from [file] if members is None else members
 
 
-def _on_disk(path: Path, leave_out: Place | None) -> Iterator[tuple[Source, Callable[[], BinaryIO]]]:
+def _on_disk(path: Path, lake: Place | None) -> Iterator[Source]:
     if not path.exists():
         raise FinsigError(f"there is no file or folder at {path}")
-    excluded = {leave_out.resolve()} if isinstance(leave_out, Path) else set()
-    for file in _files(Path(os.path.abspath(path)), excluded):  # noqa: PTH100
+    for file in _files(Path(_absolute(path)), {lake.resolve()} if isinstance(lake, Path) else set()):
+        address = address_of(file, lake)
         try:
             stat = file.stat()
-            stamp = _CLOSED if S_ISDIR(stat.st_mode) else f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+            stamp = f"{stat.st_size}:{stat.st_mtime_ns}"
+            if S_ISDIR(stat.st_mode):
+                stamp = _OTHER_LAKE if _is_lake(file) else _CLOSED
+            elif not is_within(address, RAW):  # A copy of the lake keeps its files' other times, but not this one.
+                stamp += f":{stat.st_ctime_ns}"
         except OSError:
             stamp = "0:gone"
-        yield Source(str(file), None, stamp), partial(_open, str(file), None)
+        yield Source(str(file), address, stamp)
+
+
+def _is_lake(folder: Path) -> bool:
+    return os.path.exists(folder / DESCRIPTOR)  # noqa: PTH110  Path's methods raise where they lack permission.
 
 
 def _files(path: Path, seen: set[Path]) -> Iterator[Path]:
-    if not os.path.isdir(path):  # noqa: PTH112  Path.is_dir raises where it lacks permission.
+    """A folder that is not entered is given itself."""
+    if not os.path.isdir(path):  # noqa: PTH112
         yield path
     elif (real := path.resolve()) not in seen:
         seen.add(real)
         try:
-            children = sorted(path.iterdir())
+            children = None if _is_lake(path) else sorted(path.iterdir())
         except PermissionError:
-            children = []
+            children = None
+        if children is None:
             yield path
-        for child in children:
+        for child in children or ():
             if not child.name.startswith("."):
                 yield from _files(child, seen)
 
 
-def _on_s3(place: S3Path, leave_out: Place | None) -> Iterator[tuple[Source, Callable[[], BinaryIO]]]:
+def _on_s3(place: S3Path, lake: Place | None) -> Iterator[Source]:
     from finsig.lake import s3
 
-    found = s3.objects(place)
-    if not found:
+    objects = {replace(place, key=listed.key): listed for listed in s3.objects(place)}
+    if not objects:
         raise FinsigError(f"there is no file or folder at {place}")
-    holds_lake = f"{leave_out}/".startswith(f"{place}/")
-    for one in found:
-        address = str(replace(place, key=one.key))
-        hidden = "/." in address.removeprefix(str(place))
-        if not hidden and not (holds_lake and address.startswith(f"{leave_out}/")):
-            yield Source(address, None, f"{one.size}:{one.etag}"), partial(_open, address, place.endpoint)
+    lakes = {str(file).removesuffix(f"/{DESCRIPTOR}") for file in objects if file.key.endswith(DESCRIPTOR)}
+    yield from (Source(other, other, _OTHER_LAKE) for other in sorted(lakes - {str(lake)}))
+    for file, listed in objects.items():
+        is_hidden = "/." in str(file).removeprefix(str(place))
+        if not is_hidden and not any(is_within(str(file), root) for root in lakes):
+            yield Source(str(file), address_of(file, lake), f"{listed.size}:{listed.etag}")
 
 
 def _open(path: str, s3_endpoint: str | None) -> BinaryIO:
@@ -107,32 +143,35 @@ def _open(path: str, s3_endpoint: str | None) -> BinaryIO:
     return Path(path).open("rb")
 
 
-def _members(file: Source, opener: Callable[[], BinaryIO]) -> list[Source] | None:
-    """None for a zip that is damaged or refused, which is then read as one file and gets its error row."""
+def _members(file: Source, s3_endpoint: str | None) -> list[Source] | None:
+    """None for a zip that is damaged or refused. It is then read as one file, and gets its error row."""
     try:
-        with opener() as opened, zipfile.ZipFile(opened) as archive:
-            return [
-                Source(file.path, info.filename, f"{info.file_size}:{info.CRC}")
-                for info in archive.infolist()
-                if not info.is_dir() and not PurePosixPath(info.filename).name.startswith(".")
-            ]
-    except (zipfile.BadZipFile, OSError, Inaccessible, FinsigError) as error:
+        with _open(file.path, s3_endpoint) as opened, zipfile.ZipFile(opened) as archive:
+            infos = archive.infolist()
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, Inaccessible, FinsigError) as error:
         if type(error) is Outage:
             raise
         return None
+    members, later = [], Counter(info.filename for info in infos)
+    for info in infos:
+        later[info.filename] -= 1
+        if not info.is_dir() and not PurePosixPath(info.filename).name.startswith("."):
+            stamp = f"{info.file_size}:{info.CRC}"
+            members.append(replace(file, stamp=stamp, member=info.filename, namesakes=later[info.filename]))
+    return members
 
 
 def unwanted_kind(source: Source, suffixes: frozenset[str]) -> str | None:
     """Why a file need not be opened, going by its suffix."""
-    if source.stamp == _CLOSED:
-        return "a folder that may not be read"
+    if source.stamp in _FOLDERS:
+        return _FOLDERS[source.stamp]
     if source.suffix == ".zip":
         return "a zip inside a zip" if source.member else None
     return None if source.suffix in suffixes else f"{source.suffix or 'no'} suffix"
 
 
 class Reader(ExitStack):
-    """Reads sources, and keeps each zip open: SRAF's have a directory of some 100,000 entries."""
+    """Reads sources. It keeps each zip open, because SRAF's zips have a directory of some 100,000 entries."""
 
     def __init__(self, max_megabytes: float, s3_endpoint: str | None = None) -> None:
         super().__init__()
@@ -150,7 +189,7 @@ class Reader(ExitStack):
 
     @contextmanager
     def open(self, source: Source) -> Iterator[IO[bytes]]:
-        """For a file that is read piece by piece, and so may be of any size."""
+        """Open a file that is read a part at a time, and that may therefore be of any size."""
         try:
             if source.member is None:
                 with self._open(source.path) as file:
@@ -161,7 +200,8 @@ class Reader(ExitStack):
             else:
                 if source.path not in self._archives:
                     self._archives[source.path] = zipfile.ZipFile(self.enter_context(self._open(source.path)))
-                with self._archives[source.path].open(source.member) as member:
+                archive = self._archives[source.path]
+                with archive.open(_member_info(archive, source.member, source.namesakes)) as member:
                     yield member
         except Replaced as error:
             raise Inaccessible("the file was still being written") from error
@@ -173,7 +213,7 @@ class Reader(ExitStack):
             if error.errno is None:  # How pyarrow reports damaged content.
                 raise Unreadable(f"the file is damaged: {error}") from error
             raise Inaccessible(f"the file cannot be opened: {error.strerror}") from error
-        except (EOFError, KeyError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
+        except (EOFError, LookupError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
             raise Unreadable(f"the zip is damaged: {error}") from error
 
     def _refuse_above_limit(self, size: int) -> None:
@@ -181,3 +221,9 @@ class Reader(ExitStack):
             raise Unreadable(
                 f"the file has {size / _MB:,.1f} MB, over the limit of {self._limit / _MB:g} (max_megabytes)"
             )
+
+
+def _member_info(archive: zipfile.ZipFile, name: str, namesakes: int) -> zipfile.ZipInfo:
+    if not namesakes:
+        return archive.getinfo(name)  # By name, a zip gives the last of its members with that name.
+    return [info for info in archive.infolist() if info.filename == name][-1 - namesakes]

@@ -1,58 +1,68 @@
-"""The Spark jobs. Executors read and write the lake; only names and counts come back to the driver."""
+"""The work on Spark. Executors read and write the lake, and only names and counts come back to the driver."""
 
-import os
 import re
 import threading
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict
 
-import pyarrow as pa
 from py4j.protocol import Py4JError
 from pyspark import Accumulator, StorageLevel
-from pyspark.errors import PySparkException, PythonException
-from pyspark.sql import DataFrame, SparkSession
-from pyspark.sql.pandas.types import from_arrow_schema
+from pyspark.errors import PySparkException
 
 from finsig import errors
-from finsig.config.settings import Settings
-from finsig.engine import catalogue
-from finsig.engine.batch import Outcome, batches, run_batch
+from finsig.engine import catalogue, session
+from finsig.engine.batch import Batch, Builder, Outcome, size_of
 from finsig.engine.catalogue import Entry
-from finsig.engine.plan import Work
-from finsig.engine.sources import Reader, Source
-from finsig.engine.stage import Stage, Subject
+from finsig.engine.reading import FileReader, FileTask
+from finsig.engine.runners import Staged
 from finsig.lake.lake import Lake, Partition
+from finsig.lake.schema import Row
 from finsig.progress import Advance
 
-_PLACE = [pa.field("year", pa.int32()), pa.field("bucket", pa.int32())]
-_UNITS = pa.schema([("task", pa.int32()), *_PLACE, ("key", pa.string())])
-_SOURCES = pa.schema(
-    [
-        ("task", pa.int32()),
-        ("path", pa.binary()),
-        ("member", pa.string()),
-        ("stamp", pa.string()),
-        ("items", pa.list_(pa.string())),
-    ]
-)
-_OUTCOMES = pa.schema([("units", pa.int64()), ("rows", pa.int64()), ("failure", pa.string())])
+_TASKS_A_SLOT = 6
+"""Files differ much in size, so each core gets several tasks, and none is left waiting long at the end."""
 
 
-@contextmanager
-def _as_own_errors() -> Iterator[None]:
-    """What a task raised for the user to read, without Spark's traces. A lost executor or JVM is an outage."""
-    try:
-        yield
-    except PythonException as error:
-        raised = re.findall(r"^(?:finsig\.errors\.(\w+): |\w+Error: (?=\[Errno))(.*)", str(error), re.M)
-        if not raised:
-            raise
-        raise getattr(errors, raised[-1][0] or "Outage")(raised[-1][1]) from None
-    except (Py4JError, PySparkException, ConnectionError) as error:
-        cause = next((line for line in str(error).splitlines() if "Exception" in line), type(error).__name__)
-        raise errors.Outage(f"Spark failed, and what was published is kept: {cause.strip(': ')[:400]}") from None
+class OnSpark:
+    def __init__(self, master: str | None) -> None:
+        self._context = session.spark_context(master)
+
+    @property
+    def slots(self) -> int:
+        return self._context.defaultParallelism
+
+    @contextmanager
+    def read(self, reader: FileReader, tasks: Sequence[FileTask], advance: Advance) -> Iterator[Staged]:
+        count, done = min(len(tasks), _TASKS_A_SLOT * self.slots), self._context.accumulator(0)
+
+        def read_files(share: Iterable[FileTask]) -> Iterator[Row]:
+            _require_shared(reader.lake)
+            return reader(list(share), done.add)
+
+        def publish_group(group: tuple[Partition, Iterable[Row]]) -> None:
+            catalogue.publish(reader.lake, reader.cataloguer, group[0], list(group[1]))
+
+        rows = self._context.parallelize(tasks, count).mapPartitions(read_files).persist(StorageLevel.DISK_ONLY)
+        by_partition = rows.groupBy(lambda row: Partition(row["year"], row["bucket"]), count)
+        with _as_own_errors():
+            try:
+                with _reporting(done, advance):
+                    entries = rows.map(lambda row: Entry.of(row, reader.cataloguer)).collect()
+                yield Staged(entries, lambda: by_partition.foreach(publish_group))
+            finally:
+                rows.unpersist()
+
+    def build(self, builder: Builder, batches: Sequence[Batch], advance: Advance) -> list[Outcome]:
+        done = self._context.accumulator(0)
+
+        def build_batch(batch: Batch) -> Outcome:
+            _require_shared(builder.lake)
+            outcome = builder(batch)
+            done.add(size_of(batch))
+            return outcome
+
+        with _as_own_errors(), _reporting(done, advance):
+            return self._context.parallelize(batches, len(batches)).map(build_batch).collect()
 
 
 def _require_shared(lake: Lake) -> None:
@@ -62,83 +72,21 @@ def _require_shared(lake: Lake) -> None:
         )
 
 
-@_as_own_errors()
-def build(
-    spark: SparkSession, stage: Stage, work: Sequence[Work], lake: Lake, settings: Settings, advance: Advance
-) -> list[Outcome]:
-    """Build, check and publish a stage's work, a batch of partitions to a task."""
-    tasks = list(batches(work, spark.sparkContext.defaultParallelism))
-    units = [
-        {"task": task, **partition._asdict(), "key": key}
-        for task, batch in enumerate(tasks)
-        for partition, keys in batch.items()
-        for key in keys
-    ]
-    done = spark.sparkContext.accumulator(0)
-
-    def run_task(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        _require_shared(lake)
-        batch = defaultdict(list)
-        for row in (row for record in records for row in record.to_pylist()):
-            batch[Partition(row["year"], row["bucket"])].append(row["key"])
-        outcome = run_batch(stage, batch, lake, settings)
-        done.add(sum(map(len, batch.values())))
-        yield pa.RecordBatch.from_pylist([asdict(outcome)], _OUTCOMES)
-
-    job = _by_task(spark, units, _UNITS, len(tasks)).mapInArrow(run_task, from_arrow_schema(_OUTCOMES))
-    with _reporting(done, advance):
-        return [Outcome(**row.asDict()) for row in job.collect()]
-
-
-@_as_own_errors()
-def extract(
-    spark: SparkSession,
-    subject: Subject,
-    sources: Sequence[tuple[Source, Sequence[str]]],
-    lake: Lake,
-    settings: Settings,
-    review: Callable[[Sequence[Entry]], list[str]],
-    advance: Advance,
-) -> list[Entry]:
-    """Read the given items of each source into the catalogue, but for the addresses that `review` withholds."""
-    tasks = min(len(sources), 6 * spark.sparkContext.defaultParallelism)
-    rows = [
-        {**asdict(source), "path": os.fsencode(source.path), "items": items, "task": index * tasks // len(sources)}
-        for index, (source, items) in enumerate(sources)
-    ]
-    done = spark.sparkContext.accumulator(0)
-
-    schema = pa.schema([*subject.catalogue.schema, *_PLACE])
-
-    def read(records: Iterator[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        _require_shared(lake)
-        with Reader(settings.max_megabytes, settings.s3_endpoint) as reader:
-            for row in (row for record in records for row in record.to_pylist()):
-                source = Source(os.fsdecode(row["path"]), row["member"], row["stamp"])
-                for found in catalogue.read(subject, source, row["items"], reader, lake, settings):
-                    yield pa.RecordBatch.from_pylist(found, schema)
-                done.add(1)
-
-    def publish(key: tuple[pa.Scalar, ...], group: pa.Table) -> pa.Table:
-        catalogue.publish(lake, subject.catalogue, Partition(*(part.as_py() for part in key)), group)
-        return pa.table({"rows": [len(group)]})
-
-    extracted = _by_task(spark, rows, _SOURCES, tasks).mapInArrow(read, from_arrow_schema(schema))
-    extracted.persist(StorageLevel.DISK_ONLY)
+@contextmanager
+def _as_own_errors() -> Iterator[None]:
+    """Raise what a task raised for the user to read, without Spark's traces. A lost executor or JVM is an outage."""
     try:
-        with _reporting(done, advance):
-            outcomes = extracted.select(*Partition._fields, *catalogue.OUTCOME).collect()
-        entries = [Entry(Partition(*row[:2]), *row[2:]) for row in outcomes]
-        accepted = extracted.filter(~extracted.address.isin(review(entries)))
-        by_partition = accepted.repartition(tasks, *Partition._fields).groupBy(*Partition._fields)
-        by_partition.applyInArrow(publish, "rows long").collect()
-    finally:
-        extracted.unpersist()
-    return entries
-
-
-def _by_task(spark: SparkSession, rows: Sequence[object], schema: pa.Schema, tasks: int) -> DataFrame:
-    return spark.createDataFrame(pa.Table.from_pylist(rows, schema)).repartitionById(tasks, "task")
+        yield
+    except (Py4JError, PySparkException, ConnectionError) as error:
+        text = str(error)
+        if raised := re.findall(r"^(?:finsig\.errors\.(\w+): |\w+Error: (?=\[Errno))(.*)", text, re.M):
+            name, message = raised[-1]
+            is_passing = not name or issubclass(getattr(errors, name), errors.Outage)
+            raise (errors.Outage if is_passing else errors.FinsigError)(message) from None
+        if "Traceback (most recent call last)" in text:
+            raise  # A fault of finsig's own, which needs its trace.
+        cause = next((line for line in text.splitlines() if "Exception" in line), type(error).__name__)
+        raise errors.Outage(f"Spark failed, and what was published is kept: {cause.strip(': ')[:400]}") from None
 
 
 @contextmanager

@@ -1,144 +1,112 @@
-"""What a stage is: how the rows of one filing or call are built, from what, and how they are checked."""
+"""What a stage is: how the rows of one filing or call are built, from what, and how they are checked.
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+A stage names its inputs once. Its fingerprints, what it may read, the units that it needs from other years, and its
+place in the order of the pipeline all follow from them.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any, Generic, Protocol, TypeVar
+from graphlib import TopologicalSorter
+from typing import TYPE_CHECKING, Any, Generic
 
-import pyarrow.compute as pc
-
-from finsig.config.settings import Settings
-from finsig.engine.sources import Reader, Source
-from finsig.lake.lake import Lake, Partition
+from finsig.engine.subject import R, Subject, U, Unit
 from finsig.lake.schema import Row, Table
-from finsig.text.hashing import fingerprint
 
-SKIPPED = "skipped"
-
-
-class NotReady(Exception):
-    """An earlier table is behind, or another run has just changed it. The unit waits for the next round."""
-
-
-class Unit(Hashable, Protocol):
-    """What is built, checked and replaced as one: a filing's section, or a call."""
-
-    @property
-    def key(self) -> str: ...
-
-    @property
-    def year(self) -> int: ...
-
-    @property
-    def owner(self) -> object:
-        """The company, which decides the bucket."""
-
-    @property
-    def columns(self) -> Row:
-        """What each of its rows holds to say whose it is."""
-
-    @property
-    def priors(self) -> Sequence["Unit"]:
-        """The company's earlier units that it is built from."""
-
-
-U = TypeVar("U", bound=Unit)
-Causes = Mapping[str, object]
-"""By the names under which a dry run reports that they have changed."""
-_VERSION = "finsig's version of the step"
+if TYPE_CHECKING:
+    from finsig.engine.inputs import Inputs
 
 
 @dataclass(frozen=True)
-class Subject(Generic[U]):
-    """Filings or calls: how their files get into a catalogue, and the units that it amounts to."""
+class Rows:
+    """An input: the rows of an earlier stage, and with them the rows that those were built from."""
 
-    name: str
-    catalogue: Table
-    first_table: Table
-    version: int
-    """Raise it when the same file gives other rows."""
-    raw: tuple[str, ...]
-    """The folders of the lake that files are fetched into."""
-    places: Callable[[Settings], Sequence[Any]]
-    items: Callable[[Settings], Sequence[str]]
-    skip_reason: Callable[[Source, range | None], str | None]
-    read: Callable[[Source, Sequence[str], Reader], Iterable[Sequence[Row]]]
-    """For each document in a file, its rows of the catalogue, with their `year` and `owner`."""
-    unread: Callable[[Source, Sequence[str], str], Sequence[Row]]
-    """The same for a file that could not be read, given the reason."""
-    has_failed: Callable[[str, str], bool]
-    """Whether an item's status counts towards the failure rate."""
-    units: Callable[[Lake, int], Sequence[U]]
-    """Those of one bucket."""
+    stage: "Stage"
+    of: Callable[[Any], Any] | None = None
+    """Gives the prior, or the list of priors, whose rows are read. By default, the unit's own rows are read."""
+    only: Callable[[Any], object] | None = None
+    """Gives the one fact about the rows that matters. Other changes to the rows then make nothing stale."""
+
+    def units(self, unit: Unit) -> list[Unit]:
+        chosen = self.of(unit) if self.of else unit
+        listed = chosen if isinstance(chosen, Sequence) else [chosen]
+        return [other for other in listed if other is not None and self.stage.covers(other)]
+
+
+@dataclass(frozen=True)
+class Value:
+    """An input that is no table: a fact about the unit, a setting, or the name of a model."""
+
+    get: Callable[[Any, Any], object]
+    """Takes the unit and the subject's resources."""
+    settings: tuple[str, ...] = ()
+    """The settings that decide the value."""
+
+
+Input = Rows | Value
 
 
 @dataclass(frozen=True, eq=False)
-class Stage(Generic[U]):
-    subject: Subject[U]
+class Stage(Generic[U, R]):
+    subject: Subject[U, R]
     table: Table
+    step: str
+    """The task of the DAG that builds the table."""
     version: int
-    """Raise it when the same inputs give other rows. That makes this table stale, and those after it."""
-    depends_on: Callable[[U, Settings], Causes | None]
-    """Everything that a unit's rows depend on, or None if it has no place in the table."""
-    build: Callable[[U, "Inputs"], Iterable[Row]]
-    row_count: Callable[[U, "Inputs"], tuple[int, int]]
-    """The least and the most rows that the step before allows."""
-    rules: Mapping[str, Callable[[Row, U, "Inputs"], bool]] = field(default_factory=dict)
+    """Raise it when the same inputs give other rows. That makes this table stale, and those built from it."""
+    inputs: Mapping[str, Input | tuple[Input, ...]]
+    """Everything that a unit's rows depend on, under the name by which a dry run reports a change."""
+    build: Callable[[U, "Inputs[R]"], Iterable[Row]]
+    row_count: Callable[[U, "Inputs[R]"], tuple[int, int]]
+    """The fewest and the most rows that the inputs allow."""
+    covers: Callable[[U], bool] = lambda _: True
+    """Whether a unit has a place in the table."""
+    rules: Mapping[str, Callable[[Row, U, "Inputs[R]"], bool]] = field(default_factory=dict)
     """What must hold for each row, beyond the table's declaration."""
-    serves_priors: bool = False
-    """Whether a later stage needs a prior's rows of this table."""
+    load: Callable[[R], object] = lambda _: None
+    """Loads the stage's libraries and models, so that neither their time nor their faults are blamed on a unit."""
+    runs_own_model: Callable[[R], bool] = lambda _: False
+    """Whether it runs a model of the user's. Such a model may be far slower than a built-in one."""
     in_worker: bool = False
     """It runs outside Spark, where the GPU is."""
 
-    def fingerprint(self, unit: U, settings: Settings) -> str | None:
-        """A hash of the unit, and a shorter one of each cause, so that a change can be traced to its cause."""
-        return _fingerprint(self, unit, settings)
+    def _all_inputs(self) -> Iterator[Input]:
+        for named in self.inputs.values():
+            yield from named if isinstance(named, tuple) else [named]
 
-    def changes_since(self, earlier: str, unit: U, settings: Settings) -> list[str]:
-        """The causes in which an earlier fingerprint differs from the present one."""
-        was, now = (mark.split(".")[1:] for mark in (earlier, self.fingerprint(unit, settings) or ""))
-        if was[:1] != now[:1] or len(was) != len(now):
-            return [_VERSION]
-        causes = self.depends_on(unit, settings) or {}
-        return [name for name, old, new in zip(causes, was[1:], now[1:], strict=True) if old != new]
+    @property
+    def reads(self) -> list[Rows]:
+        return [source for source in self._all_inputs() if isinstance(source, Rows)]
+
+    @property
+    def settings(self) -> set[str]:
+        return {name for source in self._all_inputs() if isinstance(source, Value) for name in source.settings}
+
+    @property
+    def lineage(self) -> list["Stage"]:
+        """The stages that this one is built from, directly or not, and then this stage."""
+        earlier = [stage for source in self.reads for stage in source.stage.lineage]
+        return list(dict.fromkeys([*earlier, self]))
+
+    @property
+    def reach(self) -> int:
+        """How many priors back its inputs go."""
+        return max((source.stage.reach + bool(source.of) for source in self.reads), default=0)
 
 
-@lru_cache(maxsize=10_000)
-def _fingerprint(stage: Stage[U], unit: U, settings: Settings) -> str | None:
-    """Each stage asks for those of the stages before it. Units are known by identity, so each plan starts afresh."""
-    causes = stage.depends_on(unit, settings)
-    if causes is None:
-        return None
-    hashes = [fingerprint(one) for one in (stage.version, *causes.values())]
-    return ".".join([fingerprint(stage.table.name, unit.key, hashes), *(one[:4] for one in hashes)])
+def in_order(stages: Iterable[Stage]) -> list[Stage]:
+    """Each stage after those that it reads. Stages that do not depend on each other keep the order given."""
+    by_name = {stage.table.name: stage for stage in stages}
+    place = {name: index for index, name in enumerate(by_name)}
+    sorter = TopologicalSorter({name: [rows.stage.table.name for rows in by_name[name].reads] for name in by_name})
+    sorter.prepare()
+    ordered, ready = [], set(sorter.get_ready())
+    while ready:
+        ready.remove(name := min(ready, key=lambda name: place.get(name, -1)))
+        sorter.done(name)
+        ready.update(sorter.get_ready())
+        ordered.append(name)
+    return [by_name[name] for name in ordered if name in by_name]
 
 
-class Inputs:
-    """Reads what earlier stages have published, and only if it is what the unit should have now."""
-
-    def __init__(self, lake: Lake, settings: Settings) -> None:
-        self.settings = settings
-        self._lake = lake
-        self._partition = lru_cache(maxsize=6)(lake.read)
-        self._rows: dict[tuple[str, str], list[Row]] = {}
-
-    def rows(self, stage: Stage[U], unit: U) -> list[Row]:
-        key = stage.table.name, unit.key
-        if key not in self._rows:
-            snapshot = self._partition(stage.table, Partition(unit.year, self._lake.bucket(unit.owner)))
-            mark = stage.fingerprint(unit, self.settings)
-            if snapshot.ledger.get(unit.key) != mark:
-                raise NotReady
-            self._rows[key] = snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
-        return self._rows[key]
-
-    def catalogued(self, catalogue: Table, column: str, unit: Unit, year: int, digest: str) -> Any:
-        """The content that a file gave."""
-        rows = self._partition(catalogue, Partition(year, self._lake.bucket(unit.owner))).rows
-        at = pc.index(rows["digest"], digest).as_py()
-        if at < 0:
-            raise NotReady
-        return rows[column][at].as_py()
-
-    def next_unit(self) -> None:
-        self._rows.clear()
+def subjects_of(stages: Iterable[Stage]) -> list[Subject]:
+    return list(dict.fromkeys(stage.subject for stage in stages))

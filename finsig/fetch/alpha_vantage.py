@@ -14,7 +14,8 @@ from functools import partial
 import httpx
 
 from finsig.calls.reading.facts import Period, as_ticker
-from finsig.config.settings import Settings
+from finsig.config.running import Limits
+from finsig.config.services import Transcripts
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.edgar import today
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
@@ -45,7 +46,7 @@ def _nominal_end(period: Period) -> date:
     return date(period.year, 3 * period.quarter, 28)
 
 
-def require_key(settings: Settings) -> str:
+def require_key(settings: Transcripts) -> str:
     key = settings.alpha_vantage_key.get_secret_value().strip() if settings.alpha_vantage_key else ""
     if not re.fullmatch(r"[\w-]+", key, re.ASCII):
         raise FinsigError("Alpha Vantage needs your API key, which is letters and digits: set FINSIG_ALPHA_VANTAGE_KEY")
@@ -53,13 +54,14 @@ def require_key(settings: Settings) -> str:
 
 
 def fetch_alpha_vantage(
-    lake: Lake, settings: Settings, tickers: Sequence[str], asked: Sequence[Period], progress: Progress
+    lake: Lake, settings: Transcripts, limits: Limits, asked: Sequence[Period], progress: Progress
 ) -> Fetched:
     """Fetch each ticker's call for each of the quarters in `asked`.
 
     Alpha Vantage allows few requests. So a call is not requested if it is already in the lake, if it was found missing
     today, or if it is missing for good.
     """
+    tickers = settings.alpha_vantage
     if invalid := [ticker for ticker in tickers if not as_ticker(ticker)]:
         raise FinsigError(f"{invalid[0]!r} is not a ticker")
     logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO, httpx logs every URL, and so the API key.
@@ -67,7 +69,7 @@ def fetch_alpha_vantage(
     wanted = list(dict.fromkeys((str(as_ticker(ticker)), period) for ticker in tickers for period in sorted(asked)))
     fetched, exhausted = Fetched(), set[str]()
     with httpx.Client(timeout=60) as client, progress("calls", len(wanted)) as advance:
-        ask = partial(retrying(settings.retry_pause), _ask, client, settings)
+        ask = partial(retrying(limits.retry_pause), _ask, client, settings)
         for ticker, period in wanted:
             name = f"{ticker}_{period}"
             key, last_asked = f"{_FOLDER}/{ticker}/{name}.json", date.fromisoformat(empty.get(name, "0001-01-01"))
@@ -88,7 +90,7 @@ def fetch_alpha_vantage(
     return fetched
 
 
-def _ask(client: httpx.Client, settings: Settings, ticker: str, period: Period) -> bytes | None:
+def _ask(client: httpx.Client, settings: Transcripts, ticker: str, period: Period) -> bytes | None:
     """Request one call, and return its transcript as JSON, or None if Alpha Vantage does not have it.
 
     Only the symbol, the quarter and the turns are returned, because the rest of the reply may contain the API key.

@@ -14,7 +14,7 @@ from urllib.parse import quote
 
 import httpx
 
-from finsig.config.settings import Settings
+from finsig.config.running import Limits
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.download import download
 from finsig.fetch.outcome import Fetched, Unavailable
@@ -26,7 +26,7 @@ from finsig.text.hashing import fingerprint
 _TABLES = (".parquet", ".jsonl", ".csv", ".tsv")
 
 
-def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress) -> Fetched:
+def fetch_dataset(lake: Lake, hub_url: str, name: str, limits: Limits, progress: Progress) -> Fetched:
     """Fetch every table of the data set that is not already in the lake in its current version.
 
     A receipt in the lake records the hash of each fetched file. If the hub lists another hash, the file is fetched
@@ -35,7 +35,7 @@ def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress)
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
         raise FinsigError(f"{name!r} is not a data set's name, such as kurry/sp500_earnings_transcripts")
     headers = {"Authorization": f"Bearer {token}"} if (token := os.environ.get("HF_TOKEN", "").strip()) else {}
-    files = [file for file in _listing(settings, name, headers) if file["path"].lower().endswith(_TABLES)]
+    files = [file for file in _listing(hub_url, name, headers) if file["path"].lower().endswith(_TABLES)]
     if not files:
         raise FinsigError(f"the data set {name} has no table: none of its files ends in {', '.join(_TABLES)}")
     fetched = Fetched()
@@ -48,9 +48,9 @@ def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress)
             if lake.store.read(receipt) == checksum.encode() and lake.store.exists(key):
                 fetched.held += 1
                 continue
-            address = f"{settings.hub_url.rstrip('/')}/datasets/{name}/resolve/main/{quote(str(path))}"
+            address = f"{hub_url.rstrip('/')}/datasets/{name}/resolve/main/{quote(str(path))}"
             try:
-                download(on_web(address, path.name, headers), part, settings, progress)
+                download(on_web(address, path.name, headers), part, limits, progress)
                 _verify(part, file)
             except Unavailable as failure:
                 fetched.failures.append(f"{name}/{path}: {failure}")
@@ -62,9 +62,9 @@ def fetch_dataset(lake: Lake, settings: Settings, name: str, progress: Progress)
     return fetched
 
 
-def _listing(settings: Settings, name: str, headers: Mapping[str, str]) -> Iterator[dict[str, Any]]:
+def _listing(hub_url: str, name: str, headers: Mapping[str, str]) -> Iterator[dict[str, Any]]:
     """List the data set's files. The headers hold the token, so a link to a next page is followed only on the hub."""
-    host = settings.hub_url.rstrip("/")
+    host = hub_url.rstrip("/")
     address: str | None = f"{host}/api/datasets/{name}/tree/main?recursive=true"
     while address and address.startswith(f"{host}/"):
         try:

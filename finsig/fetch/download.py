@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from finsig.config.settings import Settings
+from finsig.config.running import Limits
 from finsig.fetch.outcome import Interrupted, retrying
 from finsig.fetch.remotes import Remote
 from finsig.progress import Progress
@@ -10,9 +10,9 @@ from finsig.progress import Progress
 _MB = 1_000_000
 
 
-def download(remote: Remote, part: Path, settings: Settings, progress: Progress) -> str:
+def download(remote: Remote, part: Path, limits: Limits, progress: Progress) -> str:
     """Download the remote file to `part`, resuming after any bytes already there, and return the file's name."""
-    return retrying(settings.retry_pause)(_attempt, remote, part, progress)
+    return retrying(limits.retry_pause)(_attempt, remote, part, progress)
 
 
 def _attempt(remote: Remote, part: Path, progress: Progress) -> str:

@@ -8,7 +8,6 @@ from contextlib import closing
 from datetime import date, datetime
 from functools import partial
 
-from finsig.config.settings import Settings
 from finsig.fetch import edgar_listings as listings
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.fetch.edgar_listings import Dates, ListedReport
@@ -28,14 +27,14 @@ def today() -> date:
     return datetime.now(NEW_YORK).date()
 
 
-def fetch_edgar(lake: Lake, settings: Settings, companies: Sequence[str], dates: Dates, progress: Progress) -> Fetched:
+def fetch_edgar(lake: Lake, client: EdgarClient, companies: Sequence[str], dates: Dates, progress: Progress) -> Fetched:
     """Fetch the annual reports that the companies filed within the dates. No companies means every company.
 
     Each company's prior report, which is its last original report before the dates, is fetched too, unless the lake
     already has its text.
     """
     fetched = Fetched()
-    with closing(EdgarClient(lake.store, settings)) as client:
+    with closing(client):
         listed: list[ListedReport] = []
         for listing in _listings(client, lake, companies, dates):
             try:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import TypeVar
 
 import httpx
 
-from finsig.config.settings import Settings
+from finsig import __version__
+from finsig.config.running import Limits
+from finsig.config.services import Edgar
 from finsig.errors import FinsigError, Unreadable
 from finsig.fetch.budget import Budget
 from finsig.fetch.outcome import Interrupted, Unavailable, retrying
@@ -22,7 +23,7 @@ class Missing(Unavailable):
     """EDGAR has no such file."""
 
 
-def require_contact(settings: Settings) -> str:
+def require_contact(settings: Edgar) -> str:
     contact = (settings.contact or "").strip()
     if not re.search(r"\S+@\S+\.\S+", contact) or not (contact.isascii() and contact.isprintable()):
         raise FinsigError(
@@ -33,10 +34,10 @@ def require_contact(settings: Settings) -> str:
 
 
 class EdgarClient:
-    def __init__(self, store: Store, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, store: Store, settings: Edgar, limits: Limits) -> None:
+        self._settings, self._limits = settings, limits
         self._budget = Budget(store, settings.edgar_rate)
-        agent = f"{require_contact(settings)} finsig/{version('finsig')}"
+        agent = f"{require_contact(settings)} finsig/{__version__}"
         self._http = httpx.Client(headers={"User-Agent": agent}, timeout=60)
 
     def close(self) -> None:
@@ -49,7 +50,7 @@ class EdgarClient:
         is retried or the refusal is noticed.
         """
         host = self._settings.edgar_data_url if path.startswith("/submissions/") else self._settings.edgar_url
-        return retrying(self._settings.retry_pause)(self._attempt, host.rstrip("/") + path, parse)
+        return retrying(self._limits.retry_pause)(self._attempt, host.rstrip("/") + path, parse)
 
     def _attempt(self, url: str, parse: Callable[[bytes], T]) -> T:
         self._budget.wait_for_turn()
@@ -79,6 +80,6 @@ class EdgarClient:
         content = bytearray()
         for chunk in reply.iter_bytes():
             content += chunk
-            if len(content) > self._settings.max_megabytes * 1e6:
-                raise Unavailable(f"{reply.url}: over the limit of {self._settings.max_megabytes:g} MB (max_megabytes)")
+            if len(content) > self._limits.max_megabytes * 1e6:
+                raise Unavailable(f"{reply.url}: over the limit of {self._limits.max_megabytes:g} MB (max_megabytes)")
         return bytes(content)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
 
 ATTEMPTS = 4
 
@@ -32,6 +32,11 @@ class Fetched:
         self.new += other.new
         self.held += other.held
         self.failures += other.failures
+
+    def require(self, tolerated: int = 0) -> None:
+        """A fetch succeeds if at most `tolerated` downloads failed, and at least one file arrived or was held."""
+        if len(self.failures) > (tolerated if self.new + self.held else 0):
+            raise Outage(f"{len(self.failures):,} downloads failed: fetch again to retry only those")
 
 
 def retrying(pause: float) -> Retrying:

@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, parse_qsl, unquote, urlsplit
 import httpx
 
 from finsig.config.places import S3Path
-from finsig.config.settings import Settings
+from finsig.config.services import Sraf
 from finsig.errors import FinsigError, Outage
 from finsig.fetch.outcome import Interrupted, Unavailable
 from finsig.text.hashing import fingerprint
@@ -53,10 +53,10 @@ class Remote:
     """
 
 
-def list_zips(source: str, settings: Settings) -> list[Remote]:
+def list_zips(source: str, settings: Sraf, s3_endpoint: str | None) -> list[Remote]:
     url = urlsplit(source)
     if url.scheme == "s3":
-        zips = list(_on_s3(S3Path.parse(source, settings.s3_endpoint)))
+        zips = list(_on_s3(S3Path.parse(source, s3_endpoint)))
     elif url.hostname in _DRIVE_HOSTS:
         zips = list(_on_drive(source, settings, set()))
     elif url.scheme in ("http", "https"):
@@ -106,7 +106,7 @@ def _on_s3(place: S3Path) -> Iterator[Remote]:
             yield Remote(str(file), PurePosixPath(file.key).name, listed.etag, partial(open_at, file, listed))
 
 
-def _on_drive(link: str, settings: Settings, seen: set[str], name: str | None = None) -> Iterator[Remote]:
+def _on_drive(link: str, settings: Sraf, seen: set[str], name: str | None = None) -> Iterator[Remote]:
     url = urlsplit(link)
     query, path = parse_qs(url.query), _DRIVE_PATH.search(url.path)
     identifier = path[2] if path else query.get("id", [""])[0]

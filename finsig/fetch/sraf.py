@@ -6,10 +6,10 @@ import zlib
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from finsig.config.settings import Settings
+from finsig.config.running import Limits
 from finsig.fetch.download import download
 from finsig.fetch.outcome import Fetched, Unavailable
-from finsig.fetch.remotes import Remote, list_zips
+from finsig.fetch.remotes import Remote
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
 from finsig.text.hashing import fingerprint
@@ -17,13 +17,12 @@ from finsig.text.hashing import fingerprint
 _YEARS_IN_NAME = re.compile(r"_((?:19|20)\d\d)(?:-(\d{4}))?\.zip$", re.I)
 
 
-def fetch_sraf(lake: Lake, settings: Settings, sources: Sequence[str], progress: Progress) -> Fetched:
-    zips = [remote for source in sources for remote in list_zips(source, settings)]
+def fetch_sraf(lake: Lake, zips: Sequence[Remote], years: range | None, limits: Limits, progress: Progress) -> Fetched:
     fetched = Fetched()
     for remote in zips:
-        if _holds_years(remote.name, settings.years):
+        if _holds_years(remote.name, years):
             try:
-                fetched.add(_fetch(remote, lake, settings, progress))
+                fetched.add(_fetch(remote, lake, limits, progress))
             except Unavailable as failure:
                 fetched.failures.append(f"{remote.address}: {failure}")
     return fetched
@@ -38,13 +37,13 @@ def _holds_years(name: str | None, years: range | None) -> bool:
     return not (span and years) or (int(span[1]) < years.stop and years.start - 1 <= int(span[2] or span[1]))
 
 
-def _fetch(remote: Remote, lake: Lake, settings: Settings, progress: Progress) -> Fetched:
+def _fetch(remote: Remote, lake: Lake, limits: Limits, progress: Progress) -> Fetched:
     receipt = f"_finsig/receipts/{fingerprint(remote.address, remote.version)}"
     with lake.store.partial(fingerprint(remote.address)) as part:
         with lake.store.open(receipt) as (file, version):
             if file and lake.store.exists(file.read().decode()):
                 return Fetched(held=1)
-        name = download(remote, part, settings, progress)
+        name = download(remote, part, limits, progress)
         # The key includes a hash of the content. So a zip that is fetched from two places is stored once,
         # and different zips with the same name do not overwrite each other.
         stem = re.sub(r"[^\w-]", "_", PurePosixPath(name).stem, flags=re.ASCII)[:100]

@@ -13,13 +13,13 @@ from finsig.filings.vocabulary import Layout, Method, Pairing, Status
 
 _LONGEST_GAP = relativedelta(months=15)
 _LONGEST_COMPARED = 5_000_000
-"""Comparing is quadratic. The largest banks write a seventh of this."""
+"""Aligning two texts takes quadratic time. The largest banks write a seventh of this many characters."""
 _LENGTH_JUMP = 2
 _LAYOUTS = [*get_args(Layout), None]
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class FilingCopy:
     """What one file gave for one item, without the text."""
 
     identity: Identity
@@ -35,13 +35,17 @@ class Copy:
     length: int | None
     digest: str | None
     doubt: str | None
+    document: int = 0
+    reader_version: int = 1
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Section:
     identity: Identity
     filing_year: int
-    copy: Copy
+    copy: FilingCopy
+    """The best of the copies."""
+    copies: Sequence[FilingCopy]
     pairing: Pairing = "no_prior"
     reason: str | None = None
     """Why it is not paired."""
@@ -69,6 +73,10 @@ class Section:
         return [self.prior] if self.prior else []
 
     @property
+    def failure(self) -> str | None:
+        return self.copy.reason if self.copy.status == "error" else None
+
+    @property
     def found(self) -> bool:
         return self.copy.status == "found"
 
@@ -94,26 +102,30 @@ class Section:
         return bool(self.suspect_reason or (prior and prior.copy.doubt))
 
 
-def arrange(copies: Iterable[Copy]) -> list[Section]:
+def arrange(copies: Iterable[FilingCopy]) -> list[Section]:
     """The sections that these copies amount to, whatever their order."""
     by_company = defaultdict(list)
     for copy in sorted(copies, key=_preference):
         by_company[copy.identity.cik].append(copy)
     sections = []
-    for own in by_company.values():
+    for of_company in by_company.values():
         by_item = defaultdict(list)
-        for section in _distinct(own):
+        for section in _distinct(of_company):
             by_item[section.copy.item].append(section)
         for history in by_item.values():
-            originals = [one for one in history if one.identity.cik and not is_amendment(one.identity.form)]
-            sections += [_with_prior(section, originals) for section in history]
+            # In order of period, so that each prior already has its own prior.
+            originals: list[Section] = []
+            for section in sorted(history, key=lambda section: section.identity.period_end or date.max):
+                sections.append(_with_prior(section, originals))
+                if section.identity.cik and not is_amendment(section.identity.form):
+                    originals.append(sections[-1])
     return sections
 
 
-def _preference(copy: Copy) -> tuple[object, ...]:
-    """The ranking of sources, but a copy with text passes one that lacks the exhibits, or that failed."""
+def _preference(copy: FilingCopy) -> tuple[object, ...]:
+    """Copies rank by their layout, but a copy with text passes a copy that lacks the exhibits or that failed."""
     conclusive = copy.status == "found" or (copy.layout == "submission" and copy.status in ("elsewhere", "absent"))
-    rank = (not conclusive, copy.status == "error", _LAYOUTS.index(copy.layout))
+    rank = (not conclusive, copy.status == "error", _LAYOUTS.index(copy.layout), -copy.reader_version)
     return *rank, _is_derived(copy.identity), copy.source_name, copy.digest or "", copy.address
 
 
@@ -121,9 +133,9 @@ def _is_derived(identity: Identity) -> bool:
     return (identity.accession or "").startswith(DERIVED_PREFIX)
 
 
-def _distinct(copies: Sequence[Copy]) -> Iterator[Section]:
-    """One company's copies, in order of preference, merged by filing. Any copy may add a missing fact."""
-    filings: dict[str | None, list[Copy]] = {}
+def _distinct(copies: Sequence[FilingCopy]) -> Iterator[Section]:
+    """Merge one company's copies, which are in order of preference, by filing. Any copy may add a missing fact."""
+    filings: dict[str | None, list[FilingCopy]] = {}
     by_period: dict[tuple[object, ...], str | None] = {}
     for copy in sorted(copies, key=lambda copy: _is_derived(copy.identity)):
         who = copy.identity
@@ -140,7 +152,7 @@ def _distinct(copies: Sequence[Copy]) -> Iterator[Section]:
         identity = replace(merge(copy.identity for copy in witnesses), accession=accession)
         year = identity.filing_year or max(copy.filing_year for copy in group)
         best = {copy.item: copy for copy in sorted(group, key=_preference, reverse=True)}
-        yield from (Section(identity, year, copy) for copy in best.values())
+        yield from (Section(identity, year, copy, group) for copy in best.values())
 
 
 def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
@@ -152,20 +164,20 @@ def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
         unknown = "CIK" if who.cik is None else "period end"
         return replace(section, pairing="unusable", reason=f"the filing's {unknown} is unknown")
     earlier = [
-        one
-        for one in originals
-        if (one.identity.period_end or date.max) < who.period_end and not _became_public_after(one, section)
+        report
+        for report in originals
+        if (report.identity.period_end or date.max) < who.period_end and not _became_public_after(report, section)
     ]
     if not earlier:
         return replace(section, pairing="no_prior", reason="the lake has no earlier report that was public by then")
     prior = max(earlier, key=_recency)
     if _end_of_month(_recency(prior)[0] + _LONGEST_GAP) < who.period_end:
         return replace(section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}")
-    for whose, one in (("this", section), ("the prior", prior)):
-        if not one.found:
-            reason = f"{whose} report's status is {one.copy.status}"
+    for whose, report in (("this", section), ("the prior", prior)):
+        if not report.found:
+            reason = f"{whose} report's status is {report.copy.status}"
             return replace(section, pairing="unusable", reason=reason, prior=prior)
-        if (one.copy.length or 0) > _LONGEST_COMPARED:
+        if (report.copy.length or 0) > _LONGEST_COMPARED:
             reason = f"{whose} report's text is over the limit of {_LONGEST_COMPARED:,} characters"
             return replace(section, pairing="unusable", reason=reason, prior=prior)
     return replace(section, pairing="paired", prior=prior)
@@ -180,11 +192,11 @@ def _recency(section: Section) -> tuple[date, bool, date, str]:
     return who.period_end or date.min, section.found, who.filed or date.min, who.accession or ""
 
 
-def _became_public_after(one: Section, other: Section) -> bool:
-    """Whether it is known to have, by the finest dates that both have."""
-    a, b = one.identity, other.identity
+def _became_public_after(section: Section, other: Section) -> bool:
+    """Whether the section is known to have become public after the other, by the finest dates that both have."""
+    a, b = section.identity, other.identity
     if a.accepted_at and b.accepted_at:
         return a.accepted_at > b.accepted_at
     if a.filed and b.filed:
         return a.filed > b.filed
-    return one.filing_year > other.filing_year > 0
+    return section.filing_year > other.filing_year > 0

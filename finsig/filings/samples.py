@@ -13,7 +13,7 @@ from finsig.filings import tables
 from finsig.filings.highlight.highlighter import WordPair
 from finsig.filings.highlight.training.recipes import HighlighterRecipe
 from finsig.lake.lake import Lake
-from finsig.lake.query import query
+from finsig.lake.query import Database
 from finsig.lake.schema import Column, Table
 
 FEWEST_PAIRS = 50
@@ -86,7 +86,7 @@ def draw(lake: Lake, sql: str, count: int, seed: int, years: range | None) -> pa
     """
     first, last = (years[0], years[-1]) if years else (0, 9999)
     parameters = {"seed": seed, "first": first, "last": last, "count": count}
-    return query(lake, f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters=parameters)
+    return Database(lake, tables.TABLES).query(f"WITH eligible AS ({_ELIGIBLE}) FROM ({sql})", parameters=parameters)
 
 
 def sample_pairs(lake: Lake, candidates: str, count: int, seed: int, years: range | None) -> pa.Table:

@@ -4,12 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
-from finsig.engine.sources import Reader, Source, unwanted_kind
-from finsig.engine.stage import SKIPPED, Subject
+from finsig.checks.drift import Measure
+from finsig.config.rows import FilingSettings
+from finsig.engine import catalogue
+from finsig.engine.sources import OTHER_YEAR, Reader, Source, unwanted_kind
+from finsig.engine.subject import Cataloguer, Subject
 from finsig.filings import history, tables
 from finsig.filings.items import ITEMS
 from finsig.filings.reading import identity
 from finsig.filings.reading.extract import Report, extract, failed
+from finsig.filings.resources import PINS, FilingResources
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
@@ -30,7 +34,7 @@ def skip_reason(source: Source, years: range | None) -> str | None:
     possible = {named.filing_year} if named.filed else {named.filing_year, named.filing_year - 1}
     # A prior filed in December is two calendar years before a report filed 13 months later.
     if years and named.filing_year and possible.isdisjoint(range(years.start - 2, years.stop)):
-        return "another year"
+        return OTHER_YEAR
     return None
 
 
@@ -56,32 +60,50 @@ def _rows(report: Report) -> list[Row]:
 
 def _sections(lake: Lake, bucket: int) -> list[history.Section]:
     """The sections that a bucket's companies should have, each with its prior."""
-    catalogue = tables.FILING_CATALOGUE
     facts = [field.name for field in fields(identity.Identity)]
-    own = [field.name for field in fields(history.Copy) if field.name in catalogue.schema.names]
+    others = [field.name for field in fields(history.FilingCopy) if field.name in tables.FILING_CATALOGUE.schema.names]
     return history.arrange(
-        history.Copy(
+        history.FilingCopy(
             identity=identity.Identity(*(row[name] for name in facts)),
-            filing_year=partition.year,
-            **{name: row[name] for name in own},
+            filing_year=row["year"],
+            **{name: row[name] for name in others},
         )
-        for partition in lake.partitions(catalogue, bucket)
-        for row in lake.read(catalogue, partition, facts + own).rows.to_pylist()
-        if row["status"] != SKIPPED
+        for row in catalogue.copies(lake, _CATALOGUER, bucket, facts + others)
     )
 
 
-FILINGS = Subject(
-    "filings",
+_CATALOGUER = Cataloguer(
     tables.FILING_CATALOGUE,
-    tables.SECTIONS,
     version=1,
-    raw=(f"{RAW}/edgar", f"{RAW}/sraf"),
-    places=lambda settings: settings.filings,
-    items=lambda settings: settings.items,
     skip_reason=skip_reason,
     read=_read,
     unread=lambda source, items, reason: _rows(failed(source.address, reason, items)),
+    without_text=dict.fromkeys(["text", "length", "digest", "method", "location", "doubt"]),
+    identity=("cik", "accession"),
     has_failed=lambda item, status: status == "error" or (status == "not_found" and ITEMS[item].universal),
+)
+_MDNA = "item = '7'"
+
+FILINGS: Subject[history.Section, FilingResources] = Subject(
+    "filings",
+    step="extract",
+    raw=(f"{RAW}/edgar", f"{RAW}/sraf"),
+    cataloguer=_CATALOGUER,
     units=_sections,
+    settings=FilingSettings,
+    pins=PINS,
+    resources=FilingResources,
+    items=lambda resources: resources.items,
+    measures=(
+        Measure("share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, _MDNA),
+        Measure("median length of an MD&A", tables.SECTIONS, "count(length)", "median(length)", 1.5, _MDNA),
+        Measure(
+            "median unchanged share",
+            tables.FILING_CHANGES,
+            "count(unchanged_share)",
+            "median(unchanged_share)",
+            1.4,
+            _MDNA,
+        ),
+    ),
 )

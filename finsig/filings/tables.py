@@ -235,3 +235,5 @@ FILING_CATALOGUE = Table(
     ),
 )
 """Every copy of every filing, kept so that `sections` does not depend on the order in which they came."""
+
+TABLES = (SECTIONS, SEGMENTS, PAIRS, CHANGES, SIGNALS, FILING_CHANGES)

@@ -13,11 +13,19 @@ def count(name: str, meaning: str, required: bool = True) -> Column:
 
 SOURCE_NAME = Column("source_name", TEXT, "The name of the file that the row was read from.", required=True)
 FINGERPRINT = Column(
-    "fingerprint", TEXT, "A hash of all that the rows of the filing or call were built from.", required=True
+    "fingerprint", TEXT, "A hash of everything that the rows of the filing or call were built from.", required=True
+)
+ADDRESS = Column(
+    "address",
+    TEXT,
+    "The file's absolute path or address, followed by its name within a zip. "
+    "The path of a fetched file starts at the lake's folder.",
 )
 IN_FILE = (
-    Column("address", TEXT, "Where the file was: its absolute path or address, and its name within a zip."),
+    ADDRESS,
     count("document", "The place of the filing or call in the file, from 0."),
-    Column("is_last", pa.bool_(), "No other follows it in the file."),
+    Column("is_last", pa.bool_(), "No other filing or call follows it in the file."),
+    Column("reader_version", INT, "The version of the code that read the file. Null stands for 1."),
+    Column("kept_because", TEXT, "Why the row is left from an earlier reading of the file. Null if it is not."),
 )
-"""What every row of a catalogue has."""
+"""Every row of a catalogue has these columns."""

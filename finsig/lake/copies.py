@@ -29,7 +29,7 @@ def on_disk(place: Place) -> Path:
 def _copy(place: S3Path, moment: int) -> Path:
     from finsig.lake.s3 import objects, open_object
 
-    found = [one for one in objects(place) if "/" not in one.key.removeprefix(place.prefix) or one.key == place.key]
+    found = [listed for listed in objects(place) if ".." not in listed.key.split("/")]
     if not found:
         raise FinsigError(f"there is nothing at {place}")
     folder = cache_folder() / "copies" / hashlib.blake2b(repr((place, found)).encode(), digest_size=10).hexdigest()
@@ -37,9 +37,11 @@ def _copy(place: S3Path, moment: int) -> Path:
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             (staged := folder.with_suffix(".part")).mkdir(exist_ok=True)
-            for one in found:
-                source, _ = open_object(S3Path(place.bucket, one.key, place.endpoint), one.etag)
-                with source, (staged / Path(one.key).name).open("wb") as target:
+            for listed in found:
+                name = Path(listed.key).name if listed.key == place.key else listed.key.removeprefix(place.prefix)
+                (path := staged / name.lstrip("/")).parent.mkdir(parents=True, exist_ok=True)
+                source, _ = open_object(S3Path(place.bucket, listed.key, place.endpoint), listed.etag)
+                with source, path.open("wb") as target:
                     shutil.copyfileobj(source, target, 1 << 24)
             staged.rename(folder)
     return folder / Path(place.key).name if found[0].key == place.key else folder

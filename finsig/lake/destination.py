@@ -1,4 +1,4 @@
-"""What every training run shares: the versioned folder that it ends in, and the rule for promoting it."""
+"""The versioned folder in which a training run ends."""
 
 import hashlib
 import json
@@ -6,21 +6,15 @@ import shutil
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from importlib.metadata import version as package_version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from finsig import __version__
 from finsig.config.places import Place
-from finsig.config.settings import Settings
 from finsig.errors import FinsigError
 from finsig.lake.copies import on_disk
 from finsig.lake.lake import Lake
-from finsig.lake.models import CARD, FORMAT_VERSION, Registry
-
-
-def require_steps(settings: Settings) -> None:
-    if settings.train_steps == 0:
-        raise FinsigError("--steps must be at least 1: only a highlighter has anything else to learn from")
+from finsig.lake.registry import CARD, FORMAT_VERSION, Registry
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,7 @@ class Destination:
                 "format_version": FORMAT_VERSION,
                 "kind": self.kind,
                 "name": f"{version}@{digest.hexdigest()}",
-                "finsig": package_version("finsig"),
+                "finsig": __version__,
                 "trained_at": datetime.now(UTC).isoformat(timespec="seconds"),
             }
             (folder / CARD).write_text(json.dumps(head | dict(card), indent=2, default=str) + "\n")

@@ -1,39 +1,28 @@
-"""The lake: one parquet file per table, year and bucket of companies.
+"""The lake: one parquet file for each table, year and bucket of companies."""
 
-Each file's footer holds its ledger: for every filing or call built into it, the fingerprint of what it was built
-from. So the ledger is replaced together with the rows, and also lists one that gave no row.
-"""
-
-import json
 import re
 import zlib
-from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from finsig.config.places import Place
-from finsig.errors import FinsigError, Replaced
+from finsig.config.running import Storage
+from finsig.errors import FinsigError, NewerLake
+from finsig.lake import migrations
+from finsig.lake.descriptor import DESCRIPTOR, Descriptor, read_descriptor, update_descriptor
 from finsig.lake.schema import Table
-from finsig.lake.store import Store, Version, store_at
-from finsig.tables import TABLES
-from finsig.text.hashing import fingerprint
+from finsig.lake.snapshot import Setback, Snapshot, read_snapshot, rewrite
+from finsig.lake.store import Store, store_at
 
-FORMAT_VERSION = 1
 RAW = "_raw"
 """The folder of fetched files."""
-_DESCRIPTOR = "_finsig/lake.json"
-_LEDGER = b"finsig.ledger"
 _PARTITION = re.compile(r"_year=(\d+)/part-(\d+)\.parquet$")
-
-_NO_COLUMNS = pa.Table.from_batches([], pa.schema([]))
-
-Ledger = dict[str, str]
 
 
 class Partition(NamedTuple):
@@ -45,51 +34,49 @@ class Partition(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Snapshot:
-    rows: pa.Table
-    row_count: int
-    ledger: Ledger
-    version: Version
-
-
-@dataclass(frozen=True)
 class Lake:
     store: Store
-    buckets: int
+    descriptor: Descriptor
+    """The descriptor as it was when the lake was opened."""
 
     @classmethod
     def open(cls, root: Place) -> "Lake":
+        """An existing lake, for reading. A lake in an older format is read as it is."""
         store = store_at(root)
-        if (content := store.read(_DESCRIPTOR)) is None:
+        if (descriptor := read_descriptor(store)) is None:
             raise FinsigError(f"there is no lake at {root}: `finsig fetch` or `finsig run --filings` makes one")
-        descriptor = json.loads(content)
-        if descriptor["format_version"] > FORMAT_VERSION:
-            raise FinsigError(f"the lake at {root} has format {descriptor['format_version']}: upgrade finsig")
-        return cls(store, descriptor["buckets"])
+        return cls(store, descriptor)
 
     @classmethod
-    def at(cls, root: Place, buckets: int) -> "Lake":
-        """The lake at `root`, or the empty one that `create` would make there."""
+    def at(cls, storage: Storage) -> "Lake":
+        """The lake that the settings name or, if there is none yet, the empty one that `for_writing` would make."""
+        root = storage.lake
         if isinstance(root, Path) and root.exists() and not root.is_dir():
             raise FinsigError(f"the lake must be a folder, and {root} is a file")
         store = store_at(root)
-        taken = [] if store.exists(_DESCRIPTOR) else [name for name in TABLES if store.exists(name)]
-        if store.exists(_DESCRIPTOR):  # Asked again, since another run may just have made it and its first table.
-            return cls.open(root)
-        if taken:
-            raise FinsigError(f"{root} holds {taken[0]!r}, but is no lake: {_DESCRIPTOR} is missing")
-        return cls(store, buckets)
+        return cls(store, read_descriptor(store) or Descriptor(storage.buckets))
 
     @property
     def exists(self) -> bool:
-        return self.store.exists(_DESCRIPTOR)
+        return self.store.exists(DESCRIPTOR)
 
-    def create(self) -> "Lake":
-        """Make the lake unless it exists. If two runs make it at once, both get the winner's buckets."""
-        if not self.exists:
-            descriptor = {"format_version": FORMAT_VERSION, "buckets": self.buckets}
-            self.store.replace(_DESCRIPTOR, json.dumps(descriptor).encode(), expected=None)
-        return Lake.open(self.store.root)
+    def for_writing(self) -> "Lake":
+        """Make the lake if it does not exist, and migrate it if it has an older format. Every writer starts here."""
+        if not self.exists:  # If two runs make it at once, both get the winner's number of buckets.
+            self.store.replace(DESCRIPTOR, self.descriptor.to_json(), expected=None)
+        return Lake(self.store, migrations.migrate(self.store, Lake.open(self.store.root).descriptor))
+
+    @cached_property
+    def current_descriptor(self) -> Descriptor:
+        """The descriptor in today's format, also for a lake that has not been migrated."""
+        return migrations.preview(self.store, self.descriptor)
+
+    def with_descriptor(self, change: Callable[[Descriptor], Descriptor]) -> "Lake":
+        return Lake(self.store, update_descriptor(self.store, change))
+
+    @property
+    def buckets(self) -> int:
+        return self.descriptor.buckets
 
     def bucket(self, company: object) -> int:
         return zlib.crc32(str(company).encode()) % self.buckets
@@ -100,23 +87,19 @@ class Lake:
         return [Partition(int(match[1]), int(match[2])) for match in matches if match]
 
     def read(self, table: Table, partition: Partition, columns: Sequence[str] | None = None) -> Snapshot:
-        """A partition as it is now. With no columns, only its ledger and row count are read."""
-        while True:
-            with suppress(Replaced):
-                return self._read(table, partition, columns)
+        """A partition as it is now. A column that was added after the file was written is null."""
+        snapshot = read_snapshot(self.store, partition.path(table), columns)
+        return replace(snapshot, rows=table.conform(snapshot.rows, columns)) if columns != [] else snapshot
 
-    def _read(self, table: Table, partition: Partition, columns: Sequence[str] | None) -> Snapshot:
-        with self.store.open(partition.path(table)) as (file, version):
-            if file is None:
-                return Snapshot(table.schema.empty_table(), 0, {}, None)
-            try:
-                parquet = pq.ParquetFile(file)
-                rows = _NO_COLUMNS if columns == [] else parquet.read(columns, use_threads=False)
-                ledger = json.loads(parquet.metadata.metadata[_LEDGER])
-                return Snapshot(rows.replace_schema_metadata(None), parquet.metadata.num_rows, ledger, version)
-            except (pa.ArrowInvalid, KeyError, TypeError) as error:
-                path = self.store.root / partition.path(table)
-                raise FinsigError(f"{path} is damaged or not finsig's: remove it, and run again") from error
+    def rewrite(self, table: Table, partition: Partition, change: Callable[[Snapshot], Snapshot | None]) -> None:
+        """Replace a partition with what `change` makes of it, unless that is None."""
+
+        def with_declared_columns(current: Snapshot) -> Snapshot | None:
+            if not set(current.stored_columns) <= set(table.schema.names):
+                raise NewerLake(table.name)
+            return change(replace(current, rows=table.conform(current.rows)))
+
+        rewrite(self.store, partition.path(table), with_declared_columns)
 
     def publish(
         self,
@@ -124,31 +107,26 @@ class Lake:
         partition: Partition,
         rows: pa.Table,
         built: Mapping[str, str],
+        stage_version: int,
+        setbacks: Mapping[str, Setback] | None = None,
         dropped: Collection[str] = (),
     ) -> None:
-        """Put in the rows of the `built` units, take out the `dropped` ones, and keep all others.
+        """Put in the rows of the `built` units, take out the `dropped` units, and keep all others."""
 
-        A writer that another has overtaken merges again, so neither loses the other's rows.
-        """
-        while True:
-            current = self.read(table, partition)
+        def merge(current: Snapshot) -> Snapshot | None:
+            if current.stage_version > stage_version:
+                raise NewerLake(table.name)
             kept = {unit: mark for unit, mark in current.ledger.items() if unit not in built and unit not in dropped}
-            ledger = kept | dict(built)
-            if ledger == current.ledger:
-                return
+            kept_setbacks = {unit: setback for unit, setback in current.setbacks.items() if unit in kept}
+            ledger, all_setbacks = kept | dict(built), kept_setbacks | dict(setbacks or {})
             stays = pc.is_in(current.rows["fingerprint"], pa.array(kept.values(), pa.string()))
-            merged = pa.concat_tables([current.rows.filter(stays).cast(table.schema), rows])
-            data = _to_parquet(merged.sort_by([(name, "ascending") for name in table.key]), ledger)
-            if self.store.replace(partition.path(table), memoryview(data), current.version):
-                return
+            merged = pa.concat_tables([current.rows.filter(stays), rows])
+            if (ledger, all_setbacks, len(merged)) == (current.ledger, current.setbacks, len(current.rows)):
+                return None
+            in_order = merged.sort_by([(name, "ascending") for name in table.key])
+            return Snapshot(in_order, ledger, all_setbacks, stage_version)
 
+        self.rewrite(table, partition, merge)
 
-def _to_parquet(rows: pa.Table, ledger: Ledger) -> pa.Buffer:
-    sink = pa.BufferOutputStream()
-    with pq.ParquetWriter(sink, rows.schema, compression="zstd") as writer:
-        # DuckDB opens a file once for its footer and again for its pages. If it was replaced in between and a page
-        # still lay at the same offset, DuckDB would mix the two versions silently. So each version starts elsewhere.
-        sink.write(bytes(int(fingerprint(ledger), 16) % 2048))
-        writer.write_table(rows, row_group_size=100_000)
-        writer.add_key_value_metadata({_LEDGER: json.dumps(ledger, sort_keys=True)})
-    return sink.getvalue()
+    def drop(self, table: Table, partition: Partition, units: Collection[str], stage_version: int) -> None:
+        self.publish(table, partition, table.schema.empty_table(), {}, stage_version, dropped=units)

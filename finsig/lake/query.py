@@ -2,7 +2,8 @@
 
 import glob
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import duckdb
 import pyarrow as pa
@@ -10,65 +11,95 @@ import pyarrow as pa
 from finsig.config.places import S3Path
 from finsig.errors import FinsigError, Outage
 from finsig.lake.lake import Lake
-from finsig.tables import TABLES
+from finsig.lake.schema import Table
 
 _ATTEMPTS = 20
+_ABOUT_THE_VIEWS = re.compile(r"information_schema|duckdb_|\bshow\b", re.I)
+
+_Files = dict[Table, dict[str, str]]
+"""For each table, the version of each of its files."""
 
 
-def query(lake: Lake, sql: str, bucket: int | None = None, parameters: Mapping[str, object] | None = None) -> pa.Table:
-    """Every table is a view, also one that has no file yet. With a bucket, the views hold only its companies."""
-    return queries(lake, [sql], bucket, parameters)[0]
+@dataclass(frozen=True)
+class Database:
+    """Every table is a view, also a table that has no file yet."""
 
+    lake: Lake
+    tables: Sequence[Table]
+    computed: Mapping[str, Callable[[Lake], pa.Table]] = field(default_factory=dict)
+    """Views that have no files. Their rows are worked out when a query names them."""
 
-def queries(
-    lake: Lake, statements: Sequence[str], bucket: int | None = None, parameters: Mapping[str, object] | None = None
-) -> list[pa.Table]:
-    """DuckDB opens a file more than once, and fails if a run replaces it in between. All are then run again."""
-    sql = " ".join(statements)
-    named = [name for name in TABLES if re.search(rf"\b{name}\b", sql, re.I)]
-    # A statement about the views themselves, such as SHOW TABLES, needs them all.
-    names = list(TABLES) if not named or re.search(r"information_schema|duckdb_|\bshow\b", sql, re.I) else named
-    files = _files(lake, names, bucket)
-    for _ in range(_ATTEMPTS):
-        try:
-            with _connect(lake, files) as connection:
-                results = (connection.sql(statement, params=parameters or None) for statement in statements)
-                return [pa.table({}) if result is None else result.to_arrow_table() for result in results]
-        except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
-            if own := re.search(r"\b(Outage|FinsigError): (s3://.*)", str(error)):  # DuckDB passes it on as text.
-                raise (Outage if own[1] == "Outage" else FinsigError)(own[2]) from None
-            before, files = files, _files(lake, names, bucket)
-            if files == before or isinstance(error, duckdb.ProgrammingError):
-                raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None
-    raise Outage("a run keeps replacing the files that the query reads: try again when it is done")
+    def query(self, sql: str, bucket: int | None = None, parameters: Mapping[str, object] | None = None) -> pa.Table:
+        """With a bucket, the views hold only the companies in that bucket."""
+        return self.queries([sql], bucket, parameters)[0]
 
+    def queries(
+        self, statements: Sequence[str], bucket: int | None = None, parameters: Mapping[str, object] | None = None
+    ) -> list[pa.Table]:
+        """DuckDB opens a file more than once, and fails if a run replaces it in between. All are then run again."""
+        tables, computed = self._named_in(" ".join(statements))
+        files = self._files(tables, bucket)
+        for _ in range(_ATTEMPTS):
+            try:
+                with self._connect(files, computed) as connection:
+                    results = (connection.sql(statement, params=parameters or None) for statement in statements)
+                    return [pa.table({}) if result is None else result.to_arrow_table() for result in results]
+            except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
+                if ours := re.search(r"\b(Outage|FinsigError): (s3://.*)", str(error)):  # DuckDB passes it on as text.
+                    raise (Outage if ours[1] == "Outage" else FinsigError)(ours[2]) from None
+                before, files = files, self._files(tables, bucket)
+                if files == before or isinstance(error, duckdb.ProgrammingError):
+                    raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None
+        raise Outage("a run keeps replacing the files that the query reads: try again when it is done")
 
-def _files(lake: Lake, names: list[str], bucket: int | None) -> dict[str, dict[str, str]]:
-    file = "*.parquet" if bucket is None else f"part-{bucket:02}.parquet"
-    return {name: lake.store.versions(f"{name}/*/{file}") for name in names}
+    def _named_in(self, sql: str) -> tuple[Sequence[Table], dict[str, pa.Table]]:
+        """Only the views that the SQL needs are made, because each costs a listing."""
+        needs_all = _ABOUT_THE_VIEWS.search(sql)
+        outside_quotes = re.sub(r"'[^']*'", "", sql)
+        computed = {
+            name: rows(self.lake)
+            for name, rows in self.computed.items()
+            if needs_all or re.search(rf"\b{name}\b", outside_quotes, re.I)
+        }
+        named = [table for table in self.tables if re.search(rf"\b{table.name}\b", sql, re.I)]
+        return self.tables if needs_all or not (named or computed) else named, computed
 
+    def _files(self, tables: Sequence[Table], bucket: int | None) -> _Files:
+        name = "*.parquet" if bucket is None else f"part-{bucket:02}.parquet"
+        return {table: self.lake.store.versions(f"{table.name}/*/{name}") for table in tables}
 
-def _connect(lake: Lake, files: Mapping[str, Mapping[str, str]]) -> duckdb.DuckDBPyConnection:
-    connection = duckdb.connect(config={"autoinstall_known_extensions": False})
-    connection.execute("SET TimeZone = 'UTC'")
-    if isinstance(root := lake.store.root, S3Path):
-        from finsig.lake.pinned import PinnedFiles
+    def _connect(self, files: _Files, computed: Mapping[str, pa.Table]) -> duckdb.DuckDBPyConnection:
+        connection = duckdb.connect(config={"autoinstall_known_extensions": False})
+        connection.execute("SET TimeZone = 'UTC'")
+        if isinstance(root := self.lake.store.root, S3Path):
+            from finsig.lake.pinned import PinnedFiles
 
-        connection.register_filesystem(PinnedFiles(root, {key: own[key] for own in files.values() for key in own}))
-        folder = f"{PinnedFiles.protocol}:/"
-    else:
-        folder = glob.escape(str(root))
-    for name, keys in files.items():
-        table = TABLES[name]
-        if keys:
-            listed = ", ".join("'{}'".format(f"{folder}/{key}".replace("'", "''")) for key in keys)
-            rows = f"FROM read_parquet([{listed}], hive_partitioning = true)"
+            etags = {key: etag for versions in files.values() for key, etag in versions.items()}
+            connection.register_filesystem(PinnedFiles(root, etags))
+            folder = f"{PinnedFiles.protocol}:/"
         else:
-            nulls = ", ".join(f'NULL::{_sql_type(one.type)} AS "{one.name}"' for one in table.columns)
-            rows = f"SELECT {nulls}, NULL::BIGINT AS {table.year} LIMIT 0"
-        # As text, since DuckDB imports pandas to look at any Python object, and that takes longer than most queries.
-        connection.execute(f"CREATE VIEW {name} AS {rows}")
-    return connection
+            folder = glob.escape(str(root))
+        for table, versions in files.items():
+            # As text, since DuckDB imports pandas to look at any Python object, which takes longer than most queries.
+            connection.execute(
+                f"CREATE VIEW {table.name} AS {self._view(table, [f'{folder}/{key}' for key in versions])}"
+            )
+        for name, rows in computed.items():
+            connection.register(name, rows)
+        return connection
+
+    def _view(self, table: Table, paths: Sequence[str]) -> str:
+        nulls = ", ".join(f'NULL::{_sql_type(column.type)} AS "{column.name}"' for column in table.columns)
+        no_rows = f"SELECT {nulls}, NULL::BIGINT AS {table.year} WHERE false"
+        if not paths:
+            return no_rows
+        listed = ", ".join("'{}'".format(path.replace("'", "''")) for path in paths)
+        if self.lake.descriptor.columns.get(table.name) == table.schema.names:
+            return f"FROM read_parquet([{listed}], hive_partitioning = true)"
+        # Another version of finsig wrote the files, so some of them may lack a column.
+        return (
+            f"{no_rows} UNION ALL BY NAME FROM read_parquet([{listed}], hive_partitioning = true, union_by_name = true)"
+        )
 
 
 def _sql_type(kind: pa.DataType) -> str:

@@ -1,41 +1,55 @@
 """Pretrained models, by folder or by name on the Hugging Face hub."""
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from finsig.errors import FinsigError
 
 _CONVERTER = "SFconvertbot"
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
+_PINNED = {"sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+"""The revision that finsig's default encoder always has. Changing it needs a new version of the stage `pairs`."""
 
 
 @cache
 def download(name: str) -> str:
-    """The folder of a model. Once it is cached, the hub is not asked. Weights in a pickle are never taken."""
+    """The folder of a model, given as a folder, as a name on the hub or as `NAME@REVISION`.
+
+    Once a model is cached, the hub is not asked. Weights in a pickle are never taken.
+    """
     folder = name if Path(name).is_dir() else _from_hub(name)
     if not any(Path(folder).rglob("*.safetensors")):
         raise FinsigError(f"the encoder {name!r} has no weights in safetensors")
     return folder
 
 
-def _from_hub(name: str) -> str:
+def with_revision(name: str) -> str:
+    """`NAME@COMMIT`, which stays the same model whatever happens on the hub."""
+    return f"{name.partition('@')[0]}@{Path(download(name)).name}"
+
+
+def _from_hub(given: str) -> str:
     from huggingface_hub import get_cached_repo_tree, snapshot_download
     from huggingface_hub.errors import CachedRepoTreeNotFoundError, LocalEntryNotFoundError
     from huggingface_hub.utils import disable_progress_bars
 
     disable_progress_bars()
+    name, _, stated = given.partition("@")
+    revision = stated or _PINNED.get(name)
+    fetch = partial(snapshot_download, name, allow_patterns=_MODEL_FILES)
     try:
         try:
-            get_cached_repo_tree(name)  # Only with its list of files can the client tell that a copy is whole.
-            folder = snapshot_download(name, allow_patterns=_MODEL_FILES, local_files_only=True)
+            # Only with its list of files can the client tell that a copy is whole.
+            get_cached_repo_tree(name, revision=revision)
+            folder = fetch(revision=revision, local_files_only=True)
         except (CachedRepoTreeNotFoundError, LocalEntryNotFoundError):
-            folder = snapshot_download(name, allow_patterns=_MODEL_FILES)
+            folder = fetch(revision=revision)
         if not any(Path(folder).rglob("*.safetensors")) and (converted := _converted_revision(name)):
-            return snapshot_download(name, revision=converted, allow_patterns=_MODEL_FILES)
+            return fetch(revision=converted)
         return folder
     except Exception as error:  # The hub's client raises errors of many unrelated classes.
         cause = str(error).strip().splitlines()[0]
-        raise FinsigError(f"the encoder {name!r} is no folder, and the model hub did not give it: {cause}") from error
+        raise FinsigError(f"the encoder {given!r} is no folder, and the model hub did not give it: {cause}") from error
 
 
 def _converted_revision(name: str) -> str | None:

@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import httpx
 import psutil
@@ -24,7 +25,7 @@ from finsig.errors import FinsigError
 
 _SERVICES = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
 _SET_CHILD_SUBREAPER = 36
-_PATH_OR_NAME = ("model", "segmenter", "planner", "writer", "encoder", "base_model")
+_PATH_OR_NAME = ("model", "segmenter", "planner", "writer", "encoder")
 
 
 def serve(dags: Path) -> None:
@@ -78,7 +79,7 @@ def _environment(dags: Path, home: Path) -> dict[str, str]:
     config = Path(os.environ.get("FINSIG_CONFIG") or "finsig.toml")
     defaults = {
         "AIRFLOW__CORE__PARALLELISM": "4",
-        "AIRFLOW_CONN_FINSIG_SPARK": json.dumps({"conn_type": "spark", "host": chosen.master or "local[*]"}),
+        "AIRFLOW_CONN_FINSIG_SPARK": json.dumps({"conn_type": "spark", "host": chosen.deployment.master or "local[*]"}),
     }
     java = str(java_home())
     return {
@@ -99,16 +100,20 @@ def _environment(dags: Path, home: Path) -> dict[str, str]:
 
 
 def _absolute_places(chosen: settings.Settings) -> Iterator[tuple[str, str]]:
-    """As variables. Tasks run in folders of their own, where a relative path would lead nowhere."""
-    for name, value in chosen:
+    """The settings that name files, as variables with absolute paths.
+
+    Tasks run in folders of their own, where a relative path would lead nowhere.
+    """
+    values: dict[str, Any] = {"lake": chosen.storage.lake, **chosen.given()}
+    for name, value in values.items():
         variable = f"FINSIG_{name.upper()}"
-        if name in _PATH_OR_NAME:
+        if name.endswith(_PATH_OR_NAME):
             if isinstance(value, str | Path) and Path(value).exists():
                 yield variable, str(Path(value).absolute())
         elif isinstance(value, Path):
             yield variable, str(value.absolute())
         elif name in ("filings", "calls", "esnli"):
-            yield variable, json.dumps([str(one.absolute() if isinstance(one, Path) else one) for one in value])
+            yield variable, json.dumps([str(place.absolute() if isinstance(place, Path) else place) for place in value])
 
 
 def _answers(address: str) -> bool:

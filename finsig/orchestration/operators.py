@@ -56,7 +56,7 @@ def alert(context: Context) -> None:
     text = f"finsig: {task.dag_id}.{task.task_id} failed in the run {task.run_id}. Its log says why."
     log = logging.getLogger(__name__)
     log.error(text)
-    if address := settings.load().alert_url:
+    if address := settings.load().deployment.alert_url:
         logging.getLogger("httpx").setLevel(logging.WARNING)  # A webhook's address is its password.
         try:
             httpx.post(address.get_secret_value(), json={"text": text}, timeout=30).raise_for_status()

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from finsig.errors import FinsigError
-from finsig.lake.lake import Lake
-from finsig.lake.query import queries
+from finsig.lake.query import Database
 from finsig.text.lexicon import word_set
 
 _LEGAL_FORMS = word_set("the inc incorporated corp corporation co company ltd limited plc llc lp nv sa ag")
@@ -42,12 +41,12 @@ def _plain(name: str) -> str:
     return " ".join(word for word in words if word not in _LEGAL_FORMS)
 
 
-def companies_in(lake: Lake, cik_of: Mapping[str, int]) -> list[Company]:
+def companies_in(database: Database, cik_of: Mapping[str, int]) -> list[Company]:
     """List the companies that have filings or calls.
 
     Calls are matched to a filer by SEC's list of tickers, or else by a name that only one filer has had.
     """
-    filing, calling = (rows.to_pylist() for rows in queries(lake, [_FILERS, _CALLERS]))
+    filing, calling = (rows.to_pylist() for rows in database.queries([_FILERS, _CALLERS]))
     filers = {
         row["cik"]: Company(
             row["name"] or f"CIK {row['cik']}", row["cik"], row["ticker"], set(map(_plain, row["names"] or ()))

@@ -8,8 +8,7 @@ from typing import Any
 
 from finsig.filings.reading.identity import DERIVED_PREFIX
 from finsig.filings.vocabulary import SIGNAL_KINDS
-from finsig.lake.lake import Lake
-from finsig.lake.query import queries, query
+from finsig.lake.query import Database
 from finsig.lake.schema import Row
 from finsig.report import marks
 from finsig.report.companies import Company
@@ -58,7 +57,7 @@ SELECT * FROM changers LEFT JOIN (
 
 
 @dataclass(frozen=True)
-class Filing:
+class FilingView:
     facts: Row
     signals: list[Row]
     """The signals, most important first. `now` and `was` hold this year's and last year's text as HTML."""
@@ -81,13 +80,13 @@ class Filing:
         return [(heading, list(lines)) for heading, lines in groupby(self.redline, lambda line: line.heading)]
 
 
-def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing]:
+def filings_of(database: Database, company: Company, years: range | None) -> list[FilingView]:
     """Return the company's filings, newest first. A filing outside `years` has only its facts, for the plot."""
     if company.cik is None:
         return []
 
     statements = [statement.format(cik=company.cik) for statement in _OF_COMPANY]
-    scored, *others = queries(lake, statements, lake.bucket(company.cik))
+    scored, *others = database.queries(statements, database.lake.bucket(company.cik))
     changed, segmented, reports = (table.to_pylist() for table in others)
     rows = scored.drop_columns(["words", "prior_words"]).to_pylist()
     for side, text, words in (("now", "text", "words"), ("was", "prior_text", "prior_words")):
@@ -100,14 +99,14 @@ def filings_of(lake: Lake, company: Company, years: range | None) -> list[Filing
         is_shown = facts["pairing"] == "paired" and (years is None or facts["filing_year"] in years)
         if is_shown and _tables_agree(changes[section], signals[section], segments[section], segments[prior_section]):
             filings.append(
-                Filing(
+                FilingView(
                     facts,
                     signals[section],
                     list(marks.redline(changes[section], segments[section], segments[prior_section])),
                 )
             )
         else:
-            filings.append(Filing(facts, [], [], is_pending=is_shown))
+            filings.append(FilingView(facts, [], [], is_pending=is_shown))
     return filings
 
 
@@ -142,10 +141,10 @@ class Claims:
     """For each term and quarter, the number of claims that were predicted to have the term and do not."""
 
 
-def claims_of(lake: Lake, company: Company) -> Claims | None:
+def claims_of(database: Database, company: Company) -> Claims | None:
     # A ticker holds only letters, digits and full stops, so it is safe to put into SQL.
     sql = _CLAIMS.format(tickers=", ".join(f"'{ticker}'" for ticker in company.call_tickers))
-    rows = query(lake, sql).to_pylist() if company.call_tickers else []
+    rows = database.query(sql).to_pylist() if company.call_tickers else []
     stated = Counter((term, row["quarter"]) for row in rows for term in row["terms"])
     missed = Counter((term, row["quarter"]) for row in rows for term in row["predicted"] if term not in row["terms"])
     totals = Counter(term for term, _ in (stated + stated + missed).elements())
@@ -153,13 +152,13 @@ def claims_of(lake: Lake, company: Company) -> Claims | None:
     return Claims(rows, sorted({row["quarter"] for row in rows}), terms, stated, missed) if rows else None
 
 
-def overview(lake: Lake, years: range | None) -> dict[str, Any]:
+def overview(database: Database, years: range | None) -> dict[str, Any]:
     """Return the coverage, and the companies whose MD&A changed most in each of `years`.
 
     Without `years`, the companies are those of the latest year that has any.
     """
-    coverage, of_calls = (rows.to_pylist() for rows in queries(lake, [_COVERAGE, _CALL_COVERAGE]))
+    coverage, of_calls = (rows.to_pylist() for rows in database.queries([_COVERAGE, _CALL_COVERAGE]))
     compared = [row["year"] for row in coverage if row["paired"] > row["suspect"]]
-    chosen = [year for year in compared if year in years] if years else compared[:1]
-    changers = {year: query(lake, _CHANGERS.format(year=year, count=_CHANGERS_SHOWN)).to_pylist() for year in chosen}
+    shown = [year for year in compared if year in years] if years else compared[:1]
+    changers = {year: database.query(_CHANGERS.format(year=year, count=_CHANGERS_SHOWN)).to_pylist() for year in shown}
     return {"coverage": coverage, "call_coverage": of_calls, "changers": changers}

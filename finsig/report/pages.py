@@ -9,8 +9,10 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from finsig import tables
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError
+from finsig.filings.subject import FILINGS
 from finsig.lake.lake import Lake
 from finsig.report import content
 from finsig.report.companies import companies_in, find
@@ -68,15 +70,16 @@ def _write(path: Path, template: str, **values: object) -> Path:
 
 def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: Path) -> list[Path]:
     """Write the pages of the companies asked for, or else the index. Return the pages that the user should open."""
-    lake = Lake.open(settings.lake)
-    companies = companies_in(lake, settings.cik_of)
-    chosen = companies if everyone else [find(name, companies, settings.cik_of) for name in asked]
+    lake, years = Lake.open(settings.storage.lake), settings.scope.years
+    database, cik_of = tables.database(lake), FILINGS.resources_for(lake, settings.filings).cik_of
+    companies = companies_in(database, cik_of)
+    shown = companies if everyone else [find(name, companies, cik_of) for name in asked]
     is_file, with_index = out.suffix.lower() in (".html", ".htm"), everyone or not asked
-    if is_file and len(chosen) + with_index > 1:
+    if is_file and len(shown) + with_index > 1:
         raise FinsigError("several pages need a folder: give --out without .html")
     written = []
-    for company in chosen:
-        filings, claims = content.filings_of(lake, company, settings.years), content.claims_of(lake, company)
+    for company in shown:
+        filings, claims = content.filings_of(database, company, years), content.claims_of(database, company)
         has_index = not is_file and (with_index or (out / _INDEX).exists())
         path = out if is_file else out / company.page
         written.append(
@@ -87,4 +90,4 @@ def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: 
     # The index links only to the companies whose pages are in its folder.
     path = out if is_file else out / _INDEX
     pages = {file.name for file in path.parent.glob("*.html")}
-    return [_write(path, "index.html", companies=companies, pages=pages, **content.overview(lake, settings.years))]
+    return [_write(path, "index.html", companies=companies, pages=pages, **content.overview(database, years))]

@@ -1,7 +1,7 @@
 import itertools
 from datetime import date
 
-from finsig.calls.history import Copy, arrange, sketch
+from finsig.calls.history import CallCopy, arrange, sketch
 from finsig.calls.reading.facts import Facts, Period
 
 
@@ -9,7 +9,7 @@ def copy(period, day=None, layout="seeking_alpha", words=0, said=None, reason=No
     """Copies with the same `words` are transcripts of one call."""
     facts = Facts("WICK", None, Period(*period), day and date.fromisoformat(day))
     phrases = frozenset(sketch(f"w{words}x{number}" for number in range(5000)))
-    return Copy(
+    return CallCopy(
         facts, period[0], f"{layout}-{day}", 0, layout, reason, said and Period(*said), 9, length, str(words), phrases
     )
 

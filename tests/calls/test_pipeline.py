@@ -1,4 +1,4 @@
-"""Calls on real Spark, held to the lake's guarantees."""
+"""The tables of calls, held to the lake's guarantees."""
 
 import shutil
 import zipfile
@@ -83,7 +83,7 @@ def test_a_plan_sees_neither_its_claim_nor_anything_after_it(lake, tmp_path):
 
 def test_the_papers_recipe_and_another_lexicon_redo_only_claims_and_plans(lake, tmp_path):
     before = files(lake)
-    run(lake, recipe="paper", terms=save(tmp_path, ("terms.txt", "Margin\nResult")) / "terms.txt")
+    run(lake, claim_recipe="paper", terms=save(tmp_path, ("terms.txt", "Margin\nResult")) / "terms.txt")
     assert {name.partition("/")[0] for name in rewritten(lake, before)} == {"claims", "term_plans"}
     assert rows(lake, "claims", "DISTINCT role, terms") == [
         *(("analyst", ["margin"]), ("management", []), ("management", ["margin"]), ("management", ["result"])),
@@ -98,10 +98,14 @@ def test_a_table_replaces_its_earlier_self_and_is_read_again_if_a_kill_left_it_h
     shutil.rmtree(lake / "_finsig/catalogue/calls/fiscal_year=2022")
     run(lake, folder, until="calls")
     assert rows(lake, "calls", "fiscal_year") == [(2021,), (2022,), (2023,)]
-    run(lake, save(folder, as_parquet([calls[1], calls[2] | {"content": "?"}])), until="calls")
+    run(
+        lake,
+        save(folder, as_parquet([*calls[:2], calls[2] | {"year": 2020}, calls[2] | {"content": "?"}])),
+        until="calls",
+    )
     assert rows(lake, "calls", "fiscal_year, reason") == [
-        (0, "row 2: the layout is none that finsig knows"),
-        (2022, None),
+        (0, "row 4: the layout is none that finsig knows"),
+        *((year, None) for year in (2020, 2021, 2022)),
     ]
 
 
@@ -119,5 +123,5 @@ def test_a_stage_that_loses_words_is_blocked(lake):
     stage = pipeline.CLAIMS
     shutil.rmtree(lake / "claims")
     faulty = replace(stage, build=lambda call, inputs: [row | {"premise": ""} for row in stage.build(call, inputs)])
-    with pytest.raises(CheckFailed, match=r"make up the paragraph.*claims/fiscal_year=202\d"):
-        pipeline.run(load(lake=lake), [faulty])
+    with pytest.raises(CheckFailed, match=r"claims/fiscal_year=202\d.*make up the paragraph"):
+        pipeline.run(load(lake=lake, tolerated_failures=0), [faulty])

@@ -23,7 +23,7 @@ def test_a_zip_is_read_without_unpacking(tmp_path):
 def test_hidden_files_the_lake_and_loops_of_links_are_left_out(tmp_path):
     save(tmp_path, ("a.txt", ""), (".git/b.txt", ""), ("lake/c.txt", ""))
     (tmp_path / "loop").symlink_to(tmp_path)
-    assert [source.name for source in list_sources(tmp_path, leave_out=tmp_path / "lake")] == ["a.txt"]
+    assert [source.name for source in list_sources(tmp_path, lake=tmp_path / "lake")] == ["a.txt"]
 
 
 def test_a_folder_that_may_not_be_read_is_counted_and_stops_nothing(tmp_path, monkeypatch):

@@ -8,6 +8,13 @@ from tests.factory import save, yearly
 from tests.lakes import contents
 from tests.transcripts import scripted_calls
 
+BUCKETS = 6
+
+
+@pytest.fixture(autouse=True)
+def few_buckets(monkeypatch):
+    monkeypatch.setenv("FINSIG_BUCKETS", str(BUCKETS))
+
 
 @pytest.fixture(scope="session")
 def inputs(tmp_path_factory):
@@ -25,7 +32,7 @@ def inputs(tmp_path_factory):
 def clean(inputs, tmp_path_factory):
     """The lake of one run that nothing disturbed."""
     lake = tmp_path_factory.mktemp("clean")
-    pipeline.run(load(lake=lake, filings=[inputs / "filings"], calls=[inputs / "calls"]))
+    pipeline.run(load(lake=lake, buckets=BUCKETS, filings=[inputs / "filings"], calls=[inputs / "calls"]))
     assert all(contents(lake).values())
     return lake
 

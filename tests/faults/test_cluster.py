@@ -19,22 +19,22 @@ from tests.servers import free_ports, running, wait_for
 pytestmark = pytest.mark.slow
 
 PROBE = """
-import json, pyarrow as pa
+import json
 from finsig import pipeline
 from finsig.config import settings
-from finsig.engine.session import session
+from finsig.engine.session import spark_context
 
 def probe(given):
     list(given)  # Spark does not reuse a process that leaves its input unread.
-    import os, threadpoolctl
-    from finsig.filings.compare.encoder import _load
+    import os, threadpoolctl, pyarrow as pa
+    from finsig.filings.compare.encoder import load_encoder
     threads = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
-    seen = [os.getcwd(), _load.cache_info().misses, _load.cache_info().hits, threads, pa.cpu_count()]
-    yield pa.RecordBatch.from_pydict({"seen": [json.dumps(seen)]})
+    seen = [os.getcwd(), load_encoder.cache_info().misses, load_encoder.cache_info().hits, threads, pa.cpu_count()]
+    yield json.dumps(seen)
 
 pipeline.run(settings.load(), pipeline.until("pairs"))
-for row in set(session(None).range(0, 16, 1, 16).mapInArrow(probe, "seen string").collect()):
-    print(row.seen)
+for seen in set(spark_context(None).parallelize(range(16), 16).mapPartitions(probe).collect()):
+    print(seen)
 """
 
 

@@ -15,10 +15,9 @@ import pytest
 from finsig import pipeline
 from finsig.config.settings import load
 from finsig.filings.tables import SEGMENTS
-from finsig.lake.lake import Lake, Partition
-from finsig.lake.query import query
-from finsig.tables import TABLES
-from tests.lakes import contents, files
+from finsig.lake.lake import Partition
+from finsig.tables import TABLES, database
+from tests.lakes import contents, files, new_lake
 from tests.servers import Relay, running, wait_for
 
 WORKER_TABLES = ("signals", "term_plans")
@@ -47,7 +46,8 @@ def _forked_from_daemon(process):
 def interrupt(command, lake, victim, rng, log):
     """Kill at a random moment after the run has begun to publish. Says whether it was still at work."""
     before = len(published(lake))
-    with running([*command, "--lake", lake], log) as process:
+    master = ["--master", "local[2]"] if victim in ("driver", "executor") else []
+    with running([*command, "--lake", lake, *master], log) as process:
         more = rng.randint(1, 12)
         wait_for(lambda: len(published(lake)) >= before + more or process.poll() is not None, log=log, pause=0.02)
         time.sleep(rng.random() * 0.2)
@@ -62,8 +62,14 @@ def interrupt(command, lake, victim, rng, log):
         return True
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.slow)])
-def test_after_kills_a_rerun_redoes_only_what_was_unfinished(command, inputs, clean, tmp_path, kills):
+@pytest.mark.parametrize(
+    ("kills", "victims"),
+    [
+        (3, ["executor", "small job", "worker"]),
+        pytest.param(20, ["driver", "executor", "small job", "worker"], marks=pytest.mark.slow),
+    ],
+)
+def test_after_kills_a_rerun_redoes_only_what_was_unfinished(command, inputs, clean, tmp_path, kills, victims):
     rng, expected, hits = random.Random(kills), contents(clean), Counter()
     on_spark, in_worker = tmp_path / "spark", shutil.copytree(clean, tmp_path / "worker")
     finished = {on_spark: {}, in_worker: {}}
@@ -81,7 +87,7 @@ def test_after_kills_a_rerun_redoes_only_what_was_unfinished(command, inputs, cl
         assert (contents(lake), list(lake.glob("_finsig/staging/*"))) == (expected, [])
 
     while hits.total() < kills:
-        victim = ("driver", "executor", "worker")[hits.total() % 3]
+        victim = victims[hits.total() % len(victims)]
         lake = in_worker if victim == "worker" else on_spark
         if published(lake).keys() == published(clean).keys():
             finish(lake)
@@ -98,15 +104,14 @@ def test_after_kills_a_rerun_redoes_only_what_was_unfinished(command, inputs, cl
 def test_two_runs_at_once_lose_nothing(inputs, clean, command, tmp_path, request, storage):
     """Each has half of the companies, so they write to the same files."""
     bucket = request.getfixturevalue("bucket") if storage == "s3" else None
+    master = ["--master", "local[1]"] if bucket else []
     halves = tmp_path / "a", tmp_path / "b"
     for at, path in enumerate(sorted(path for path in (inputs / "filings").rglob("*") if path.is_file())):
         halves[at % 2].mkdir(exist_ok=True)
         shutil.copy(path, halves[at % 2])
     lake = bucket / "lake" if bucket else tmp_path / "lake"
     with ExitStack() as stack:
-        commands = (
-            [*command[:4], "--filings", half, *command[6:], "--lake", lake, "--master", "local[1]"] for half in halves
-        )
+        commands = ([*command[:4], "--filings", half, *command[6:], "--lake", lake, *master] for half in halves)
         runs = [stack.enter_context(running(one, tmp_path / "log")) for one in commands]
         assert [run.wait(900) for run in runs] == [0, 0], (tmp_path / "log").read_text()[-4000:]
     assert contents(bucket.download("lake", tmp_path / "copy") if bucket else lake) == contents(clean)
@@ -118,7 +123,7 @@ def test_s3_failing_or_gone_in_mid_publish(finsig, bucket, clean, tmp_path, monk
     with Relay(bucket.endpoint) as relay:
         monkeypatch.setenv("FINSIG_S3_ENDPOINT", relay.url)
         relay.table, relay.puts_left = f"/lake/{table}/".encode(), 3
-        code, _, err = finsig("run", "--lake", bucket / "lake")
+        code, _, err = finsig("run", "--lake", bucket / "lake", status=75)
         assert (code, "Traceback" in err, err.splitlines()[-1].startswith("finsig: s3://")) == (75, False, True)
         assert 0 < len(contents(bucket.download("lake", tmp_path / "half"))[table]) < len(contents(clean)[table])
 
@@ -140,11 +145,12 @@ def small_disk(folder):
 
 
 @pytest.mark.parametrize("table", ["segments", "signals"])
-def test_a_full_disk_stops_the_run_and_damages_nothing(finsig, clean, tmp_path, table):
+def test_a_full_disk_stops_the_run_and_damages_nothing(finsig, clean, tmp_path, monkeypatch, table):
+    monkeypatch.setenv("FINSIG_MASTER", "local[1]")  # An executor meets the full disk in `segments`.
     with small_disk(tmp_path / "disk") as disk:
         lake = shutil.copytree(clean, disk / "lake", ignore=shutil.ignore_patterns(table))
         (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - 70_000))
-        code, _, err = finsig("run", "--lake", lake)
+        code, _, err = finsig("run", "--lake", lake, status=75)
         assert (code, err.splitlines()[-1]) == (75, "finsig: [Errno 28] No space left on device")
         assert len(contents(lake)[table]) < len(contents(clean)[table])
         (disk / "ballast").unlink()
@@ -155,7 +161,7 @@ def test_a_full_disk_stops_the_run_and_damages_nothing(finsig, clean, tmp_path, 
 @pytest.mark.parametrize("storage", ["disk", "s3"])
 def test_a_reader_never_gets_half_a_file_or_a_duplicate(tmp_path, request, storage):
     place = request.getfixturevalue("bucket") / "lake" if storage == "s3" else tmp_path
-    lake, done, seen = Lake.at(load(lake=place).lake, 2).create(), threading.Event(), set()
+    lake, done, seen = new_lake(place, 2), threading.Event(), set()
 
     def put(count):
         """Each version of a file says in every row how many rows it has."""
@@ -164,7 +170,7 @@ def test_a_reader_never_gets_half_a_file_or_a_duplicate(tmp_path, request, stora
                 {"cik": count, "accession": str(bucket), "segment_id": at, "fingerprint": str(count)}
                 for at in range(count)
             )
-            lake.publish(SEGMENTS, Partition(2024, bucket), SEGMENTS.from_rows(rows), {"a": str(count)})
+            lake.publish(SEGMENTS, Partition(2024, bucket), SEGMENTS.from_rows(rows), {"a": str(count)}, 1)
 
     def keep_writing():
         for count in range(1001, 100_000, 7):
@@ -179,7 +185,7 @@ def test_a_reader_never_gets_half_a_file_or_a_duplicate(tmp_path, request, stora
         while len(seen) < (100 if storage == "disk" else 8):
             assert writer.is_alive()
             sql = "SELECT max(cik), count(*), count(DISTINCT segment_id) FROM segments GROUP BY accession"
-            found = [set(row.values()) for row in query(lake, sql).to_pylist()]
+            found = [set(row.values()) for row in database(lake).query(sql).to_pylist()]
             assert list(map(len, found)) == [1, 1]
             seen |= found[0]
     finally:

@@ -56,14 +56,14 @@ def test_fetched_calls_are_read_by_the_next_run_and_nothing_is_asked_twice(finsi
 )
 def test_a_refusal_that_comes_as_a_success_is_told_without_the_key(finsig, service, raw, reply, code, fetched):
     service.faults[address(2)] = [Reply(200, json.dumps(reply).encode())]
-    status, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--years", "2023")
+    status, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--years", "2023", status=code)
     assert (status, len(raw()), "***" in out + err, KEY in (out + err).upper()) == (code, fetched, True, False)
     assert finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q2")[1].startswith("Fetched 1")
 
 
 def test_a_failed_request_does_not_show_its_address(finsig, service):
     service.faults[address(1)] = [Reply(200, b"{}", cut=0)] * 4
-    _, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q1")
+    _, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q1", status=75)
     assert ("could not be reached" in out, KEY in out + err) == (True, False)
 
 
@@ -76,7 +76,7 @@ def test_a_failed_request_does_not_show_its_address(finsig, service):
     ],
 )
 def test_a_wrong_request_asks_nothing(finsig, server, arguments, cause):
-    assert (cause in finsig("fetch", "calls", *arguments)[2], server.requests) == (True, [])
+    assert (cause in finsig("fetch", "calls", *arguments, status=1)[2], server.requests) == (True, [])
 
 
 def publish(server, calls):
@@ -115,18 +115,18 @@ def test_a_data_set_is_fetched_and_a_file_that_changes_replaces_itself(finsig, s
 def test_a_download_with_the_wrong_checksum_is_not_kept(finsig, server, raw):
     publish(server, [Call()])
     server.files["/datasets/wick/calls/resolve/main/a.jsonl"] += b" "
-    assert ("listed checksum" in finsig("fetch", "calls", "--dataset", "wick/calls")[1], list(raw())) == (
+    assert ("listed checksum" in finsig("fetch", "calls", "--dataset", "wick/calls", status=75)[1], list(raw())) == (
         True,
         ["part_0.parquet"],
     )
-    assert "no data set named wick/none" in finsig("fetch", "calls", "--dataset", "wick/none")[2]
+    assert "no data set named wick/none" in finsig("fetch", "calls", "--dataset", "wick/none", status=1)[2]
 
 
 def test_the_download_of_a_data_set_resumes_in_a_later_fetch(finsig, server, raw):
     publish(server, [Call()])
     path = "/datasets/wick/calls/resolve/main/a.jsonl"
     server.faults[path] = [10] * ATTEMPTS
-    assert (finsig("fetch", "calls", "--dataset", "wick/calls")[0], list(raw())) == (75, ["part_0.parquet"])
+    assert (finsig("fetch", "calls", "--dataset", "wick/calls", status=75)[0], list(raw())) == (75, ["part_0.parquet"])
     server.requests.clear()
     assert finsig("fetch", "calls", "--dataset", "wick/calls")[0] == 0
     ranges = [request.headers["Range"] for request in server.requests if request.path == path]

@@ -107,7 +107,7 @@ def test_a_date_range_takes_every_annual_report_once_with_its_prior(finsig, edga
 )
 def test_an_index_that_is_missing_or_damaged_is_a_failure_and_not_an_empty_quarter(finsig, edgar, index):
     edgar.files["/Archives/edgar/full-index/2024/QTR1/master.idx"] = index
-    code, out, _ = finsig("fetch", "edgar", "--since", "2024-02-15", "--until", "2024-03-01")
+    code, out, _ = finsig("fetch", "edgar", "--since", "2024-02-15", "--until", "2024-03-01", status=75)
     assert (code, "2024/QTR1/master.idx" in out) == (75, True)
 
 
@@ -118,7 +118,7 @@ def test_an_index_that_is_missing_or_damaged_is_a_failure_and_not_an_empty_quart
 )
 def test_a_bad_reply_is_tried_again_and_never_kept(finsig, edgar, raw, fault):
     edgar.faults[address(REPORTS[-1])] = [fault] * 5
-    code, out, _ = finsig("fetch", "edgar", "--cik", CIK, "--years", "2025")
+    code, out, _ = finsig("fetch", "edgar", "--cik", CIK, "--years", "2025", status=75)
     assert (code, years_held(raw)) == (75, [2024])
     assert REPORTS[-1].accession in out
     assert finsig("fetch", "edgar", "--cik", CIK, "--years", "2025")[0] == 0
@@ -132,7 +132,7 @@ def test_after_a_refusal_no_fetch_sends_a_request_for_ten_minutes(finsig, edgar,
     monkeypatch.setenv("FINSIG_EDGAR_RATE", "3")
     edgar.faults[address(REPORTS[0])] = [refusal]
     for _ in range(2):
-        code, _, err = finsig("fetch", "edgar", "--cik", CIK)
+        code, _, err = finsig("fetch", "edgar", "--cik", CIK, status=75)
         assert (code, "again in 10 minutes" in err) == (75, True)
         assert edgar.asked()[-1] == address(REPORTS[0])
         assert edgar.asked().count(address(REPORTS[0])) == 1
@@ -167,12 +167,12 @@ def test_processes_share_one_budget(edgar):
     ],
 )
 def test_a_wrong_request_is_refused_before_edgar_is_asked(finsig, edgar, arguments, cause):
-    code, _, err = finsig("fetch", "edgar", *arguments)
+    code, _, err = finsig("fetch", "edgar", *arguments, status=1)
     assert (code, cause in err, edgar.asked()) == (1, True, [])
 
 
 def test_an_unknown_ticker_is_named(finsig, edgar):
-    assert "no ticker GONE" in finsig("fetch", "edgar", "--ticker", "LMP-B,GONE")[2]
+    assert "no ticker GONE" in finsig("fetch", "edgar", "--ticker", "LMP-B,GONE", status=1)[2]
 
 
 def test_the_dags_step_fetches_what_the_settings_name_and_bears_one_missing_filing(finsig, edgar, raw, monkeypatch):

@@ -62,7 +62,7 @@ def test_another_zip_of_the_same_name_overwrites_nothing(finsig, server, raw, tm
 
 def test_a_download_resumes_within_a_fetch_and_in_the_next(finsig, server, raw):
     server.files[PATH], server.faults[PATH] = ZIP, [100] * ATTEMPTS
-    assert (finsig("fetch", "sraf", server.url + PATH)[0], raw()) == (75, {})
+    assert (finsig("fetch", "sraf", server.url + PATH, status=75)[0], raw()) == (75, {})
     assert (finsig("fetch", "sraf", server.url + PATH)[0], list(raw().values())) == (0, [ZIP])
     assert ranges(server) == [None, *(f"bytes={100 * count}-" for count in range(1, ATTEMPTS + 1))]
 
@@ -70,7 +70,7 @@ def test_a_download_resumes_within_a_fetch_and_in_the_next(finsig, server, raw):
 @pytest.mark.parametrize("resumes", [True, False])
 def test_a_download_starts_again_if_the_file_changed_or_the_server_cannot_resume(finsig, server, raw, resumes):
     server.files[PATH], server.faults[PATH] = EARLIER if resumes else ZIP, [100] * ATTEMPTS
-    finsig("fetch", "sraf", server.url + PATH)
+    finsig("fetch", "sraf", server.url + PATH, status=75)
     server.files[PATH], server.resumes = ZIP, resumes
     assert (finsig("fetch", "sraf", server.url + PATH)[0], list(raw().values())) == (0, [ZIP])
 
@@ -87,7 +87,7 @@ def test_a_download_starts_again_if_the_file_changed_or_the_server_cannot_resume
 def test_what_is_not_a_sound_zip_is_not_kept(finsig, server, raw, reply, cause):
     path = f"{PATH}?signature=secret"
     server.files[path], server.faults[path] = ZIP, [reply]
-    code, out, err = finsig("fetch", "sraf", server.url + path)
+    code, out, err = finsig("fetch", "sraf", server.url + path, status=75)
     assert (code, cause in out, "secret" in out + err, raw()) == (75, True, False, {})
     assert (finsig("fetch", "sraf", server.url + path)[0], list(raw().values())) == (0, [ZIP])
 
@@ -112,7 +112,7 @@ def test_google_drive_links(finsig, server, raw, link):
     ("source", "cause"), [("missing", "no zip at"), ("ftp://127.0.0.1/a.zip", "cannot fetch from")]
 )
 def test_a_wrong_source_gets_one_line(finsig, server, source, cause):
-    code, _, err = finsig("fetch", "sraf", source)
+    code, _, err = finsig("fetch", "sraf", source, status=1)
     assert (code, cause in err, len(err.splitlines())) == (1, True, 1)
 
 
@@ -121,8 +121,11 @@ def test_zips_on_s3(finsig, server, bucket, raw, tmp_path):
     source = bucket.upload("in", save(tmp_path / "in", *files.items())) + "/sraf"
     assert "Fetched 1," in finsig("fetch", "sraf", source)[1]
     assert "already in the lake 1" in finsig("fetch", "sraf", source + PATH)[1]
-    assert "s3://no-such-bucket: An error occurred (NoSuchBucket)" in finsig("fetch", "sraf", "s3://no-such-bucket")[2]
-    (remote,) = list_zips(source, load())
+    assert (
+        "s3://no-such-bucket: An error occurred (NoSuchBucket)"
+        in finsig("fetch", "sraf", "s3://no-such-bucket", status=1)[2]
+    )
+    (remote,) = list_zips(source, load().sraf, bucket.endpoint)
     with remote.open(100, remote.version) as stream:
         assert b"".join(stream.chunks) == ZIP[100:]
     assert list(raw().values()) == [ZIP]

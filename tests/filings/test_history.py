@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from finsig.filings.history import Copy, arrange
+from finsig.filings.history import FilingCopy, arrange
 from finsig.filings.reading.identity import Identity
 
 
@@ -11,7 +11,7 @@ def copy(name, period, filed, form="10-K", layout="sraf", status="found", length
     filed = filed and date.fromisoformat(filed)
     who = Identity(1, accession or name, form=form, filed=filed, period_end=period and date.fromisoformat(period))
     found = {"status": status, "reason": None, "method": None, "location": None, "length": length, "digest": name}
-    return Copy(who, "7", who.filing_year, name, name, layout, **found, doubt=more.get("doubt"))
+    return FilingCopy(who, "7", who.filing_year, name, name, layout, **found, doubt=more.get("doubt"))
 
 
 def last(*copies):

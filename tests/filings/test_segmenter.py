@@ -22,10 +22,10 @@ def test_the_segmenter_learns_the_paragraphs_and_merges_only_when_chosen(
 
 
 def test_too_small_a_lake_is_refused(finsig, training_lake, small_encoder):
-    code, _, err = finsig("train", "segmenter", "--encoder", small_encoder, "--years", "2001")
+    code, _, err = finsig("train", "segmenter", "--encoder", small_encoder, "--years", "2001", status=1)
     assert (code, "50 of each are needed" in err) == (1, True)
 
 
 def test_no_steps_is_refused_and_does_not_mean_the_default(finsig):
-    code, _, err = finsig("train", "segmenter", "--steps", 0)
+    code, _, err = finsig("train", "segmenter", "--steps", 0, status=1)
     assert (code, "--steps must be at least 1" in err) == (1, True)

@@ -3,22 +3,23 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from finsig.demo import SAMPLE
 from finsig.errors import FinsigError
 from finsig.filings.tables import SEGMENTS
 from finsig.lake.lake import Lake, Partition
-from tests.lakes import files, rows
+from tests.lakes import files, new_lake, rows
 
 PLACE = Partition(2024, 3)
 
 
 @pytest.fixture
 def lake(tmp_path):
-    return Lake.at(tmp_path, buckets=4).create()
+    return new_lake(tmp_path, buckets=4)
 
 
-def put(lake, name, mark, count=1):
+def put(lake, name, mark, count=1, version=1):
     new = SEGMENTS.from_rows({"accession": name, "segment_id": at, "fingerprint": mark} for at in range(count))
-    lake.publish(SEGMENTS, PLACE, new, {name: mark})
+    lake.publish(SEGMENTS, PLACE, new, {name: mark}, version)
 
 
 def held(lake):
@@ -40,7 +41,7 @@ def test_a_filing_without_rows_is_still_in_the_ledger(lake):
 
 def test_a_dropped_filing_leaves_a_readable_file(lake):
     put(lake, "a", "a1")
-    lake.publish(SEGMENTS, PLACE, SEGMENTS.schema.empty_table(), {}, dropped={"a"})
+    lake.drop(SEGMENTS, PLACE, {"a"}, 1)
     assert (held(lake), lake.read(SEGMENTS, PLACE).ledger) == ([], {})
 
 
@@ -67,7 +68,7 @@ def test_a_dead_writers_staging_file_is_removed_and_a_live_ones_is_not(lake):
 
 
 def test_the_number_of_buckets_is_the_lakes_own(lake):
-    assert Lake.at(lake.store.root, buckets=99).create().buckets == 4
+    assert new_lake(lake.store.root, buckets=99).buckets == 4
 
 
 def test_a_newer_lake_is_refused(lake):
@@ -76,10 +77,18 @@ def test_a_newer_lake_is_refused(lake):
         Lake.open(lake.store.root)
 
 
-def test_someone_elses_tables_are_not_taken_over(tmp_path):
+@pytest.mark.parametrize("command", [["run", "--filings", SAMPLE], ["step", "fetch"]])
+def test_someone_elses_tables_are_not_taken_over(finsig, tmp_path, command):
     (tmp_path / "signals").mkdir()
-    with pytest.raises(FinsigError, match="is no lake"):
-        Lake.at(tmp_path, 4)
+    assert "is no lake" in finsig(*command, "--lake", tmp_path, status=1)[2]
+    assert [path.name for path in tmp_path.iterdir()] == ["signals"]
+
+
+def test_an_older_stage_that_is_still_running_does_not_overwrite_a_newer_ones_file(lake):
+    put(lake, "a", "new", version=2)
+    with pytest.raises(FinsigError, match="a newer finsig has written segments"):
+        put(lake, "a", "old", version=1)
+    assert held(lake) == [("new",)]
 
 
 def test_a_damaged_file_is_named(lake):

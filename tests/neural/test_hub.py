@@ -2,7 +2,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from finsig.config.settings import Settings
+import huggingface_hub
+
+from finsig.config.settings import load
+from finsig.neural import hub
 
 PARTLY_CACHED = """
 import sys, huggingface_hub
@@ -15,6 +18,20 @@ print(download(sys.argv[1]))
 
 def test_a_model_that_another_program_cached_in_part_is_completed(tmp_path, monkeypatch):
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    folder = Path(subprocess.check_output([sys.executable, "-c", PARTLY_CACHED, Settings().encoder], text=True).strip())
+    folder = Path(
+        subprocess.check_output([sys.executable, "-c", PARTLY_CACHED, load().filings.encoder], text=True).strip()
+    )
     assert folder.is_relative_to(tmp_path)
     assert (folder / "1_Pooling/config.json").is_file()
+
+
+def test_the_default_encoder_is_asked_for_by_its_pinned_revision(monkeypatch):
+    asked, snapshot_download = [], huggingface_hub.snapshot_download
+
+    def recording(name, revision, **more):
+        asked.append(revision)
+        return snapshot_download(name, revision=revision, **more)
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", recording)
+    folder = hub._from_hub(load().filings.encoder)
+    assert set(asked) == {Path(folder).name} and len(asked[0]) == 40

@@ -51,7 +51,8 @@ seconds = time.process_time() - started
 def describe(task):
     outlets = [asset.name for asset in task.outlets]
     guarded = bool(task.retries and task.execution_timeout and task.on_failure_callback)
-    return dict(id=task.task_id, queue=task.queue, pool=task.pool, outlets=outlets, guarded=guarded)
+    after = sorted(task.upstream_task_ids)
+    return dict(id=task.task_id, queue=task.queue, pool=task.pool, outlets=outlets, guarded=guarded, after=after)
 dags = {name: [dag.timetable.expression, list(map(describe, dag.topological_sort()))] for name, dag in bag.dags.items()}
 print(json.dumps([bag.import_errors, seconds, sorted({"torch", "pyspark", "numpy"} & sys.modules.keys()), dags]))
 """
@@ -68,9 +69,19 @@ def test_the_dags_parse_quickly_and_have_a_guarded_task_for_each_step(airflow_en
     }
     daily = dags["finsig_filings"][1] + dags["finsig_calls"][1]
     assert daily == dags["finsig_filings_backfill"][1] + dags["finsig_calls_backfill"][1]
-    assert [task["id"] for task in daily if task["id"] in pipeline.STEPS] == list(pipeline.STEPS)
+    assert {task["id"] for task in daily} >= set(pipeline.STEPS)
+    assert {task["id"]: task["after"] for task in dags["finsig_filings"][1]} == {
+        "fetch": [],
+        "extract": ["fetch"],
+        "segment": ["extract"],
+        "align": ["segment"],
+        "highlight": ["align"],
+        "signals_ready": ["highlight"],
+        "summarise": ["align"],
+        "data_docs": ["signals_ready", "summarise"],
+    }
     assert [task["id"] for task in daily if task["queue"] == "gpu"] == ["highlight", "plan"]
-    assert [name for task in daily for name in task["outlets"]] == [f"finsig.{table}" for table in TABLES]
+    assert sorted(name for task in daily for name in task["outlets"]) == sorted(f"finsig.{table}" for table in TABLES)
     tasks = [task for _, own in dags.values() for task in own]
     assert all(task["guarded"] and (task["queue"] == "gpu") == (task["pool"] == "finsig_gpu") for task in tasks)
     assert {task["pool"] for task in tasks} == {"default_pool", *json.loads((DAGS / "pools.json").read_text())}
@@ -124,6 +135,7 @@ def test_the_calls_backfill_builds_the_year_of_its_date_as_the_command_does(airf
     assert (tmp_path / "by-dag/_checks/data_docs/index.html").exists()
 
 
+@pytest.mark.slow
 def test_the_dag_gives_the_same_rows_as_the_command(airflow_environment, tmp_path):
     archive = shutil.make_archive(tmp_path / "10-X_C", "zip", SAMPLE)
     environment = airflow_environment | {"FINSIG_LAKE": str(tmp_path / "by-dag"), "FINSIG_SRAF": str(archive)}
@@ -135,6 +147,7 @@ def test_the_dag_gives_the_same_rows_as_the_command(airflow_environment, tmp_pat
     assert contents(tmp_path / "by-dag") == expected
 
 
+@pytest.mark.slow
 def test_airflow_fine_tunes_a_transformer_promotes_it_and_highlights_with_it(
     airflow_environment, training_lake, small_encoder, tmp_path
 ):

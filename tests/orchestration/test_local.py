@@ -12,6 +12,6 @@ def test_a_task_in_another_folder_finds_the_files_that_the_settings_name(tmp_pat
             monkeypatch.setenv(name, value)
     monkeypatch.chdir(tmp_path / "own")
     chosen = load()
-    places = [chosen.lake, *chosen.filings, chosen.tone_lexicon, chosen.model]
+    places = [chosen.storage.lake, *chosen.scope.filings, chosen.filings.tone_lexicon, chosen.filings.model]
     assert places == [tmp_path / name for name in ("lake", "in", "lm.csv", "own")]
-    assert str(chosen.planner) == "a-version"
+    assert str(chosen.calls.planner) == "a-version"

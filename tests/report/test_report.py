@@ -137,7 +137,7 @@ def test_a_company_is_found_by_name_ticker_or_cik(finsig, demo_lake, tmp_path, m
 def test_an_absent_companys_ticker_is_not_the_start_of_a_name(finsig, demo_lake, tmp_path, monkeypatch):
     tickers = save(tmp_path, ("tickers.json", '{"0": {"cik_str": 999, "ticker": " Q "}}'))
     monkeypatch.setenv("FINSIG_TICKERS", str(tickers / "tickers.json"))
-    assert "no company with" in finsig("report", "Q", "--lake", demo_lake, "--out", tmp_path)[2]
+    assert "no company with" in finsig("report", "Q", "--lake", demo_lake, "--out", tmp_path, status=1)[2]
 
 
 @pytest.mark.parametrize("table", ["segments", "changes", "signals"])
@@ -150,8 +150,9 @@ def test_a_filing_that_is_being_rebuilt_is_left_out_and_the_page_says_so(visit, 
 
 
 def test_an_unknown_company_and_someone_elses_file_are_refused(finsig, demo_lake, tmp_path):
-    assert "no company with the name" in finsig("report", "nobody", "--lake", demo_lake)[2]
+    assert "no company with the name" in finsig("report", "nobody", "--lake", demo_lake, status=1)[2]
     assert (
-        "not overwritten" in finsig("report", "--lake", demo_lake, "--out", save(tmp_path, ("index.html", "mine")))[2]
+        "not overwritten"
+        in finsig("report", "--lake", demo_lake, "--out", save(tmp_path, ("index.html", "mine")), status=1)[2]
     )
     assert (tmp_path / "index.html").read_text() == "mine"

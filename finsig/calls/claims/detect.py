@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from finsig.calls.claims.terms import SEED_WORDS
 from finsig.calls.vocabulary import Role
-from finsig.config.recipes import RecipeName
+from finsig.config.values import RecipeName
 from finsig.text.sentences import sentences
 
 _SEED = re.compile(rf"\b(?:{'|'.join(sorted(SEED_WORDS))})\b", re.I)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from finsig.calls.claims.detect import DETECTORS
 from finsig.errors import FinsigError
 from finsig.text.decoding import read_text
 from finsig.text.sentences import sentences
@@ -42,3 +43,16 @@ def scores(detector: Callable[[str], bool], labelled: Sequence[LabelledSentence]
     detected = [example for example in labelled if detector(example.sentence)]
     correct, claims = sum(example.is_claim for example in detected), sum(example.is_claim for example in labelled)
     return correct / max(1, len(detected)), correct / max(1, claims), 2 * correct / max(1, len(detected) + claims)
+
+
+def evaluate(path: Path) -> list[tuple[str, str, int, float, float, float]]:
+    """For each half of the sentences and each recipe: the number of sentences, precision, recall and F1."""
+    sentences = read_finnum(path)
+    halves = {
+        name: [row for row in sentences if row.held_out == (name == "held out")] for name in ("tuning", "held out")
+    }
+    return [
+        (name, recipe, len(half), *scores(detector, half))
+        for name, half in halves.items()
+        for recipe, detector in DETECTORS.items()
+    ]

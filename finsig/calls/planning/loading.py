@@ -12,7 +12,7 @@ from finsig.calls.planning.context import ClaimContext, Planner
 from finsig.config.places import Place
 from finsig.errors import FinsigError
 from finsig.lake.copies import on_disk
-from finsig.lake.models import CARD, read_card
+from finsig.lake.registry import CARD, read_card
 
 if TYPE_CHECKING:
     from finsig.calls.planning.transformers import Drafter

@@ -3,7 +3,7 @@
 from finsig.calls import tables
 from finsig.calls.history import Call
 from finsig.calls.subject import TRANSCRIPTS
-from finsig.engine.stage import Stage
+from finsig.engine.stage import Stage, Value
 from finsig.lake.schema import Row
 
 
@@ -20,11 +20,16 @@ def _facts(call: Call) -> Row:
     }
 
 
+def was_read(call: Call) -> bool:
+    return not call.reason
+
+
 CALLS = Stage(
     TRANSCRIPTS,
     tables.CALLS,
+    step="parse",
     version=1,
-    depends_on=lambda call, _: {"the transcript": _facts(call)},
+    inputs={"the transcript": Value(lambda call, _: _facts(call))},
     build=lambda call, _: [_facts(call)],
     row_count=lambda *_: (1, 1),
     rules={
@@ -32,5 +37,4 @@ CALLS = Stage(
             row["status"] == "error" or all(row[name] for name in ("ticker", "fiscal_quarter", "n_paragraphs"))
         )
     },
-    serves_priors=True,
 )

@@ -5,27 +5,19 @@ from collections.abc import Iterator
 from finsig.calls import tables
 from finsig.calls.claims.detect import split
 from finsig.calls.history import Call
+from finsig.calls.resources import CallResources
+from finsig.calls.stages.calls import was_read
 from finsig.calls.stages.paragraphs import PARAGRAPHS
 from finsig.calls.subject import TRANSCRIPTS
-from finsig.config.settings import Settings
-from finsig.engine.stage import Causes, Inputs, Stage
+from finsig.engine.inputs import Inputs
+from finsig.engine.stage import Rows, Stage, Value
 from finsig.lake.schema import Row
 
 
-def _depends_on(call: Call, settings: Settings) -> Causes | None:
-    if call.reason:
-        return None
-    return {
-        "the transcript": (PARAGRAPHS.fingerprint(call, settings), call.columns),
-        "the recipe": settings.recipe,
-        "the lexicon": settings.term_lexicon.digest,
-    }
-
-
-def _build(call: Call, inputs: Inputs) -> Iterator[Row]:
-    terms = inputs.settings.term_lexicon.terms
-    for paragraph in inputs.rows(PARAGRAPHS, call):
-        if found := split(paragraph["text"], paragraph["role"], inputs.settings.recipe):
+def _build(call: Call, inputs: Inputs[CallResources]) -> Iterator[Row]:
+    terms = inputs.resources.lexicon.terms
+    for paragraph in inputs.rows(tables.PARAGRAPHS, call):
+        if found := split(paragraph["text"], paragraph["role"], inputs.resources.claim_recipe):
             yield {
                 **paragraph,
                 **vars(found),
@@ -42,13 +34,19 @@ def _keeps_every_word(row: Row, *_: object) -> bool:
 CLAIMS = Stage(
     TRANSCRIPTS,
     tables.CLAIMS,
+    step="find_claims",
     version=1,
-    depends_on=_depends_on,
+    inputs={
+        "the transcript": (Rows(PARAGRAPHS), Value(lambda call, _: call.columns)),
+        "the recipe": Value(lambda _, resources: resources.claim_recipe, ("claim_recipe",)),
+        "the lexicon": Value(lambda _, resources: resources.lexicon.digest, ("terms",)),
+    },
+    covers=was_read,
     build=_build,
     row_count=lambda call, _: (0, call.copy.n_paragraphs),
     rules={
         "claim and premise make up the paragraph": _keeps_every_word,
         "lead_in opens the paragraph": lambda row, *_: row["text"].startswith(row["lead_in"]) and bool(row["claim"]),
     },
-    serves_priors=True,
+    load=lambda resources: split("We expect growth.", None, resources.claim_recipe),
 )

@@ -1,44 +1,43 @@
 """`term_plans`: the terms that each claim was expected to have, going by what was said before it."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from finsig.calls import tables
 from finsig.calls.history import Call
 from finsig.calls.planning.context import CallRows, ClaimContext, choose
-from finsig.calls.planning.loading import load_planner
+from finsig.calls.resources import CallResources
+from finsig.calls.stages.calls import was_read
 from finsig.calls.stages.claims import CLAIMS
-from finsig.calls.stages.paragraphs import PARAGRAPHS
 from finsig.calls.subject import TRANSCRIPTS
-from finsig.config.settings import Settings
-from finsig.engine.stage import Causes, Inputs, Stage
+from finsig.engine.inputs import Inputs, SetAside
+from finsig.engine.stage import Rows, Stage, Value
 from finsig.lake.schema import Row
 
 
-def _depends_on(call: Call, settings: Settings) -> Causes | None:
-    if call.reason:
-        return None
-    return {
-        "the claims": CLAIMS.fingerprint(call, settings),
-        "the earlier calls": [CLAIMS.fingerprint(prior, settings) for prior in call.priors],
-        "the planner": load_planner(settings.planner).name,
-    }
+def _rows_of(call: Call, inputs: Inputs[CallResources], earlier: Sequence[CallRows] = ()) -> CallRows:
+    return CallRows(inputs.rows(tables.PARAGRAPHS, call), inputs.rows(tables.CLAIMS, call), earlier)
 
 
-def _record(call: Call, inputs: Inputs, earlier: Sequence[CallRows] = ()) -> CallRows:
-    return CallRows(inputs.rows(PARAGRAPHS, call), inputs.rows(CLAIMS, call), earlier)
+def _earlier_calls(call: Call, inputs: Inputs[CallResources]) -> Iterator[CallRows]:
+    for prior in call.priors:
+        with suppress(SetAside):  # One bad call must not cost the plans of the eight calls after it.
+            yield _rows_of(prior, inputs)
 
 
-def _build(call: Call, inputs: Inputs) -> Iterator[Row]:
-    planner = load_planner(inputs.settings.planner)
-    record = _record(call, inputs, [_record(prior, inputs) for prior in call.priors])
-    found = planner.probabilities([ClaimContext.before(claim, record) for claim in record.claims])
-    for claim, scores, chosen in zip(record.claims, found, choose(found, planner.threshold(True)), strict=True):
-        best = [at for at in np.argsort(-scores, kind="stable") if chosen[at]]
+def _build(call: Call, inputs: Inputs[CallResources]) -> Iterator[Row]:
+    planner = inputs.resources.planner
+    spoken = _rows_of(call, inputs, list(_earlier_calls(call, inputs)))
+    probabilities = planner.probabilities([ClaimContext.before(claim, spoken) for claim in spoken.claims])
+    for claim, scores, chosen in zip(
+        spoken.claims, probabilities, choose(probabilities, planner.threshold(True)), strict=True
+    ):
+        best = [index for index in np.argsort(-scores, kind="stable") if chosen[index]]
         yield {
             "paragraph_id": claim["paragraph_id"],
-            "predicted_terms": [planner.labels[at] for at in best],
+            "predicted_terms": [planner.labels[index] for index in best],
             "scores": scores[best].round(4).tolist(),
             "model": planner.name,
         }
@@ -47,13 +46,21 @@ def _build(call: Call, inputs: Inputs) -> Iterator[Row]:
 TERM_PLANS = Stage(
     TRANSCRIPTS,
     tables.TERM_PLANS,
+    step="plan",
     version=1,
-    depends_on=_depends_on,
+    inputs={
+        "the claims": Rows(CLAIMS),
+        "the earlier calls": Rows(CLAIMS, of=lambda call: call.priors),
+        "the planner": Value(lambda _, resources: resources.planner.name, ("planner",)),
+    },
+    covers=was_read,
     build=_build,
-    row_count=lambda call, inputs: (len(inputs.rows(CLAIMS, call)),) * 2,
+    row_count=lambda call, inputs: (len(inputs.rows(tables.CLAIMS, call)),) * 2,
     rules={
         "has a term, and a score for each": lambda row, *_: 0 < len(row["predicted_terms"]) == len(row["scores"]),
         "scores are between 0 and 1": lambda row, *_: all(0 <= score <= 1 for score in row["scores"]),
     },
+    load=lambda resources: resources.planner.probabilities([ClaimContext("Sales rose.", [])]),
+    runs_own_model=lambda resources: resources.planner_place is not None,
     in_worker=True,
 )

@@ -82,6 +82,20 @@ def is_deadline(tokens: Sequence[str], mention: DateMention) -> bool:
     return _DEADLINE.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start])) is not None
 
 
+def _drift(mention: DateMention) -> int:
+    return _DRIFT if mention.day else 31 if mention.month else 0
+
+
+def possible_origins(now: DateMention, periods: Periods) -> list[tuple[float, float]]:
+    """The ranges in which the `last_day` of a date must lie, if `now` is that date or has rolled on from it."""
+    year_before, drift = now.last_day - _YEAR, _drift(now) + 1
+    ranges = [(now.last_day, now.last_day), (year_before - drift, year_before + drift)]
+    if end := periods.prior_end:
+        day = DateMention(0, 0, end.year, end.month, end.day).last_day
+        ranges.append((day, day))
+    return ranges
+
+
 def rolled(tokens: Sequence[str], now: DateMention, before: DateMention, periods: Periods) -> bool:
     """Whether a date is last year's, moved on with the period. A deadline that moved has slipped instead."""
     end, prior_end = (
@@ -89,8 +103,7 @@ def rolled(tokens: Sequence[str], now: DateMention, before: DateMention, periods
     )
     if end and prior_end and (now.value, before.value) == (end.value, prior_end.value):
         return True
-    drift = _DRIFT if now.day else 31 if now.month else 0
-    if abs(now.last_day - before.last_day - _YEAR) > drift:
+    if abs(now.last_day - before.last_day - _YEAR) > _drift(now):
         return False
     if end:
         ahead = now.last_day - end.last_day

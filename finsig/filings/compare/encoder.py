@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from tokenizers import Tokenizer
 
 _REMEMBERED = 10_000
-"""A report's sentences come again as those of the next one's prior."""
+"""So many vectors are kept, because a report's sentences come again when it is the next report's prior."""
 
 
 def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
     """The cosine of each pair. Equal texts cost nothing, and no text is encoded twice."""
     texts = {text for pair in pairs if pair[0] != pair[1] for text in pair}
-    vectors = _load(name).vectors(texts) if texts else {}
+    vectors = load_encoder(name).vectors(texts) if texts else {}
     return [1.0 if a == b else round(float(vectors[a] @ vectors[b]), 5) for a, b in pairs]
 
 
@@ -29,7 +29,7 @@ def cosines(name: str, pairs: Sequence[tuple[str, str]]) -> list[float]:
 class _Encoder:
     tokenizer: "Tokenizer"
     room: int
-    """The pieces that it reads at once."""
+    """The most tokens that the encoder reads at once."""
     encode: Callable[[list[str]], Iterable[np.ndarray]]
     known: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -37,9 +37,9 @@ class _Encoder:
         """Unit vectors. A text too long for the encoder is the mean of its windows, so its end counts too."""
         found = {text: self.known.pop(text) for text in texts if text in self.known}
         windows = {text: self._windows(text) for text in sorted(texts - found.keys())}
-        encoded = iter(self.encode([window for own in windows.values() for window, _ in own]))
-        for text, own in windows.items():
-            found[text] = _unit(np.sum([pieces * _unit(next(encoded)) for _, pieces in own], axis=0))
+        encoded = iter(self.encode([window for of_text in windows.values() for window, _ in of_text]))
+        for text, of_text in windows.items():
+            found[text] = _unit(np.sum([length * _unit(next(encoded)) for _, length in of_text], axis=0))
         self.known = dict([*self.known.items(), *found.items()][-_REMEMBERED:])
         return found
 
@@ -56,7 +56,7 @@ def _unit(vector: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _load(name: str) -> _Encoder:
+def load_encoder(name: str) -> _Encoder:
     folder = Path(hub.download(name))
     return _compiled(folder) if _is_mean_of_bert(folder) else _with_torch(folder)
 
@@ -72,7 +72,7 @@ def _compiled(folder: Path) -> _Encoder:
     longest = _json(folder / "sentence_bert_config.json")["max_seq_length"]
 
     def encode(texts: list[str]) -> list[np.ndarray]:
-        ids = [one.ids[:longest] for one in tokenizer.encode_batch_fast(texts)]
+        ids = [encoding.ids[:longest] for encoding in tokenizer.encode_batch_fast(texts)]
         return bert.run(list(map(len, ids)), lambda at: bert.words[ids[at]] + bert.types[0], partial(np.sum, axis=0))
 
     return _Encoder(tokenizer, longest - 8, encode)
@@ -95,10 +95,10 @@ def _whole(tokenizer: "Tokenizer") -> "Tokenizer":
 
 
 def _is_mean_of_bert(folder: Path) -> bool:
-    """The default encoder is: a plain BERT in fp32, whose last layer is averaged and no more."""
+    """Whether the model is a plain BERT in fp32 that only averages its last layer, as the default encoder is."""
     from finsig.neural.compiled import can_compile
 
-    config, own = _json(folder / "config.json"), _json(folder / "sentence_bert_config.json")
+    config, sentence_config = _json(folder / "config.json"), _json(folder / "sentence_bert_config.json")
     steps = [module["type"].rpartition(".")[2] for module in _json(folder / "modules.json")]
     pooling = _json(folder / "1_Pooling" / "config.json")
     return (
@@ -108,8 +108,8 @@ def _is_mean_of_bert(folder: Path) -> bool:
         and steps in (["Transformer", "Pooling"], ["Transformer", "Pooling", "Normalize"])
         and [mode for mode, is_on in pooling.items() if is_on is True and mode != "include_prompt"]
         == ["pooling_mode_mean_tokens"]
-        and own.get("max_seq_length") is not None
-        and not own.get("do_lower_case")
+        and sentence_config.get("max_seq_length") is not None
+        and not sentence_config.get("do_lower_case")
         and not _json(folder / "config_sentence_transformers.json").get("default_prompt_name")
         and all((folder / file).is_file() for file in ("tokenizer.json", "model.safetensors"))
     )

@@ -16,7 +16,7 @@ from finsig.errors import FinsigError
 from finsig.filings.highlight.builtin import FeatureHighlighter
 from finsig.filings.highlight.highlighter import WordPair, logistic
 from finsig.filings.highlight.rules import Rules
-from finsig.lake.models import read_card
+from finsig.lake.registry import read_card
 
 if TYPE_CHECKING:
     from finsig.neural.scorer import TokenScorer

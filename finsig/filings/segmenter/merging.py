@@ -15,7 +15,7 @@ import numpy as np
 from finsig.config.places import Place
 from finsig.filings.highlight.highlighter import WordPair
 from finsig.lake.copies import on_disk
-from finsig.lake.models import read_card
+from finsig.lake.registry import read_card
 from finsig.text.sentences import Segment
 
 if TYPE_CHECKING:

@@ -4,20 +4,20 @@ import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import precision_recall_curve, precision_recall_fscore_support
 
 from finsig.config.places import Place
-from finsig.config.settings import Settings
+from finsig.config.training import SegmenterSettings
 from finsig.errors import FinsigError
 from finsig.filings.compare.encoder import cosines
 from finsig.filings.highlight.highlighter import WordPair
 from finsig.filings.highlight.training.recipes import RECIPES
+from finsig.filings.resources import FilingResources
 from finsig.filings.samples import draw
 from finsig.filings.segmenter import merging
-from finsig.lake.destination import Destination, require_steps
+from finsig.lake.destination import Destination
 from finsig.lake.lake import Lake
 from finsig.neural import hub
 from finsig.neural.judging import is_held_out
@@ -49,28 +49,33 @@ class _Gap:
     public_by: date | None
 
 
-def train_segmenter(settings: Settings, out: Path | None, progress: Progress) -> Place:
+def train_segmenter(
+    destination: Destination,
+    settings: SegmenterSettings,
+    resources: FilingResources,
+    seed: int,
+    years: range | None,
+    progress: Progress,
+) -> Place:
     """Train a segmenter and return its folder. The model's card holds its scores and the scores of the baselines."""
-    if settings.segmenter:
-        raise FinsigError("a segmenter learns from sentences: unset `segmenter`, and run the pipeline first")
-    require_steps(settings)
-    lake = Lake.open(settings.lake)
-    destination = Destination(lake, "segmenter", out)
+    if resources.segmenter:
+        raise FinsigError("a segmenter learns from sentences: unset `segmenter`, and do `finsig run --reset segmenter`")
+    lake = destination.lake
     encoder = settings.base_model or RECIPES[settings.recipe].encoder
     hub.download(encoder)
-    training, tuning, test = _split(_gaps(lake, settings), settings.train_pairs or _GAPS, settings.seed)
+    training, tuning, test = _split(_gaps(lake, seed, years), settings.train_pairs or _GAPS, seed)
 
     from finsig.neural.loop import Schedule
     from finsig.neural.scorer import TokenScorer
     from finsig.neural.scorer_training import TokenExample, train
 
     rate = settings.learning_rate or RECIPES[settings.recipe].learning_rate
-    schedule = Schedule(settings.train_steps or _STEPS, _BATCH, rate, ramp=0.1, seed=settings.seed)
+    schedule = Schedule(settings.train_steps or _STEPS, _BATCH, rate, ramp=0.1, seed=seed)
     version = f"segmenter-{fingerprint(encoder, asdict(schedule), [gap.words for gap in training])[:8]}"
     if version in destination.registry.versions():
         return destination.deliver(version)
 
-    scorer = TokenScorer.pretrained(encoder, settings.seed)
+    scorer = TokenScorer.pretrained(encoder, seed)
     examples = []
     for gap in training:
         encoded = merging.to_input(scorer, gap.words)
@@ -82,7 +87,8 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
             train(scorer, examples, schedule, checkpoint, advance)
         judged = [*tuning, *test]
         threshold, model = _measure(merging.boundary_logits(scorer, [gap.words for gap in judged]), tuning, test)
-        _, similarity = _measure(-np.array(cosines(settings.encoder, [gap.sentences for gap in judged])), tuning, test)
+        alike = cosines(resources.alignment.encoder, [gap.sentences for gap in judged])
+        _, similarity = _measure(-np.array(alike), tuning, test)
         card = {
             "trained_through": max((gap.public_by for gap in training + tuning if gap.public_by), default=None),
             "recipe": {"encoder": encoder, **asdict(schedule)},
@@ -99,8 +105,8 @@ def train_segmenter(settings: Settings, out: Path | None, progress: Progress) ->
     return destination.deliver(version)
 
 
-def _gaps(lake: Lake, settings: Settings) -> list[_Gap]:
-    sections = draw(lake, _SAMPLE, _SECTIONS, settings.seed, settings.years).to_pylist()
+def _gaps(lake: Lake, seed: int, years: range | None) -> list[_Gap]:
+    sections = draw(lake, _SAMPLE, _SECTIONS, seed, years).to_pylist()
     gaps = []
     for section in sections:
         sentences = section["sentences"]

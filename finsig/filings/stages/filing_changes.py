@@ -6,13 +6,14 @@ from dataclasses import asdict
 from datetime import datetime, time
 from typing import get_args
 
-from finsig.config.settings import Settings
-from finsig.engine.stage import Causes, Inputs, Stage
+from finsig.engine.inputs import Inputs, SetAside
+from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.measures import SectionPair, words_of
 from finsig.filings.history import Section
 from finsig.filings.reading.identity import NEW_YORK, Identity
+from finsig.filings.resources import FilingResources
 from finsig.filings.stages.changes import CHANGES, periods
 from finsig.filings.stages.segments import both_years
 from finsig.filings.subject import FILINGS
@@ -21,7 +22,10 @@ from finsig.lake.schema import Row
 
 
 def public_at(who: Identity) -> datetime | None:
-    """Never too early. A filing that is accepted in the evening is dated, and shown, the next business day."""
+    """The moment from which a filing was surely public.
+
+    A filing that is accepted in the evening is dated, and shown, the next business day.
+    """
     if who.accepted_at and (not who.filed or who.accepted_at.astimezone(NEW_YORK).date() >= who.filed):
         return who.accepted_at
     return datetime.combine(who.filed, time(23, 59, 59), NEW_YORK) if who.filed else None
@@ -39,30 +43,26 @@ def _facts(section: Section) -> dict[str, object]:
     }
 
 
-def _depends_on(section: Section, settings: Settings) -> Causes:
-    return {
-        "the filing or its prior": _facts(section),
-        "the changes": CHANGES.fingerprint(section, settings),
-        "the ticker": settings.ticker_of.get(section.identity.cik),
-        "the tone lexicon": section.compared_with and settings.tone and settings.tone.digest,
-    }
+def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
+    row = _facts(section) | {"ticker": inputs.resources.ticker_of.get(section.identity.cik)}
+    try:
+        measures = _measures(section, inputs) if section.compared_with else {}
+    except SetAside as missing:
+        measures = {"pairing": "unusable", "reason": str(missing)}
+    yield {**row, **measures}
 
 
-def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
-    row = _facts(section) | {"ticker": inputs.settings.ticker_of.get(section.identity.cik)}
-    yield {**row, **_measures(section, inputs)} if section.compared_with else row
-
-
-def _measures(section: Section, inputs: Inputs) -> Row:
+def _measures(section: Section, inputs: Inputs[FilingResources]) -> Row:
     now, before = ([words_of(row["text"]) for row in year] for year in both_years(section, inputs))
     if not (any(now) and any(before)):
         return {"pairing": "unusable", "reason": f"{'the prior' if any(now) else 'this'} report's text has no sentence"}
     changes = [
-        Change(row["segment_id"], row["prior_segment_id"], row["change"]) for row in inputs.rows(CHANGES, section)
+        Change(row["segment_id"], row["prior_segment_id"], row["change"])
+        for row in inputs.rows(tables.CHANGES, section)
     ]
-    counts = Counter(one.change for one in changes)
+    counts = Counter(change.change for change in changes)
     return {
-        **SectionPair(now, before, changes).measures(inputs.settings.tone),
+        **SectionPair(now, before, changes).measures(inputs.resources.tone),
         **{f"n_{kind}": counts[kind] for kind in get_args(Kind)},
         "n_segments": len(now),
         "unchanged_share": (counts["unchanged"] + counts["rolled"]) / len(now),
@@ -72,8 +72,17 @@ def _measures(section: Section, inputs: Inputs) -> Row:
 FILING_CHANGES = Stage(
     FILINGS,
     tables.FILING_CHANGES,
+    step="summarise",
     version=2,
-    depends_on=_depends_on,
+    inputs={
+        "the filing or its prior": Value(lambda section, _: _facts(section)),
+        "the changes": Rows(CHANGES),
+        "the ticker": Value(lambda section, resources: resources.ticker_of.get(section.identity.cik), ("tickers",)),
+        "the tone lexicon": Value(
+            lambda section, resources: section.compared_with and resources.tone and resources.tone.digest,
+            ("tone_lexicon",),
+        ),
+    },
     build=_build,
     row_count=lambda *_: (1, 1),
     rules={

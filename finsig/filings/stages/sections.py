@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from finsig.engine.stage import Inputs, Stage
+from finsig.engine.inputs import Inputs
+from finsig.engine.stage import Stage, Value
 from finsig.filings import tables
 from finsig.filings.history import Section
+from finsig.filings.resources import FilingResources
 from finsig.filings.subject import FILINGS
 from finsig.lake.schema import Row
 
@@ -21,26 +23,26 @@ def _facts(section: Section) -> dict[str, object]:
     }
 
 
-def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
+def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     copy = section.copy
-    text = copy.digest and inputs.catalogued(FILINGS.catalogue, "text", section, copy.filing_year, copy.digest)
+    text = copy.digest and inputs.catalogued(tables.FILING_CATALOGUE, "text", section, copy.filing_year, copy.digest)
     yield _facts(section) | {"text": text}
 
 
-def text_of(section: Section, inputs: Inputs) -> str:
-    return inputs.rows(SECTIONS, section)[0]["text"]
+def text_of(section: Section, inputs: Inputs[FilingResources]) -> str:
+    return inputs.rows(tables.SECTIONS, section)[0]["text"]
 
 
 SECTIONS = Stage(
     FILINGS,
     tables.SECTIONS,
+    step="extract",
     version=1,
-    depends_on=lambda section, _: {"the filing": _facts(section)},
+    inputs={"the filing": Value(lambda section, _: _facts(section))},
     build=_build,
     row_count=lambda *_: (1, 1),
     rules={
         "has text if found, and else none": lambda row, *_: bool(row["text"]) == (row["status"] == "found"),
         "has a reason unless found": lambda row, *_: row["status"] == "found" or bool(row["reason"]),
     },
-    serves_priors=True,
 )

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
-from finsig.config.settings import Settings
-from finsig.engine.stage import Causes, Inputs, Stage
+from finsig.engine.inputs import Inputs
+from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.signals import highlight_and_rank
-from finsig.filings.highlight.loading import load_highlighter
+from finsig.filings.highlight.highlighter import WordPair, highlight
 from finsig.filings.history import Section
+from finsig.filings.resources import FilingResources
 from finsig.filings.stages.changes import CHANGES, periods
+from finsig.filings.stages.pairs import is_compared
 from finsig.filings.stages.segments import both_years
 from finsig.filings.subject import FILINGS
 from finsig.filings.vocabulary import SIGNAL_KINDS
@@ -26,24 +28,14 @@ def _facts(section: Section) -> dict[str, object]:
     }
 
 
-def _depends_on(section: Section, settings: Settings) -> Causes | None:
-    if not (changes := CHANGES.fingerprint(section, settings)):
-        return None
-    return {
-        "the changes": changes,
-        "the filing": _facts(section),
-        "the highlighter": load_highlighter(settings.model).name,
-    }
+def _changed(section: Section, inputs: Inputs[FilingResources]) -> list[Row]:
+    return [row for row in inputs.rows(tables.CHANGES, section) if row["change"] in SIGNAL_KINDS]
 
 
-def _changed(section: Section, inputs: Inputs) -> list[Row]:
-    return [row for row in inputs.rows(CHANGES, section) if row["change"] in SIGNAL_KINDS]
-
-
-def _build(section: Section, inputs: Inputs) -> Iterator[Row]:
+def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     rows = _changed(section, inputs)
     changes = [Change(row["segment_id"], row["prior_segment_id"], row["change"]) for row in rows]
-    highlighter = load_highlighter(inputs.settings.model)
+    highlighter = inputs.resources.highlighter
     signals = highlight_and_rank(changes, *both_years(section, inputs), periods(section), highlighter)
     shared = _facts(section) | {"model": highlighter.name}
     for row, signal in zip(rows, signals, strict=True):
@@ -63,8 +55,14 @@ def _scores_in_range(row: Row, *_: object) -> bool:
 SIGNALS = Stage(
     FILINGS,
     tables.SIGNALS,
+    step="highlight",
     version=2,
-    depends_on=_depends_on,
+    inputs={
+        "the changes": Rows(CHANGES),
+        "the filing": Value(lambda section, _: _facts(section)),
+        "the highlighter": Value(lambda _, resources: resources.highlighter.name, ("model",)),
+    },
+    covers=is_compared,
     build=_build,
     row_count=lambda section, inputs: (len(_changed(section, inputs)),) * 2,
     rules={
@@ -74,5 +72,7 @@ SIGNALS = Stage(
         "has a reason": lambda row, *_: bool(row["reasons"]),
         "has text unless removed": lambda row, *_: (row["text"] is None) == (row["change"] == "removed"),
     },
+    load=lambda resources: highlight(resources.highlighter, [WordPair([], ["loaded"])]),
+    runs_own_model=lambda resources: resources.highlighter_place is not None,
     in_worker=True,
 )

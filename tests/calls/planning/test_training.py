@@ -73,16 +73,34 @@ def test_a_trained_planner_wins_is_promoted_and_redoes_only_the_plans(finsig, la
     finsig("run")
     assert rewritten(lake, before) == {"term_plans/2023"}
     assert rows(lake, "term_plans", "DISTINCT model") == [(card(lake, "planner", "v1")["name"],)]
-    assert "has seen that test set" in finsig("evaluate", "planner", "--split", "random")[2]
+    assert "has seen that test set" in finsig("evaluate", "planner", "--split", "random", status=1)[2]
 
 
 def test_nothing_of_the_test_set_reaches_the_weights_or_the_thresholds(finsig, lake, tmp_path):
+    def digest_after_a_call_of(ticker, name):
+        claims = len(rows(lake, "claims"))
+        finsig("run", "--calls", save(tmp_path / name, Call(2024, 1, ticker).seeking_alpha()))
+        assert len(rows(lake, "claims")) > claims
+        finsig("train", "planner", "--name", name)
+        return card(lake, "planner", name)["name"].partition("@")[2]
+
     finsig("train", "planner", "--name", "v1")
-    held_out = next(call.ticker for call in scripted_calls() if is_held_out(call.ticker))
-    finsig("run", "--calls", save(tmp_path / "in", Call(2024, 1, held_out).seeking_alpha()))
+    first, tickers = card(lake, "planner", "v1")["name"].partition("@")[2], [call.ticker for call in scripted_calls()]
+    assert digest_after_a_call_of(next(filter(is_held_out, tickers)), "v2") == first
+    assert digest_after_a_call_of(next(ticker for ticker in tickers if not is_held_out(ticker)), "v3") != first
+
+
+def test_the_settings_of_the_highlighters_training_change_neither_the_claims_nor_the_planner(finsig, lake, monkeypatch):
+    for name, value in {"RECIPE": "paper", "BASE_MODEL": "none/such", "TRAIN_PAIRS": "1", "TRAIN_STEPS": "0"}.items():
+        monkeypatch.setenv(f"FINSIG_{name}", value)
+    monkeypatch.setenv("FINSIG_WRITER_PREPROCESSING", "attach")
+    assert "up to date" in finsig("run")[1]
+    finsig("train", "planner", "--name", "v1")
+    recipe = card(lake, "planner", "v1")["recipe"]
+    assert (recipe["encoder"], recipe["claims"], recipe["whole_premise"]) == (None, None, False)
+    monkeypatch.setenv("FINSIG_PLANNER_TRAIN_PAIRS", "20")
     finsig("train", "planner", "--name", "v2")
-    first, second = (card(lake, "planner", name) for name in ("v1", "v2"))
-    assert first["name"].partition("@")[2] == second["name"].partition("@")[2]
+    assert card(lake, "planner", "v2")["data"]["training_claims"] == 20
 
 
 def test_an_encoder_saved_as_finbert_is_learns_to_plan(finsig, lake, small_encoder, tmp_path):
@@ -131,7 +149,7 @@ def test_a_writer_learns_to_draft_and_its_draft_is_marked(finsig, lake, tmp_path
     ],
 )
 def test_a_wrong_request_gets_one_line(finsig, lake, arguments, cause):
-    code, _, err = finsig(*arguments)
+    code, _, err = finsig(*arguments, status=1)
     assert (code, len(err.splitlines()), cause in err) == (1, 1, True)
 
 

@@ -1,13 +1,13 @@
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import pytest
 from sentence_transformers import SentenceTransformer
 
-from finsig.config.settings import Settings
-from finsig.filings.compare.align import align, relation
+from finsig.config.settings import load
+from finsig.filings.compare.align import Alignment, align, relation
 from finsig.filings.compare.encoder import cosines
 
-DEFAULTS = Settings().alignment
+DEFAULTS = Alignment(*(getattr(load().filings, field.name) for field in fields(Alignment)))
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
 from finsig import compare_texts
+from finsig.filings.compare import change, dates
 from tests.factory import STEADY, as_html, wrap
 
 PERIODS = {"prior_period_end": date(2022, 12, 31), "period_end": date(2023, 12, 31)}
@@ -148,3 +149,17 @@ def test_news_ranks_above_routine():
     )
     assert len(found) == 5
     assert {signal.text[:10] for signal in found[:2]} == {"We were no", "Impairment"}
+
+
+@pytest.mark.parametrize("paid", ["the dividend", "a dividend of million"])
+def test_sentences_that_differ_only_in_a_date_are_not_all_compared_with_each_other(monkeypatch, paid):
+    def report(year):
+        days = (date(year, 1, 1) + timedelta(days=3 * step) for step in range(1000))
+        return [f"On {day:%B} {day.day}, {day.year}, we paid {paid} that our board had declared." for day in days]
+
+    looks, rolled, lost_values = [], dates.rolled, change._lost_values
+    monkeypatch.setattr(dates, "rolled", lambda *given: looks.append(1) or rolled(*given))
+    monkeypatch.setattr(change, "_lost_values", lambda *given: looks.append(1) or lost_values(*given))
+    changes = change.classify(report(2001), report(2000), {}, dates.Periods(date(2023, 12, 31), date(2022, 12, 31)))
+    assert {found.change for found in changes} == {"rolled", "unchanged"}
+    assert len(looks) < 30 * len(changes)

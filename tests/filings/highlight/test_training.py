@@ -55,7 +55,7 @@ def card(lake, version):
     ],
 )
 def test_the_conditions_of_table_3(condition, warm_up, in_domain, soft):
-    recipe = chosen(load(recipe="paper", condition=condition))
+    recipe = chosen(load(recipe="paper", condition=condition).highlighter)
     assert (bool(recipe.warm_up_steps), bool(recipe.steps), recipe.soft_labels) == (warm_up, in_domain, soft)
 
 
@@ -104,7 +104,7 @@ def test_a_winner_is_promoted_and_only_the_signals_are_redone(finsig, training_l
 def test_a_model_that_does_not_win_is_promoted_only_by_force(finsig, training_lake, causes, regions):
     finsig("train", "highlighter", *NO_WARM_UP, "--labels", regions, "--name", "v1")
     assert "does not beat" in finsig("promote", "highlighter", "v1", "--labels", causes)[1]
-    assert finsig("promote", "highlighter", "v1")[0] == 3
+    assert finsig("promote", "highlighter", "v1", status=3)[0] == 3
     assert re.search(r"builtin +current", finsig("models")[1])
     finsig("promote", "highlighter", "v1", "--force")
     assert finsig("highlight", causes)[1] == finsig("highlight", causes, "--model", "v1")[1]
@@ -121,7 +121,7 @@ def test_a_copy_works_without_the_lake_and_the_same_run_is_not_trained_twice(fin
     scores = json.loads(out.splitlines()[0])["scores"]
     assert [score > 0.5 for score in scores] == [index == 8 for index in range(len(scores))]
     (tmp_path / "copy/model.safetensors").unlink()
-    assert "is incomplete" in finsig("highlight", causes, "--model", tmp_path / "copy")[2]
+    assert "is incomplete" in finsig("highlight", causes, "--model", tmp_path / "copy", status=1)[2]
 
 
 def test_esnli_is_downloaded_once(finsig, quick, training_lake):
@@ -154,14 +154,14 @@ def test_bad_input_gets_one_line_before_training_starts(finsig, tmp_path, monkey
     write_lines(tmp_path / "broken.jsonl", [{"id": 1}])
     write_lines(tmp_path / "few.jsonl", labelled_lines(count=5))
     (tmp_path / "model.safetensors").touch()
-    code, _, err = finsig("train", "highlighter", *NO_WARM_UP, *arguments)
+    code, _, err = finsig("train", "highlighter", *NO_WARM_UP, *arguments, status=1)
     assert (code, len(err.splitlines()), cause in err) == (1, 1, True), err
 
 
 def test_thresholds_are_calibrated_to_the_medians(finsig, training_lake, tmp_path, monkeypatch):
     monkeypatch.delenv("FINSIG_COSINE_THRESHOLD")  # It would override the file.
     (tmp_path / "finsig.toml").write_text(finsig("calibrate")[1])
-    calibrated = load(tmp_path / "finsig.toml")
+    calibrated = load(tmp_path / "finsig.toml").filings
     ((median,),) = rows(training_lake, "pairs", "median(rouge2)")
     assert calibrated.rouge_threshold == pytest.approx(median, abs=1e-4)
     texts = {key[:2]: key[2] for key in rows(training_lake, "segments", "accession, segment_id, text")}

@@ -8,14 +8,18 @@ import numpy as np
 from finsig.calls.claims.terms import Lexicon
 from finsig.calls.planning import baselines, metrics
 from finsig.calls.planning.context import ClaimContext, Planner, choose, indicators
-from finsig.calls.planning.loading import StoredWriter
+from finsig.calls.planning.loading import StoredWriter, load_planner, load_writer
 from finsig.calls.planning.metrics import GroupScores
 from finsig.calls.planning.training import examples as claim_examples
 from finsig.calls.planning.training.examples import ClaimDataset, ClaimExample
-from finsig.config.settings import Settings
+from finsig.config.places import Place
+from finsig.config.training import Sampling
+from finsig.errors import FinsigError
 from finsig.lake.lake import Lake
+from finsig.lake.registry import Registry
 from finsig.neural.judging import wins
 
+_DRAFTS_SCORED = 300
 SETTINGS = {True: "before the claim", False: "whole premise"}
 """Names a method's input, by whether the input includes the call. "whole premise" is the paper's setting."""
 
@@ -31,12 +35,51 @@ class ClaimResult:
         return self.splits["all"].scores
 
 
-def held_out_from(models: Sequence[Planner | StoredWriter], settings: Settings, sample: int | None) -> ClaimDataset:
-    """Load examples with the first model's labels, and with a test set that none of the models was fitted on."""
-    splits = [model.split for model in models if model.split] or [settings.split]
-    examples = claim_examples.load(Lake.open(settings.lake), models[0].labels, splits, settings.years)
-    examples.require_enough("test")
-    return ClaimDataset(examples.labels, examples.train, examples.validation, _in_order(examples.test[:sample]))
+@dataclass(frozen=True)
+class ClaimJudge:
+    """Scores models on a lake's held-out claims, or on a `sample` of so many of them."""
+
+    lake: Lake
+    sampling: Sampling
+    years: range | None = None
+    sample: int | None = None
+
+    def evaluate_planner(self, place: Place | None, split: str | None = None) -> list[ClaimResult]:
+        """Score a planner and the baselines, both before the claim and on the whole premise."""
+        planner = load_planner(place)
+        if split and planner.split not in (None, split):
+            raise FinsigError(f"{planner.name} was trained with --split {planner.split}, so it has seen that test set")
+        examples = self._held_out_from([planner], self.sample)
+        return [
+            result
+            for with_call in SETTINGS
+            for result in (score_planner(planner, examples, with_call), *score_baselines(examples, with_call))
+        ]
+
+    def evaluate_writers(self, places: Sequence[Place], whole_premise: bool) -> list[ClaimResult]:
+        writers = list(map(load_writer, places))
+        return score_writers(writers, self._held_out_from(writers, self.sample or _DRAFTS_SCORED), whole_premise)
+
+    def promote_if_better(self, kind: str, version: str, whole_premise: bool) -> tuple[bool, list[ClaimResult]]:
+        """Say whether the version was promoted, and give the scores that decided it. The first writer needs none."""
+        registry, results = Registry(self.lake, kind), []
+        challenger, holder = registry.find(version), registry.find(None)
+        if kind == "planner" and challenger != holder:
+            planners = [load_planner(challenger), load_planner(holder)]
+            examples = self._held_out_from(planners, self.sample)
+            results = [score_planner(planner, examples, with_call=True) for planner in planners]
+        elif challenger and holder and challenger != holder:
+            results = self.evaluate_writers([challenger, holder], whole_premise)
+        if has_won := not results or beats(*results[:2]):
+            registry.promote(version)
+        return has_won, results
+
+    def _held_out_from(self, models: Sequence[Planner | StoredWriter], sample: int | None) -> ClaimDataset:
+        """Load examples with the first model's labels, and with a test set that none of the models was fitted on."""
+        splits = [model.split for model in models if model.split] or [self.sampling.split]
+        examples = claim_examples.load(self.lake, models[0].labels, splits, self.years)
+        examples.require_enough("test")
+        return ClaimDataset(examples.labels, examples.train, examples.validation, _in_order(examples.test[:sample]))
 
 
 def _in_order(examples: Sequence[ClaimExample]) -> list[ClaimExample]:

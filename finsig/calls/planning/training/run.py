@@ -14,10 +14,9 @@ from finsig.calls.planning.context import ClaimContext
 from finsig.calls.planning.loading import WEIGHTS
 from finsig.calls.planning.training import examples as claim_examples
 from finsig.calls.planning.training.examples import ClaimDataset, ClaimExample
-from finsig.config.settings import Settings
+from finsig.config.training import ClaimModelSettings, Sampling
 from finsig.errors import FinsigError
-from finsig.lake.destination import Destination, require_steps
-from finsig.lake.lake import Lake
+from finsig.lake.destination import Destination
 from finsig.neural import hub
 from finsig.progress import Progress
 from finsig.text.hashing import fingerprint
@@ -55,8 +54,8 @@ class ClaimModelRecipe:
     seed: int
 
     @classmethod
-    def chosen(cls, kind: str, settings: Settings) -> "ClaimModelRecipe":
-        require_steps(settings)
+    def chosen(cls, kind: str, settings: ClaimModelSettings, sampling: Sampling) -> "ClaimModelRecipe":
+        settings.require_steps()
         wants_encoder = settings.recipe == "paper" or settings.preprocessing
         name = settings.base_model or ("bart" if kind == "writer" else "bert" if wants_encoder else None)
         encoder = name and (name if Path(name).is_dir() else NAMED.get(name.lower(), name))
@@ -69,8 +68,8 @@ class ClaimModelRecipe:
             settings.train_pairs,
             # T5 was trained with Adafactor, and barely moves at the rate that suits the others.
             settings.learning_rate or (3e-4 if "t5" in (encoder or "").lower() else 5e-5),
-            settings.split,
-            settings.seed,
+            sampling.split,
+            sampling.seed,
         )
 
     def view(self, example: ClaimExample) -> ClaimContext:
@@ -82,18 +81,25 @@ class ClaimModelTraining:
     """A run that trains a planner or a writer. Its inputs have been read and validated."""
 
     version: str
-    settings: Settings
+    settings: ClaimModelSettings
     recipe: ClaimModelRecipe
     examples: ClaimDataset
     destination: Destination
 
     @classmethod
-    def prepare(cls, kind: str, settings: Settings, name: str | None, out: Path | None) -> "ClaimModelTraining":
-        lake, recipe = Lake.open(settings.lake), ClaimModelRecipe.chosen(kind, settings)
-        destination = Destination(lake, kind, out)
+    def prepare(
+        cls,
+        destination: Destination,
+        settings: ClaimModelSettings,
+        sampling: Sampling,
+        years: range | None,
+        name: str | None,
+    ) -> "ClaimModelTraining":
+        lake, kind = destination.lake, destination.kind
+        recipe = ClaimModelRecipe.chosen(kind, settings, sampling)
         if recipe.encoder:
             hub.download(recipe.encoder)
-        examples = claim_examples.load(lake, settings.label_set, [recipe.split], settings.years).cut(recipe.claims)
+        examples = claim_examples.load(lake, sampling.label_set, [recipe.split], years).cut(recipe.claims)
         examples.require_enough("train", *(["validation"] if kind == "planner" else []))
         version = name or f"{settings.recipe}-{fingerprint(asdict(recipe), examples.digest)[:8]}"
         destination.registry.folder(version)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import httpx
 
-from finsig.config.settings import Settings
-from finsig.errors import FinsigError
+from finsig.config.places import Place
+from finsig.config.training import HighlighterSettings
+from finsig.errors import FinsigError, NoLabels
 from finsig.filings.highlight.labels import LabelledPair, read_labels
 from finsig.lake.copies import on_disk
 from finsig.lake.lake import Lake
@@ -14,13 +15,13 @@ from finsig.lake.lake import Lake
 _FILES = {"train": ("esnli_train_1.csv", "esnli_train_2.csv"), "test": ("esnli_test.csv",)}
 
 
-def training_pairs(lake: Lake, settings: Settings) -> list[LabelledPair]:
+def training_pairs(lake: Lake, settings: HighlighterSettings) -> list[LabelledPair]:
     """Return the contradictions in which at least one word is marked."""
     paths = settings.esnli or download("train", lake, settings)
     return [pair for path in paths for pair in read_labels(path) if pair.keywords]
 
 
-def download(split: str, lake: Lake, settings: Settings) -> Sequence[Path]:
+def download(split: str, lake: Lake, settings: HighlighterSettings) -> Sequence[Path]:
     """Return the paths of a split's CSVs, which are downloaded once and then kept in the lake."""
     keys = [f"_finsig/esnli/{name}" for name in _FILES[split]]
     for key in keys:
@@ -37,3 +38,12 @@ def download(split: str, lake: Lake, settings: Settings) -> Sequence[Path]:
                 ) from None
             lake.store.write(key, content)
     return [on_disk(lake.store.root / key) for key in keys]
+
+
+def labelled_pairs(lake_place: Place, settings: HighlighterSettings) -> list[LabelledPair]:
+    """Read the pairs that the setting `labels` names. The name `esnli` stands for e-SNLI's test set."""
+    if settings.labels is None:
+        raise NoLabels("give the labelled pairs with --labels")
+    if str(settings.labels) == "esnli":
+        return read_labels(download("test", Lake.open(lake_place).for_writing(), settings)[0])
+    return read_labels(settings.labels)

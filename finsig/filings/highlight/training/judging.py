@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finsig.config.places import Place
-from finsig.config.settings import Settings
 from finsig.errors import FinsigError
 from finsig.filings.highlight import metrics
 from finsig.filings.highlight.builtin import PARAMETERS
@@ -17,8 +16,7 @@ from finsig.filings.highlight.pair_files import read_objects
 from finsig.filings.highlight.training.splits import Scores, unseen
 from finsig.lake.copies import on_disk
 from finsig.lake.lake import Lake
-from finsig.lake.models import Registry
-from finsig.models import find_model
+from finsig.lake.registry import Registry
 from finsig.neural.judging import wins
 
 REFERENCES = ("original", "empty", "same", "random")
@@ -32,8 +30,8 @@ class Candidate:
     path: Path
 
     @classmethod
-    def named(cls, name: str | Place | None, settings: Settings) -> "Candidate":
-        return cls(on_disk(find_model("highlighter", name, settings) or PARAMETERS))
+    def named(cls, name: str | Place | None, lake: Lake) -> "Candidate":
+        return cls(on_disk(Registry(lake, "highlighter").find(name) or PARAMETERS))
 
     @property
     def is_file_of_scores(self) -> bool:
@@ -107,12 +105,12 @@ def evaluate(
     )
 
 
-def promote_if_better(version: str, pairs: Sequence[LabelledPair], settings: Settings) -> tuple[bool, Evaluation]:
-    evaluation = evaluate(pairs, Candidate.named(version, settings), Candidate.named("current", settings))
+def promote_if_better(version: str, pairs: Sequence[LabelledPair], lake: Lake) -> tuple[bool, Evaluation]:
+    evaluation = evaluate(pairs, Candidate.named(version, lake), Candidate.named("current", lake))
     assert evaluation.lead is not None
     lead = evaluation.lead["all"]
     if lead.pairs < FEWEST_PAIRS:
         raise FinsigError(f"only {lead.pairs} labelled pairs are new to both models, and {FEWEST_PAIRS} are needed")
     if won := wins([lead.r_precision.mean, lead.pcc.mean]):
-        Registry(Lake.open(settings.lake), "highlighter").promote(version)
+        Registry(lake, "highlighter").promote(version)
     return won, evaluation

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from finsig.config.settings import Settings
+from finsig.config.training import HighlighterSettings
 from finsig.errors import FinsigError
 
 
@@ -65,7 +65,7 @@ RECIPES = {
 }
 
 
-def chosen(settings: Settings) -> HighlighterRecipe:
+def chosen(settings: HighlighterSettings, seed: int = 0) -> HighlighterRecipe:
     """Return the recipe that the settings name, with the fields that the settings override."""
     changes = {
         "encoder": settings.base_model,
@@ -74,7 +74,7 @@ def chosen(settings: Settings) -> HighlighterRecipe:
         "pairs": settings.train_pairs,
         "learning_rate": settings.learning_rate,
         "pseudo_labels": settings.lexicon and "lexicon",
-        "seed": settings.seed,
+        "seed": seed,
     }
     recipe = replace(RECIPES[settings.recipe], **{name: value for name, value in changes.items() if value is not None})  # type: ignore[arg-type]
     if recipe.encoder != RECIPES[settings.recipe].encoder:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pyarrow.parquet as pq
 
-from finsig.config.settings import Settings
+from finsig.config.training import HighlighterSettings
 from finsig.errors import FinsigError
 from finsig.filings import samples
 from finsig.filings.highlight import metrics
@@ -39,7 +39,7 @@ class HighlighterTraining:
     """A training run whose inputs have all been read and validated. Nothing is trained until `run` is called."""
 
     version: str
-    settings: Settings
+    settings: HighlighterSettings
     recipe: recipes.HighlighterRecipe
     destination: Destination
     data: PairSample
@@ -48,14 +48,15 @@ class HighlighterTraining:
     lexicon: pseudo.SentimentLexicon | None
 
     @classmethod
-    def prepare(cls, settings: Settings, name: str | None = None, out: Path | None = None) -> "HighlighterTraining":
+    def prepare(
+        cls, destination: Destination, settings: HighlighterSettings, seed: int, years: range | None, name: str | None
+    ) -> "HighlighterTraining":
         """Read and validate the inputs.
 
         A named run stores the sample that it first drew, so that one task can check the sample and another can train on
         it.
         """
-        lake, recipe = Lake.open(settings.lake), recipes.chosen(settings)
-        destination = Destination(lake, "highlighter", out)
+        lake, recipe = destination.lake, recipes.chosen(settings, seed)
         labelled = read_labels(settings.labels) if settings.labels else []
         if labelled and len(used := _not_held_out(labelled)) < FEWEST_LABELS:
             raise FinsigError(
@@ -66,9 +67,9 @@ class HighlighterTraining:
         hub.download(recipe.encoder)
         if name:
             destination.registry.folder(name)
-        data = _kept_sample(lake, name, recipe, settings) if name else samples.build(lake, recipe, settings.years)
+        data = _kept_sample(lake, name, recipe, years) if name else samples.build(lake, recipe, years)
         inputs = asdict(recipe), data.pairs, _digests([settings.labels, settings.lexicon, *settings.esnli])
-        calibration = samples.for_calibration(lake, settings.years)
+        calibration = samples.for_calibration(lake, years)
         version = name or f"{settings.recipe}-{fingerprint(*inputs)[:8]}"
         training = cls(version, settings, recipe, destination, data, calibration, labelled, lexicon)
         training._refuse_name_clash()
@@ -165,11 +166,11 @@ def _digests(paths: Sequence[Path | None]) -> list[str]:
     return [fingerprint(read_text(path)) for path in paths if path]
 
 
-def _kept_sample(lake: Lake, name: str, recipe: recipes.HighlighterRecipe, settings: Settings) -> PairSample:
-    key = f"_finsig/samples/{name}-{fingerprint(asdict(recipe), settings.years)[:8]}.parquet"
+def _kept_sample(lake: Lake, name: str, recipe: recipes.HighlighterRecipe, years: range | None) -> PairSample:
+    key = f"_finsig/samples/{name}-{fingerprint(asdict(recipe), years)[:8]}.parquet"
     with lake.store.open(key) as (file, _):
         if file:
             return PairSample(pq.read_table(file))
-    data = samples.build(lake, recipe, settings.years)
+    data = samples.build(lake, recipe, years)
     lake.store.write(key, data.to_parquet())
     return data

@@ -22,7 +22,7 @@ _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 def _as_json(value: Any) -> Any:
     """JSON has no dates, no decimals and no NaN."""
     if isinstance(value, dict):
-        return {name: _as_json(one) for name, one in value.items()}
+        return {name: _as_json(part) for name, part in value.items()}
     if isinstance(value, list):
         return list(map(_as_json, value))
     if isinstance(value, Decimal):
@@ -53,10 +53,10 @@ def _write_csv(rows: pa.Table, file: BinaryIO) -> None:
 
 
 def _write_json(rows: pa.Table, file: BinaryIO) -> None:
-    """An array with an object on each line."""
+    """Write an array that has an object on each line."""
     file.write(b"[")
-    for at, row in enumerate(row for batch in rows.to_batches(10_000) for row in batch.to_pylist()):
-        file.write(f"{',' if at else ''}\n{_dumped(row)}".encode())
+    for index, row in enumerate(row for batch in rows.to_batches(10_000) for row in batch.to_pylist()):
+        file.write(f"{',' if index else ''}\n{_dumped(row)}".encode())
     file.write(b"\n]\n")
 
 
@@ -65,6 +65,14 @@ WRITERS: dict[str, Callable[[pa.Table, BinaryIO], None]] = {
     "json": _write_json,
     "parquet": pq.write_table,
 }
+
+
+def format_for(asked: str | None, out: Path | None) -> str:
+    """The format that was asked for, else the one that the file's suffix names, else `table`."""
+    kind = (asked or (out.suffix[1:] if out else "table")).lower()
+    if kind not in WRITERS and (out or kind != "table"):
+        raise FinsigError(f"--format cannot be {kind!r}: choose from {'' if out else 'table, '}{', '.join(WRITERS)}")
+    return kind
 
 
 def export(rows: pa.Table, kind: str, file: BinaryIO) -> None:

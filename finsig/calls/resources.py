@@ -1,0 +1,44 @@
+"""The rules, lexicon and planner that the stages of calls use, as the settings and the lake choose them."""
+
+from functools import cached_property
+
+from finsig.calls.claims.terms import Lexicon, built_in, read_lexicon
+from finsig.calls.planning.context import Planner
+from finsig.calls.planning.loading import load_planner
+from finsig.config.places import Place
+from finsig.config.values import RecipeName
+from finsig.lake.copies import on_disk
+from finsig.lake.lake import Lake
+from finsig.lake.registry import Registry
+from finsig.lake.remembered import Attachment, Choices, Pin, attaching
+
+
+class CallResources:
+    def __init__(self, choices: Choices) -> None:
+        self._choices = choices
+
+    @property
+    def claim_recipe(self) -> RecipeName:
+        return self._choices["claim_recipe"]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        terms = self._choices["terms"]
+        return read_lexicon(on_disk(terms.place)) if terms else built_in()
+
+    @cached_property
+    def planner_place(self) -> Place | None:
+        """None stands for the built-in planner."""
+        registry = Registry(self._choices.lake, "planner")
+        return registry.find(self._choices["planner"] or registry.promoted())
+
+    @property
+    def planner(self) -> Planner:
+        return load_planner(self.planner_place)
+
+
+def _pin_planner(name: Place, lake: Lake) -> str | Attachment | None:
+    return Registry(lake, "planner").pin(name, load_planner)
+
+
+PINS: dict[str, Pin] = {"terms": attaching(read_lexicon), "planner": _pin_planner}

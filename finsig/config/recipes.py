@@ -1,3 +1,0 @@
-from typing import Literal
-
-RecipeName = Literal["default", "paper"]

@@ -1,0 +1,111 @@
+"""What the engine needs to know about a kind of document, such as filings or calls."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, Protocol, TypeVar
+
+from finsig.checks.drift import Measure
+from finsig.config.group import Group
+from finsig.engine.sources import Reader, Source
+from finsig.lake.lake import Lake
+from finsig.lake.remembered import Choices, Pin
+from finsig.lake.schema import Row, Table
+
+
+class Copy(Protocol):
+    """One file's account of a unit. Several files may hold the same filing or call."""
+
+    @property
+    def address(self) -> str: ...
+
+    @property
+    def document(self) -> int: ...
+
+    @property
+    def source_name(self) -> str: ...
+
+
+class Unit(Hashable, Protocol):
+    """What is built, checked and replaced as one: a section of a filing, or a call."""
+
+    @property
+    def key(self) -> str: ...
+
+    @property
+    def year(self) -> int: ...
+
+    @property
+    def owner(self) -> object:
+        """The company, which decides the bucket."""
+
+    @property
+    def columns(self) -> Row:
+        """The values that identify the unit in each of its rows."""
+
+    @property
+    def priors(self) -> Sequence["Unit"]:
+        """The company's earlier units that this one is built from."""
+
+    @property
+    def copy(self) -> Copy:
+        """The copy that its text comes from."""
+
+    @property
+    def copies(self) -> Sequence[Copy]: ...
+
+    @property
+    def failure(self) -> str | None:
+        """Why the unit could not be read."""
+
+
+U = TypeVar("U", bound=Unit)
+R = TypeVar("R")
+"""A subject's resources: the models, lexicons and thresholds that its stages use."""
+
+
+@dataclass(frozen=True)
+class Cataloguer:
+    """How files become the rows of a catalogue."""
+
+    table: Table
+    version: int
+    """Raise it when the same file gives other rows. Every file that is still within reach is then read again."""
+    skip_reason: Callable[[Source, range | None], str | None]
+    """Why a file need not be opened, going by its name."""
+    read: Callable[[Source, Sequence[str], Reader], Iterable[Sequence[Row]]]
+    """For each document in a file, its rows for the given items, with their `year` and `owner`."""
+    unread: Callable[[Source, Sequence[str], str], Sequence[Row]]
+    """The rows for a file that could not be read, given the reason."""
+    without_text: Row
+    """The values that take the text out of a row."""
+    identity: tuple[str, ...]
+    """The values by which a document is known again when its file has changed."""
+    has_failed: Callable[[str, str], bool]
+    """Whether an item with this status counts towards the failure rate."""
+    is_cut_short: Callable[[Row, Row], bool] | None = None
+    """Whether a row holds only the start of an earlier row. Needed where a file does not show that it is cut off."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subject(Generic[U, R]):
+    name: str
+    step: str
+    """The step of the pipeline that reads the files."""
+    raw: tuple[str, ...]
+    """The folders of the lake that files are fetched into."""
+    cataloguer: Cataloguer
+    units: Callable[[Lake, int], Sequence[U]]
+    """The units that one bucket of the catalogue amounts to."""
+    settings: type[Group]
+    pins: Mapping[str, Pin]
+    resources: Callable[[Choices], R]
+    items: Callable[[R], Sequence[str]]
+    measures: Sequence[Measure] = ()
+    """What is watched for drift from year to year."""
+
+    def choices(self, lake: Lake, given: Mapping[str, Any], reset: Sequence[str] = ()) -> Choices:
+        return Choices(lake, self.settings, self.pins, given, reset)
+
+    def resources_for(self, lake: Lake, settings: Group) -> R:
+        """The resources under the given settings and the lake's, for a command that builds no table."""
+        return self.resources(self.choices(lake, settings.given()))

@@ -1,0 +1,128 @@
+"""Sort a run's files into those to skip, those that the catalogue has as they are, and those to read."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from finsig.config.places import Place
+from finsig.config.running import Limits
+from finsig.engine import catalogue
+from finsig.engine.catalogue import SKIPPED, Entry
+from finsig.engine.reading import RETRY, FileTask, file_fingerprint
+from finsig.engine.sources import Reader, Source, address_of, is_within, list_sources
+from finsig.engine.subject import Subject
+from finsig.errors import FinsigError, Unreadable
+from finsig.lake.lake import Lake
+
+
+@dataclass
+class Intake:
+    subject: Subject
+    skipped_by_name: dict[str, list[tuple[Source, str]]] = field(default_factory=dict)
+    """For the address of each source, the files that were not opened, with the reason."""
+    entries: list[Entry] = field(default_factory=list)
+    """What the listed files have given."""
+    unread: list[FileTask] = field(default_factory=list)
+    unlisted: list[Entry] = field(default_factory=list)
+    """What other files have given, which this run does not see."""
+    vanished: list[Entry] = field(default_factory=list)
+    """Those of the unlisted entries whose files have gone from a source of this run. They stay in the lake."""
+    outdated: list[Entry] = field(default_factory=list)
+    """The errors of zips that were damaged and have become sound."""
+
+    def skipped(self) -> Counter[str]:
+        opened = {entry.address: entry.reason or "" for entry in self.entries if entry.status == SKIPPED}
+        return Counter([*(why for files in self.skipped_by_name.values() for _, why in files), *opened.values()])
+
+    def failed(self) -> list[Entry]:
+        return list({(entry.address, entry.document): entry for entry in self.entries if entry.has_failed}.values())
+
+    def kept(self) -> list[tuple[str, str]]:
+        """The name of each file of which an earlier reading is kept, and the reason."""
+        changed = {
+            entry.address: (entry.source_name, entry.kept_because) for entry in self.entries if entry.kept_because
+        }
+        gone = {entry.address: (entry.source_name, "the file is gone") for entry in self.vanished if entry.digest}
+        return [*changed.values(), *gone.values()]
+
+    def statuses(self) -> dict[str, Counter[str]]:
+        """For each item, how many documents gave each status."""
+        by_item: dict[str, Counter[str]] = defaultdict(Counter)
+        for entry in self.entries:
+            if entry.is_document:
+                by_item[entry.item][entry.status] += 1
+        return by_item
+
+
+@dataclass(frozen=True)
+class Surveyor:
+    lake: Lake
+    years: range | None
+    limits: Limits
+    s3_endpoint: str | None
+    retry: bool = False
+
+    def survey(self, subject: Subject, given: Sequence[Place], items: Sequence[str]) -> Intake:
+        """Look at the given sources, and at the files that were fetched into the lake."""
+        lake, root = self.lake, self.lake.store.root
+        places = [*given, *(root / folder for folder in subject.raw if lake.store.exists(folder))]
+        listed = {address_of(place, root): list(list_sources(place, root)) for place in places}
+        if given and not any(listed.values()) and not lake.exists:
+            raise FinsigError(f"{', '.join(map(str, given))} holds no {subject.name.removesuffix('s')}")
+        known = catalogue.by_address(catalogue.entries(lake, subject.cataloguer)) if places else {}
+        sources = {source.address: (place, source) for place, files in listed.items() for source in files}
+        intake = Intake(subject, {place: [] for place in listed})
+        self._sort_unlisted(intake, known, {source for _, source in sources.values()})
+        for place in (address_of(place, root) for place in given):
+            gone = [entry for entry in intake.unlisted if is_within(entry.address, place)]
+            if gone and not listed[place]:
+                raise FinsigError(
+                    f"{place} gave {len(catalogue.by_address(gone)):,} files before, and is empty now. Is it mounted? "
+                    "Nothing was changed, and `finsig forget` removes a source for good"
+                )
+            intake.vanished += gone
+        with_members = {archive for entry in intake.unlisted for archive in _archives_above(entry.address)}
+        for address, (place, source) in sorted(sources.items()):
+            earlier = known.get(address, [])
+            task = FileTask(
+                source, tuple(sorted({*items, *(entry.item for entry in earlier)})), earlier, address in with_members
+            )
+            if reason := subject.cataloguer.skip_reason(source, self.years):
+                intake.skipped_by_name[place].append((source, reason))
+            elif self._is_catalogued(task, subject.cataloguer.version):
+                intake.entries += earlier
+            else:
+                intake.unread.append(task)
+        return intake
+
+    @staticmethod
+    def _sort_unlisted(intake: Intake, known: dict[str, list[Entry]], sources: set[Source]) -> None:
+        listed = {source.address for source in sources}
+        archives = {source.file_address for source in sources if source.member}
+        for address in sorted(known.keys() - listed):
+            (intake.outdated if address in archives else intake.unlisted).extend(known[address])
+
+    def _is_catalogued(self, task: FileTask, version: int) -> bool:
+        as_read, as_failed = (
+            file_fingerprint(version, task.source, task.items, limits) for limits in (None, self.limits)
+        )
+        marks = {entry.fingerprint for entry in task.earlier}
+        # A table's calls go to many partitions, and a kill may have come between two of them.
+        count = len({entry.document for entry in task.earlier})
+        if not any(entry.is_last and entry.document + 1 == count for entry in task.earlier):
+            return False
+        if marks == {RETRY + as_failed}:
+            return not self._can_open(task.source)
+        return marks <= {as_read, as_failed} and not (self.retry and marks == {as_failed})
+
+    def _can_open(self, source: Source) -> bool:
+        with suppress(Unreadable), Reader(self.limits.max_megabytes, self.s3_endpoint) as reader, reader.open(source):
+            return True
+        return False
+
+
+def _archives_above(address: str) -> Iterator[str]:
+    """The addresses of the zips that a file may be a member of."""
+    parts = address.split("/")
+    return ("/".join(parts[: index + 1]) for index, part in enumerate(parts[:-1]) if part.lower().endswith(".zip"))

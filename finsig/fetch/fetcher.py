@@ -1,0 +1,106 @@
+"""What each kind of fetch does, from the settings to the files in the lake."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import cached_property
+
+from finsig.calls.reading.facts import find_period
+from finsig.config.settings import Settings
+from finsig.config.values import split_commas
+from finsig.errors import FinsigError
+from finsig.fetch import alpha_vantage, edgar
+from finsig.fetch.datasets import fetch_dataset
+from finsig.fetch.edgar_client import EdgarClient, require_contact
+from finsig.fetch.edgar_listings import FIRST_DAY, Dates, fetch_tickers
+from finsig.fetch.outcome import Fetched
+from finsig.fetch.remotes import list_zips
+from finsig.fetch.sraf import fetch_sraf
+from finsig.lake.evolution import refuse_if_foreign
+from finsig.lake.lake import Lake
+from finsig.progress import Progress
+from finsig.tables import TABLES
+from finsig.text.hashing import fingerprint
+
+
+@dataclass(frozen=True)
+class Fetcher:
+    settings: Settings
+    progress: Progress
+
+    @cached_property
+    def _lake(self) -> Lake:
+        """It is made on first use, so a request that is refused leaves no lake behind."""
+        refuse_if_foreign(lake := Lake.at(self.settings.storage), TABLES.values())
+        return lake.for_writing()
+
+    def _edgar_client(self) -> EdgarClient:
+        require_contact(self.settings.edgar)
+        return EdgarClient(self._lake.store, self.settings.edgar, self.settings.limits)
+
+    def from_edgar(
+        self, tickers: Sequence[str], ciks: Sequence[str], since: date | None, until: date | None
+    ) -> Fetched:
+        if not all(cik.isdecimal() for cik in split_commas(ciks)):
+            raise FinsigError("a CIK is a number: give tickers with --ticker")
+        companies = split_commas([*tickers, *ciks])
+        if (tickers or ciks) and not companies:
+            raise FinsigError("the ticker or CIK is empty")
+        if not (companies or since or (self.settings.scope.years and not until)):
+            raise FinsigError("say what to fetch: --ticker, --cik, --years or --since")
+        return self._from_edgar(companies, since, until)
+
+    def _from_edgar(self, companies: Sequence[str], since: date | None, until: date | None) -> Fetched:
+        if (years := self.settings.scope.years) and not (since or until):
+            since, until = date(max(years[0], 1), 1, 1), date(max(years[-1], 1), 12, 31)
+        dates = Dates(max(since or FIRST_DAY, FIRST_DAY), min(until or edgar.today(), edgar.today()))
+        if dates.first > dates.last:
+            raise FinsigError(f"no filing can have these dates: EDGAR's run from {FIRST_DAY} to today")
+        client = self._edgar_client()
+        return edgar.fetch_edgar(self._lake, client, companies, dates, self.progress)
+
+    def from_sraf(self) -> Fetched:
+        sraf, s3_endpoint = self.settings.sraf, self.settings.storage.s3_endpoint
+        zips = [remote for source in sraf.sraf for remote in list_zips(source, sraf, s3_endpoint)]
+        return fetch_sraf(self._lake, zips, self.settings.scope.years, self.settings.limits, self.progress)
+
+    def tickers(self) -> int:
+        """Fetch SEC's list, and give the number of tickers in it."""
+        with closing(self._edgar_client()) as client:
+            return len(fetch_tickers(client, self._lake.store))
+
+    def filings(self) -> Fetched:
+        """Fetch the filings that the settings name, as the DAGs do."""
+        store, settings = self._lake.store, self.settings.edgar
+        fetched = self.from_sraf() if self.settings.sraf.sraf else Fetched()
+        if settings.edgar:
+            companies = [] if "ALL" in map(str.upper, settings.edgar) else settings.edgar
+            # The dates count back from the last complete fetch, so no outage is long enough to leave a gap.
+            receipt, started = f"_finsig/receipts/edgar-{fingerprint(sorted(companies))}", edgar.today()
+            last_complete = date.fromisoformat((store.read(receipt) or b"").decode() or started.isoformat())
+            since = None if self.settings.scope.years else last_complete - timedelta(days=settings.edgar_days)
+            fetched.add(self._from_edgar(companies, since, None))
+            if since and not fetched.failures:
+                store.write(receipt, started.isoformat().encode())
+        return fetched
+
+    def calls(self, quarters: Sequence[str] = ()) -> Fetched:
+        """Fetch the calls that the settings name. Alpha Vantage is asked for the given quarters, if there are any."""
+        settings, limits = self.settings.transcripts, self.settings.limits
+        periods = [period for quarter in split_commas(quarters) if (period := find_period(quarter))]
+        if len(periods) < len(split_commas(quarters)):
+            raise FinsigError("give either --years, or --quarter as in 2024Q1")
+        if settings.alpha_vantage:
+            alpha_vantage.require_key(settings)
+        lake, fetched = self._lake, Fetched()
+        for name in settings.call_datasets:
+            fetched.add(fetch_dataset(lake, settings.hub_url, name, limits, self.progress))
+        if settings.alpha_vantage:
+            periods = periods or alpha_vantage.periods(self.settings.scope.years)
+            fetched.add(alpha_vantage.fetch_alpha_vantage(lake, settings, limits, periods, self.progress))
+        return fetched
+
+
+STEPS = {"fetch": Fetcher.filings, "fetch_calls": Fetcher.calls}
+"""The tasks of the DAGs that fetch."""

@@ -1,0 +1,132 @@
+"""The models, lexicons and thresholds that the stages of filings use, as the settings and the lake choose them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from finsig.config.places import Place
+from finsig.config.rows import FilingSettings
+from finsig.errors import FinsigError
+from finsig.filings import tickers
+from finsig.filings.compare.tone import Tone
+from finsig.filings.items import ITEMS
+from finsig.lake.copies import on_disk
+from finsig.lake.lake import Lake
+from finsig.lake.registry import BUILT_IN, Registry
+from finsig.lake.remembered import Attachment, Choices, Pin, attaching, recall
+from finsig.neural import hub
+
+if TYPE_CHECKING:
+    from finsig.filings.compare.align import Alignment
+    from finsig.filings.highlight.highlighter import Highlighter
+    from finsig.filings.segmenter.merging import Segmenter
+
+DEFAULT_ENCODER: str = FilingSettings.model_fields["encoder"].default
+
+
+class FilingResources:
+    """Everything loads on first use, so a report, which needs only the tickers, imports no model."""
+
+    def __init__(self, choices: Choices) -> None:
+        self._choices, self._lake = choices, choices.lake
+
+    @property
+    def items(self) -> Sequence[str]:
+        return self._choices["items"]
+
+    @cached_property
+    def _segmenter_place(self) -> Place | None:
+        name = self._choices["segmenter"]
+        return name and Registry(self._lake, "segmenter").find(name)
+
+    @property
+    def segmenter(self) -> "Segmenter | None":
+        from finsig.filings.segmenter.merging import load_segmenter
+
+        return load_segmenter(self._segmenter_place) if self._segmenter_place else None
+
+    @cached_property
+    def alignment_identity(self) -> "Alignment":
+        """The settings of the alignment, in which an encoder's folder is known by a hash of its files."""
+        from finsig.filings.compare.align import Alignment
+
+        encoder, others = self._choices["encoder"], ("rouge_threshold", "cosine_threshold", "max_references")
+        name = encoder.digest if isinstance(encoder, Attachment) else encoder
+        return Alignment(name, *(self._choices[setting] for setting in others))
+
+    @property
+    def alignment(self) -> "Alignment":
+        """The settings of the alignment, with an encoder that this machine can load."""
+        encoder = self._choices["encoder"]
+        name = str(on_disk(encoder.place)) if isinstance(encoder, Attachment) else encoder
+        return replace(self.alignment_identity, encoder=name)
+
+    @cached_property
+    def highlighter_place(self) -> Place | None:
+        """None stands for the built-in highlighter."""
+        registry = Registry(self._lake, "highlighter")
+        return registry.find(self._choices["model"] or registry.promoted())
+
+    @property
+    def highlighter(self) -> "Highlighter":
+        from finsig.filings.highlight.loading import load_highlighter
+
+        return load_highlighter(self.highlighter_place)
+
+    @cached_property
+    def tone(self) -> Tone | None:
+        lexicon = self._choices["tone_lexicon"]
+        return lexicon and Tone.read(on_disk(lexicon.place))
+
+    @cached_property
+    def cik_of(self) -> dict[str, int]:
+        if given := self._choices["tickers"]:
+            return tickers.read_tickers(on_disk(given.place))
+        store = self._lake.store
+        return tickers.read_tickers(on_disk(store.root / tickers.IN_LAKE)) if store.exists(tickers.IN_LAKE) else {}
+
+    @cached_property
+    def ticker_of(self) -> dict[int | None, str]:
+        return {cik: ticker for ticker, cik in reversed(self.cik_of.items())}
+
+
+def _pin_items(given: Sequence[str], _: Lake) -> tuple[str, ...]:
+    items = {item.upper() for item in given}
+    if not items or not items <= ITEMS.keys():
+        raise FinsigError(f"items cannot be {','.join(given)!r}: give one or more of {', '.join(ITEMS)}")
+    return tuple(sorted(items))
+
+
+def _pin_encoder(name: str, lake: Lake) -> str | Attachment:
+    """A name on the hub gets the revision that it has when the lake first uses it, and keeps that revision."""
+    remembered = recall(lake, "encoder", DEFAULT_ENCODER)
+    if Path(name).is_dir():
+        return Attachment.of(Path(hub.download(name)))
+    if name == DEFAULT_ENCODER:
+        return name  # finsig itself pins its revision.
+    return remembered if name in (remembered, str(remembered).partition("@")[0]) else hub.with_revision(name)
+
+
+def _pin_segmenter(name: Place, lake: Lake) -> str | Attachment | None:
+    from finsig.filings.segmenter.merging import load_segmenter
+
+    pinned = Registry(lake, "segmenter").pin(name, load_segmenter)
+    return None if pinned == BUILT_IN else pinned
+
+
+def _pin_highlighter(name: Place, lake: Lake) -> str | Attachment | None:
+    from finsig.filings.highlight.loading import load_highlighter
+
+    return Registry(lake, "highlighter").pin(name, load_highlighter)
+
+
+PINS: dict[str, Pin] = {
+    "items": _pin_items,
+    "encoder": _pin_encoder,
+    "segmenter": _pin_segmenter,
+    "model": _pin_highlighter,
+    "tone_lexicon": attaching(Tone.read),
+    "tickers": attaching(tickers.read_tickers),
+}
