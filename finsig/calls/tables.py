@@ -15,29 +15,40 @@ _by_fiscal_year = partial(Table, year="fiscal_year")
 CALL_ID = Column(
     "call_id",
     TEXT,
-    "The ticker and fiscal period, such as `AAPL-2024Q1`. Where they are unknown or taken, `x-` and a hash.",
+    "The call's ticker and fiscal period, such as `AAPL-2024Q1`. If either is unknown, or another call already has "
+    "both, the id is `x-` and a hash.",
     required=True,
 )
-TICKER = Column("ticker", TEXT, "The company's ticker at the time, without an exchange.", required=True)
-HELD_ON = Column("held_on", DATE, "The day of the call. Null where no source gives it.")
-FISCAL_QUARTER = Column("fiscal_quarter", INT, "The quarter reported on.", required=True, minimum=1, maximum=4)
-PARAGRAPH_ID = count("paragraph_id", "The paragraph's place in its call, from 0.")
+TICKER = Column("ticker", TEXT, "The company's ticker at the time of the call, without an exchange.", required=True)
+HELD_ON = Column("held_on", DATE, "The day of the call. Null if no source gives a possible date.")
+FISCAL_QUARTER = Column(
+    "fiscal_quarter", INT, "The fiscal quarter that the call reports on.", required=True, minimum=1, maximum=4
+)
+PARAGRAPH_ID = count("paragraph_id", "The paragraph's position in its call, counting from 0.")
 SPEAKER = Column("speaker", TEXT, "The speaker's name.")
-ROLE = Column("role", TEXT, "Whom the speaker speaks for. Null where that cannot be told.", values=get_args(Role))
-PART = Column("part", TEXT, "Prepared remarks, or questions and answers.", required=True, values=get_args(Part))
+ROLE = Column(
+    "role", TEXT, "The speaker's role in the call. Null if the transcript does not reveal it.", values=get_args(Role)
+)
+PART = Column(
+    "part",
+    TEXT,
+    "The part of the call: the prepared remarks, or the questions and answers.",
+    required=True,
+    values=get_args(Part),
+)
 
-_SPOKEN = (SPEAKER, ROLE, PART, Column("text", TEXT, "What was said.", required=True))
+_SPOKEN = (SPEAKER, ROLE, PART, Column("text", TEXT, "The paragraph's text.", required=True))
 _CALL = (
-    TICKER.optional("Null if unknown."),
-    Column("company", TEXT, "Its name."),
+    TICKER.optional("Null if it is unknown."),
+    Column("company", TEXT, "The company's name."),
     HELD_ON,
-    FISCAL_QUARTER.optional("The fiscal year is the partition's."),
+    FISCAL_QUARTER.optional("The partition column `fiscal_year` has the year."),
     SOURCE_NAME,
-    Column("call_layout", TEXT, "The kind of that file.", values=get_args(CallLayout)),
+    Column("call_layout", TEXT, "The layout of the file that the row was read from.", values=get_args(CallLayout)),
     Column("status", TEXT, "Whether the call could be read.", required=True, values=("found", "error")),
-    Column("reason", TEXT, "Why it could not."),
-    Column("note", TEXT, "What is amiss with the file: a date or period that was put right, or a draft."),
-    count("n_paragraphs", "Its rows in `paragraphs`."),
+    Column("reason", TEXT, "Why the call could not be read. Null if it was read."),
+    Column("note", TEXT, "A note that finsig corrected the call's date or period, or that the transcript is a draft."),
+    count("n_paragraphs", "The number of the call's rows in `paragraphs`."),
 )
 _PARAGRAPH_KEY = ("call_id", "paragraph_id")
 
@@ -51,12 +62,24 @@ CLAIMS = _by_fiscal_year(
     _PARAGRAPH_KEY,
     (
         *(CALL_ID, PARAGRAPH_ID, TICKER, HELD_ON, FISCAL_QUARTER, SPEAKER, ROLE, PART),
-        Column("premise", TEXT, "The paragraph's other sentences. Empty if it has none.", required=True),
-        Column("lead_in", TEXT, "Those of them that come before the claim. Plans read no more.", required=True),
+        Column(
+            "premise",
+            TEXT,
+            "The paragraph's sentences that are not in the claim. Empty if there are none.",
+            required=True,
+        ),
+        Column(
+            "lead_in",
+            TEXT,
+            "The part of the premise that comes before the claim. A plan uses no later words.",
+            required=True,
+        ),
         Column("claim", TEXT, "The paragraph's forward-looking sentences.", required=True),
-        Column("terms", _TERMS, "The financial terms stated in the claim, in order, each once.", required=True),
-        Column("premise_terms", _TERMS, "Those in the premise.", required=True),
-        Column("lead_in_terms", _TERMS, "Those in the lead-in.", required=True),
+        Column(
+            "terms", _TERMS, "The financial terms in the claim, each once, in order of first mention.", required=True
+        ),
+        Column("premise_terms", _TERMS, "The financial terms in the premise.", required=True),
+        Column("lead_in_terms", _TERMS, "The financial terms in the lead-in.", required=True),
         FINGERPRINT,
     ),
 )
@@ -66,9 +89,14 @@ TERM_PLANS = _by_fiscal_year(
     _PARAGRAPH_KEY,
     (
         *(CALL_ID, PARAGRAPH_ID, TICKER, HELD_ON, FISCAL_QUARTER),
-        Column("predicted_terms", _TERMS, "The terms that the claim was expected to have, best first.", required=True),
-        Column("scores", pa.list_(pa.float32()), "The probability of each.", required=True),
-        Column("model", TEXT, "The planner.", required=True),
+        Column(
+            "predicted_terms",
+            _TERMS,
+            "The terms that the planner expected the claim to state, with the most probable first.",
+            required=True,
+        ),
+        Column("scores", pa.list_(pa.float32()), "The probability of each term in `predicted_terms`.", required=True),
+        Column("model", TEXT, "The name of the planner that made the prediction.", required=True),
         FINGERPRINT,
     ),
 )
@@ -78,14 +106,18 @@ CALL_CATALOGUE = _by_fiscal_year(
     ("address", "document"),
     (
         *IN_FILE,
-        Column("item", TEXT, "Always `call`."),
+        Column("item", TEXT, "It is always `call`."),
         *_CALL,
-        Column("said_year", INT, "The fiscal year that the call's opening names."),
-        Column("said_quarter", INT, "The quarter that it names."),
-        Column("paragraphs", pa.list_(pa.struct([(one.name, one.type) for one in _SPOKEN])), "All that was said."),
-        count("length", "Its characters."),
+        Column("said_year", INT, "The fiscal year that the call's opening words name."),
+        Column("said_quarter", INT, "The fiscal quarter that the call's opening words name."),
+        Column("paragraphs", pa.list_(pa.struct([(one.name, one.type) for one in _SPOKEN])), "The call's paragraphs."),
+        count("length", "The number of characters in the call's paragraphs."),
         Column("digest", TEXT, "A hash of `paragraphs`."),
-        Column("sketch", pa.list_(INT), "Hashes of a sample of its phrases, by which another copy is known."),
+        Column(
+            "sketch",
+            pa.list_(INT),
+            "Hashes of a sample of the call's phrases, by which another copy of the call is recognised.",
+        ),
         FINGERPRINT,
     ),
 )

@@ -9,11 +9,11 @@ Part = Literal["prepared", "qa"]
 
 MEANINGS = {
     "call_layout": {
-        "streetevents": "StreetEvents, as text or XML.",
-        "seeking_alpha": "Seeking Alpha, as text or HTML.",
-        "motley_fool": "The Motley Fool, as text or HTML.",
-        "dialogue": "Text in which each turn opens with `Name:`.",
+        "streetevents": "A transcript from StreetEvents, as text or XML.",
+        "seeking_alpha": "A transcript from Seeking Alpha, as text or HTML.",
+        "motley_fool": "A transcript from The Motley Fool, as text or HTML.",
+        "dialogue": "A text in which each speaker's turn opens with `Name:`.",
         "table": "A row of a parquet, CSV or JSON file.",
-        "alpha_vantage": "A reply of Alpha Vantage.",
+        "alpha_vantage": "A reply from Alpha Vantage's API.",
     },
 }

@@ -20,24 +20,37 @@ CIK = Column("cik", pa.int64(), "The registrant's Central Index Key. Null if the
 ACCESSION = Column(
     "accession",
     TEXT,
-    "EDGAR's number for the filing. Where no source gives one, `x-` and a hash of what the file says.",
+    "EDGAR's number for the filing. If no source gives one, it is `x-` and a hash of what the file says.",
     required=True,
 )
-ITEM = Column("item", TEXT, "`7` is the MD&A, `1A` the risk factors.", required=True, values=tuple(ITEMS))
-COMPANY = Column("company", TEXT, "The registrant's name at the time.")
+ITEM = Column(
+    "item", TEXT, "The item: `7` is the MD&A, and `1A` is the risk factors.", required=True, values=tuple(ITEMS)
+)
+COMPANY = Column("company", TEXT, "The registrant's name at the time of the filing.")
 FORM = Column("form", TEXT, "The form, such as `10-K`, `10-K405` or `10-K/A`.")
 FILED = Column("filed", DATE, "The filing date.")
 ACCEPTED_AT = Column("accepted_at", pa.timestamp("us", "UTC"), "When EDGAR accepted the filing.")
 PERIOD_END = Column("period_end", DATE, "The last day of the period reported on.")
-PRIOR_ACCESSION = Column("prior_accession", TEXT, "The report that this one is compared with.", required=True)
-SEGMENT_ID = count("segment_id", "The segment's place in its section, from 0.")
-PRIOR_SEGMENT_ID = count("prior_segment_id", "The reference's `segment_id` in the prior report.")
+PRIOR_ACCESSION = Column(
+    "prior_accession",
+    TEXT,
+    "The accession number of the prior report, which this report is compared with.",
+    required=True,
+)
+SEGMENT_ID = count("segment_id", "The segment's position in its section, counting from 0.")
+PRIOR_SEGMENT_ID = count("prior_segment_id", "The `segment_id` of the reference, a segment of the prior report.")
 HEADING = Column("heading", TEXT, "The sub-heading that the segment stands under.")
-RELATION = Column("relation", TEXT, "The relation of Ju et al.", required=True, values=get_args(Relation))
+RELATION = Column(
+    "relation",
+    TEXT,
+    "How closely the segment matches its reference, in the classes of Ju et al.",
+    required=True,
+    values=get_args(Relation),
+)
 SUSPECT = Column(
     "suspect",
     pa.bool_(),
-    "The text of this section or of its prior may be wrongly cut, so its changes may not be real.",
+    "True if this year's or last year's text may be wrongly cut, so that the changes may not be real.",
     required=True,
 )
 
@@ -51,18 +64,25 @@ _FINDING = (
     ACCEPTED_AT,
     PERIOD_END,
     SOURCE_NAME,
-    Column("layout", TEXT, "The kind of that file.", values=get_args(Layout)),
+    Column("layout", TEXT, "The layout of the file that the row was read from.", values=get_args(Layout)),
     Column("status", TEXT, "Whether the item's text was found.", required=True, values=get_args(Status)),
-    Column("reason", TEXT, "Why there is no text."),
+    Column("reason", TEXT, "Why there is no text. Null if the text was found."),
     Column("method", TEXT, "How the text was found.", values=get_args(Method)),
-    Column("location", TEXT, "Where it was found: `main`, or an exhibit such as `EX-13`."),
-    count("length", "The characters in `text`.", required=False),
-    Column("text", TEXT, "Headings and paragraphs, a line each, without tables or page furniture. Null unless found."),
+    Column("location", TEXT, "Where the text was found: `main` for the main document, or an exhibit such as `EX-13`."),
+    count("length", "The number of characters in `text`.", required=False),
+    Column(
+        "text",
+        TEXT,
+        "The item's text, with one heading or paragraph on each line, and without tables, page headers or footers. "
+        "Null if it was not found.",
+    ),
 )
 _COMPARED = (
-    SEGMENT_ID.optional("Null if removed."),
-    PRIOR_SEGMENT_ID.optional("The reference is the one of rank 1, if there is any."),
-    RELATION.optional("Null without both a segment and a reference."),
+    SEGMENT_ID.optional("Null for a removed segment."),
+    PRIOR_SEGMENT_ID.optional(
+        "This is the reference of rank 1, and null if there is none. In a `removed` row, it is the removed segment."
+    ),
+    RELATION.optional("Null for a removed segment, and for a segment without a reference."),
 )
 
 SECTIONS = Table(
@@ -72,8 +92,8 @@ SECTIONS = Table(
     (
         *_FILING,
         *_FINDING,
-        Column("suspect", pa.bool_(), "The text may be wrongly cut.", required=True),
-        Column("suspect_reason", TEXT, "Why it is suspect."),
+        Column("suspect", pa.bool_(), "True if the text may be wrongly cut.", required=True),
+        Column("suspect_reason", TEXT, "Why the text may be wrongly cut. Null if it is not suspect."),
         FINGERPRINT,
     ),
 )
@@ -85,8 +105,8 @@ SEGMENTS = Table(
         *_FILING,
         SEGMENT_ID,
         HEADING,
-        count("start", "Where the segment starts in the section's text."),
-        count("end", "Where it ends."),
+        count("start", "The offset at which the segment starts in the section's text."),
+        count("end", "The offset at which the segment ends in the section's text."),
         Column("text", TEXT, "The section's text from `start` to `end`.", required=True),
         FINGERPRINT,
     ),
@@ -100,12 +120,25 @@ PAIRS = Table(
         PRIOR_ACCESSION,
         SEGMENT_ID,
         PRIOR_SEGMENT_ID,
-        Column("rank", INT, "1 for the reference with the highest ROUGE-2.", required=True, minimum=1),
-        Column("rouge2", FLOAT, "The ROUGE-2 F-measure. Never 0.", required=True, minimum=1e-9, maximum=1),
+        Column(
+            "rank",
+            INT,
+            "The reference's rank. The reference with the highest ROUGE-2 has rank 1.",
+            required=True,
+            minimum=1,
+        ),
+        Column(
+            "rouge2",
+            FLOAT,
+            "The ROUGE-2 F-measure of the two segments. It is never 0.",
+            required=True,
+            minimum=1e-9,
+            maximum=1,
+        ),
         Column(
             "cosine",
             FLOAT,
-            "The Sentence-BERT cosine. Null where ROUGE-2 alone decides the relation.",
+            "The cosine of the two segments' Sentence-BERT embeddings. Null if ROUGE-2 alone decides the relation.",
             minimum=-1,
             maximum=1,
         ),
@@ -121,7 +154,7 @@ CHANGES = Table(
         *_FILING,
         PRIOR_ACCESSION,
         *_COMPARED,
-        Column("change", TEXT, "What happened to the segment.", required=True, values=get_args(Kind)),
+        Column("change", TEXT, "How the segment changed since the prior report.", required=True, values=get_args(Kind)),
         FINGERPRINT,
     ),
 )
@@ -136,24 +169,57 @@ SIGNALS = Table(
         FILED,
         PERIOD_END,
         *_COMPARED,
-        Column("change", TEXT, "What happened to the segment.", required=True, values=SIGNAL_KINDS),
+        Column("change", TEXT, "How the segment changed since the prior report.", required=True, values=SIGNAL_KINDS),
         HEADING,
-        Column("text", TEXT, "This year's segment. Null if removed."),
-        Column("prior_text", TEXT, "Last year's. For a `new` segment it is the nearest one, and no counterpart."),
-        Column("words", _SCORED_WORDS, "Each word of `text`, with its offsets in it and a score from 0 to 1."),
-        Column("prior_words", _SCORED_WORDS, "The same for `prior_text`."),
-        Column("importance", FLOAT, "Orders the signals, highest first.", required=True, minimum=0, maximum=1),
-        Column("reasons", pa.list_(TEXT), "Why it ranks where it does, the weightiest first.", required=True),
-        Column("old_value", FLOAT, "Last year's value of the amount that moved most tellingly. Null if none changed."),
+        Column("text", TEXT, "The text of this year's segment. Null for a removed segment."),
         Column(
-            "new_value", FLOAT, "This year's. Both are whole units: $2.1 million is 2100000, and 50 basis points 0.5."
+            "prior_text",
+            TEXT,
+            "The text of last year's segment. For a `new` segment, it is only the most similar segment of last year, "
+            "and null if there is none.",
         ),
-        Column("value_ratio", FLOAT, "`new_value` over `old_value`. Null if that is 0."),
         Column(
-            "unit", TEXT, "A currency such as `USD`, or `percent`. Null for a count, or if the source lost its signs."
+            "words",
+            _SCORED_WORDS,
+            "Each word of `text`, with its offsets in `text` and its highlighting score from 0 to 1.",
+        ),
+        Column(
+            "prior_words",
+            _SCORED_WORDS,
+            "Each word of `prior_text`, with its offsets in `prior_text` and its highlighting score from 0 to 1.",
+        ),
+        Column(
+            "importance",
+            FLOAT,
+            "How much the signal matters, from 0 to 1. It orders a filing's signals, and is not a probability.",
+            required=True,
+            minimum=0,
+            maximum=1,
+        ),
+        Column(
+            "reasons",
+            pa.list_(TEXT),
+            "The reasons for the signal's importance, with the weightiest first.",
+            required=True,
+        ),
+        Column(
+            "old_value", FLOAT, "Last year's value of the most telling amount that changed. Null if no amount changed."
+        ),
+        Column(
+            "new_value",
+            FLOAT,
+            "This year's value of the amount in `old_value`. Both values are in the plain `unit`: $2.1 million is "
+            "2100000, and 50 basis points is 0.5.",
+        ),
+        Column("value_ratio", FLOAT, "`new_value` divided by `old_value`. Null if `old_value` is 0 or null."),
+        Column(
+            "unit",
+            TEXT,
+            "The unit of the two values: a currency such as `USD`, or `percent`. Null for a count, or if the source "
+            "lost its currency and percent signs.",
         ),
         SUSPECT,
-        Column("model", TEXT, "The highlighter that scored the words.", required=True),
+        Column("model", TEXT, "The name of the highlighter that scored the words.", required=True),
         FINGERPRINT,
     ),
 )
@@ -167,7 +233,8 @@ FILING_CHANGES = Table(
         Column(
             "ticker",
             TEXT,
-            "Today's main ticker, if SEC's list was fetched. Delisted companies have none: join on `cik`.",
+            "The company's main ticker today, if the lake has SEC's list of tickers. A delisted company has no ticker, "
+            "so join on `cik`.",
         ),
         FORM,
         FILED,
@@ -175,46 +242,76 @@ FILING_CHANGES = Table(
         Column(
             "public_at",
             pa.timestamp("us", "UTC"),
-            "From when a backtest may use the row: `accepted_at`, or the end of the day `filed` in New York if that is "
-            "later or the time is unknown. Null if both are.",
+            "The time from which a backtest may use the row. It is `accepted_at`, unless that is unknown or lies on a "
+            "day before `filed`. Then it is the end of the day `filed` in New York. Null if both are unknown.",
         ),
         PERIOD_END,
-        PRIOR_ACCESSION.optional("Null if there is none."),
-        Column("prior_period_end", DATE, "That report's `period_end`."),
-        Column("pairing", TEXT, "Whether the two were compared.", required=True, values=get_args(Pairing)),
-        Column("reason", TEXT, "Why they were not. The measures are then null."),
+        PRIOR_ACCESSION.optional("Null if there is no prior report."),
+        Column("prior_period_end", DATE, "The `period_end` of the prior report."),
+        Column(
+            "pairing",
+            TEXT,
+            "Whether the filing was compared with a prior report.",
+            required=True,
+            values=get_args(Pairing),
+        ),
+        Column(
+            "reason", TEXT, "Why the filing was not compared. If there is a reason, the counts and measures are null."
+        ),
         SUSPECT,
-        count("n_segments", "This year's segments.", required=False),
-        *(count(f"n_{kind}", f"Segments whose `change` is `{kind}`.", required=False) for kind in get_args(Kind)),
-        _share("unchanged_share", "The share of segments that are unchanged or rolled."),
+        count("n_segments", "The number of segments in this year's section.", required=False),
+        *(
+            count(f"n_{kind}", f"The number of segments whose `change` is `{kind}`.", required=False)
+            for kind in get_args(Kind)
+        ),
+        _share("unchanged_share", "The share of this year's segments that are `unchanged` or `rolled`."),
         count(
             "n_words",
-            "The words in the segments: runs of the letters a to z, in lower case. No number counts.",
+            "The number of words in this year's segments. A word is a run of the letters a to z after conversion to "
+            "lower case, so numbers do not count.",
             required=False,
         ),
-        count("prior_n_words", "Last year's.", required=False),
-        Column("length_change", FLOAT, "`n_words` / `prior_n_words` − 1.", minimum=-1),
+        count("prior_n_words", "The number of words in last year's segments.", required=False),
+        Column("length_change", FLOAT, "The relative change in length: `n_words` / `prior_n_words` − 1.", minimum=-1),
         _share(
-            "sim_cosine", "a·b / (‖a‖ ‖b‖), where a and b count each word. No stop word is dropped, and none weighted."
+            "sim_cosine",
+            "The cosine similarity a·b / (‖a‖ ‖b‖), where the vectors a and b count each word in the two years. No "
+            "stop word is dropped, and no word is weighted.",
         ),
-        _share("sim_jaccard", "The distinct words in both years, over those in either."),
-        _share("sim_edit", "1 − (the fewest words to insert, delete or replace) / (the longer year's words)."),
-        _share("sim_simple", "1 − (the fewest words to insert or delete) / (both years' words together)."),
-        _share("new_word_share", "The words in `new` segments, over `n_words`."),
-        _share("reworded_word_share", "All the words in `reworded` segments, over `n_words`."),
-        _share("removed_word_share", "The words in `removed` segments, over `prior_n_words`."),
+        _share(
+            "sim_jaccard",
+            "The Jaccard similarity: (the distinct words used in both years) / (the distinct words used in either).",
+        ),
+        _share(
+            "sim_edit",
+            "The edit similarity: 1 − (the fewest words to insert, delete or replace to turn one year's text into the "
+            "other's) / (the words of the longer text).",
+        ),
+        _share(
+            "sim_simple",
+            "The simple similarity: 1 − (the fewest words to insert or delete to turn one year's text into the "
+            "other's) / (the words of both texts together).",
+        ),
+        _share("new_word_share", "The number of words in `new` segments, divided by `n_words`."),
+        _share(
+            "reworded_word_share", "The number of words in `reworded` segments, changed or not, divided by `n_words`."
+        ),
+        _share("removed_word_share", "The number of words in `removed` segments, divided by `prior_n_words`."),
         Column(
             "added_tone",
             FLOAT,
-            "(positive − negative) / all, of the words in `new` segments and those that `reworded` ones gained. "
-            "Null without `tone_lexicon`, or without such words.",
+            "The tone of the added words: (positive words − negative words) / all added words. The added words are the "
+            "words of `new` segments and the words that `reworded` segments gained. Null if the lake has no "
+            "`tone_lexicon`, or if no word was added.",
             minimum=-1,
             maximum=1,
         ),
         Column(
             "removed_tone",
             FLOAT,
-            "The same, of `removed` segments and the words that `reworded` ones lost.",
+            "The tone of the removed words: (positive words − negative words) / all removed words. The removed words "
+            "are the words of `removed` segments and the words that `reworded` segments lost. Null if the lake has no "
+            "`tone_lexicon`, or if no word was removed.",
             minimum=-1,
             maximum=1,
         ),
@@ -230,7 +327,7 @@ FILING_CATALOGUE = Table(
         *_FILING,
         *_FINDING,
         Column("digest", TEXT, "A hash of `text`."),
-        Column("doubt", TEXT, "What in `text` suggests that it is wrongly cut."),
+        Column("doubt", TEXT, "The sign in `text` that it may be wrongly cut. Null if there is none."),
         FINGERPRINT,
     ),
 )

@@ -16,27 +16,30 @@ MEANINGS = {
         "submission": "A whole EDGAR submission, with its header and exhibits.",
         "document": "A main document alone, in HTML or text.",
         "sraf": "A file of SRAF's cleaned 10-X archive.",
-        "json": "The JSON of edgar-crawler.",
+        "json": "A JSON file that edgar-crawler wrote.",
     },
     "status": {
-        "found": "The text is in `text`.",
+        "found": "The item was found, and its text is in the column `text`.",
         "elsewhere": "The item points to a document that is not in the file.",
         "absent": "The filer omitted the item.",
         "not_found": "The file seems sound, but the item was not found in it.",
-        "error": "The file is empty, binary, cut off or over a limit.",
+        "error": "The file is empty, binary, cut off or over a limit, or has a value that its column cannot hold.",
     },
     "method": {
-        "item_heading": "From the item's heading to the next item's.",
+        "item_heading": "The text runs from the item's heading to the next item's heading.",
         "pointer": "The item points to an exhibit or an appendix, where the text was found by its title.",
         "title": "The item has no heading, and was found by its title.",
-        "supplied": "Another tool had cut it out.",
+        "supplied": "The file holds the item as another tool cut it out.",
     },
     "pairing": {
-        "paired": "Compared with its prior.",
-        "no_prior": "The lake has no earlier report of the company that was public by then.",
-        "gap": "The latest earlier period ended more than 15 months before.",
-        "unusable": "One of the two has no text or too much, or the filing's CIK or period is unknown.",
-        "amendment": "An amendment is neither compared nor compared with.",
+        "paired": "The filing was compared with its prior report.",
+        "no_prior": "The lake has no earlier report of the company that was public when this filing was.",
+        "gap": "The period of the company's latest earlier report ended more than 15 months before this filing's.",
+        "unusable": (
+            "The filing or its prior report has no text, has too much text or was set aside, or the filing's CIK or "
+            "period is unknown."
+        ),
+        "amendment": "The filing is an amendment. Amendments are not compared, and never serve as a prior report.",
     },
     "relation": {
         "insignificant": "ROUGE-2 and the cosine are both above their thresholds.",
@@ -44,11 +47,11 @@ MEANINGS = {
         "mismatched": "ROUGE-2 is not above its threshold.",
     },
     "change": {
-        "unchanged": "The same words stood anywhere in last year's section. No signal.",
-        "rolled": "Only the reporting period's dates moved on. No signal.",
-        "figures": "The same wording with other amounts, or with a deadline or a planned date that moved.",
-        "reworded": "It has a counterpart, and words differ.",
-        "new": "It has no counterpart.",
-        "removed": "Last year's segment has no counterpart now.",
+        "unchanged": "The same words stood anywhere in last year's section. This gives no signal.",
+        "rolled": "Only dates differ, and they moved on with the reporting period. This gives no signal.",
+        "figures": "The wording is last year's, but amounts differ, or a deadline or a planned date moved.",
+        "reworded": "The segment has a counterpart in last year's section, but some words differ.",
+        "new": "The segment has no counterpart in last year's section.",
+        "removed": "A segment of last year's section has no counterpart this year.",
     },
 }
