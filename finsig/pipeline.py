@@ -95,10 +95,10 @@ def status(settings: Settings) -> tuple[dict[str, dict[int, statuses.YearStatus]
 
 def forget(
     settings: Settings, places: Sequence[Place], units: Sequence[Mapping[str, object]], progress: Progress = unreported
-) -> tuple[int, Summary]:
+) -> tuple[Forgotten, Summary]:
     """Remove sources, and the units whose rows have the given values, with everything that was built from them.
 
-    Gives the number of files that they came from, and the summary of the run that brings the tables up to date.
+    Gives what was forgotten, and the summary of the run that brings the tables up to date.
     """
     prepared, _ = prepare(settings, progress=progress)
     lake, forgotten = prepared.open_for_writing(Lake.open(settings.storage.lake)), Forgotten()
@@ -108,9 +108,14 @@ def forget(
             forgetter.forget_source(address_of(place, lake.store.root))
         for columns in units:
             forgetter.forget_units(columns)
-    if not forgotten.files:
-        raise FinsigError("the lake holds nothing of that: `finsig query` shows its filings, calls and problems")
     begun = [stage for stage in STAGES if lake.store.exists(stage.table.name)]
-    selection = replace(prepared.selection, years=None, shard=None, owners=forgotten.owners)
+    selection = replace(
+        prepared.selection, years=None, shard=None, owners=forgotten.owners if forgotten.files else None
+    )
     rebuilding = replace(prepared, stages=begun, selection=selection, sources={}, given={})
-    return len(forgotten.files), rebuilding.execute(lake)
+    # The same command may have been killed after it had changed the catalogue. The rows that are left then still go.
+    if not (
+        forgotten.files or any(part.obsolete for work in rebuilding.preview(lake).pending.values() for part in work)
+    ):
+        raise FinsigError("the lake holds nothing of that: `finsig query` shows its filings, calls and problems")
+    return forgotten, rebuilding.execute(lake)

@@ -37,6 +37,7 @@ class CallCopy:
     digest: str | None
     sketch: frozenset[int]
     address: str = ""
+    modified: int | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -91,7 +92,8 @@ def _preference(copy: CallCopy) -> tuple[object, ...]:
         _LAYOUTS.index(copy.layout),
         -copy.n_paragraphs,
     )
-    return *rank, copy.source_name, copy.document, copy.digest or "", str(copy.facts), copy.reason or ""
+    later_first = -(copy.modified or 0)
+    return *rank, copy.source_name, later_first, copy.document, copy.digest or "", str(copy.facts), copy.reason or ""
 
 
 def _distinct(copies: Sequence[CallCopy]) -> list[Call]:

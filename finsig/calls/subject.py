@@ -76,6 +76,7 @@ def _copy(row: Row) -> history.CallCopy:
         layout=row["call_layout"],
         said_period=row["said_year"] and Period(row["said_year"], row["said_quarter"]),
         sketch=frozenset(row["sketch"]),
+        modified=row["modified"],
         **{name: row[name] for name in same_names},
     )
 

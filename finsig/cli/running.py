@@ -114,8 +114,10 @@ def forget(
     if not (sources or units):
         raise FinsigError("say what to forget: a source, --accession, --cik, --call or --ticker")
     settings = load(config, lake=lake, filings=sources or [], calls=[])
-    count, summary = pipeline.forget(settings, settings.scope.filings, units, terminal.progress)
-    print(f"Forgot what {count:,} files gave.")
+    forgotten, summary = pipeline.forget(settings, settings.scope.filings, units, terminal.progress)
+    print(f"Forgot what {len(forgotten.files):,} files gave.")
+    if others := sorted(forgotten.other_copies):
+        print(f"Some of it stays, because {len(others):,} other files gave it too. Forget those as well: {others[0]}")
     summaries.finish(summary)
 
 

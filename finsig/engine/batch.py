@@ -56,9 +56,9 @@ class _Result:
         return self.setback.reason if self.setback else None
 
     @property
-    def failure(self) -> str | None:
-        """The reason, unless the unit was set aside only because one of its inputs was."""
-        return self.reason if self.setback and not self.setback.causes else None
+    def lacks_an_input(self) -> bool:
+        """Whether the unit was set aside only because one of its inputs was."""
+        return bool(self.setback and self.setback.reason and self.setback.causes)
 
 
 def batches(work: Sequence[Work], slots: int) -> Iterator[Batch]:
@@ -94,8 +94,8 @@ class Builder:
         results = list(self._build(batch))
         self._check([result for result in results if not result.reason])
         retried = {key for work in batch for key in work.retried}
-        tried = [result for result in results if result.key not in retried and result.failure == result.reason]
-        attempts = [Attempt(result.partition, result.key, result.failure) for result in tried]
+        tried = [result for result in results if result.key not in retried and not result.lacks_an_input]
+        attempts = [Attempt(result.partition, result.key, result.reason) for result in tried]
         if self.is_wary and failures.is_above_rate(attempts, self.limits):
             return Outcome(attempts, withheld=batch)
         self._publish(results)

@@ -69,7 +69,7 @@ class Entry:
 
 
 def key_of(row: Row, cataloguer: Cataloguer) -> Key:
-    return Key(tuple(map(row.get, cataloguer.identity)), row["item"])
+    return Key(cataloguer.recognise(*map(row.get, cataloguer.identity)), row["item"])
 
 
 def read_rows(lake: Lake, cataloguer: Cataloguer, columns: Iterable[str], bucket: int | None = None) -> Iterator[Row]:

@@ -9,6 +9,8 @@ from finsig.errors import CheckFailed, FinsigError
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Table
 
+_WAYS_ON = "If those are truly bad, raise max_failure_rate for one run to set them aside, or use `finsig forget`."
+
 
 class Attempt(NamedTuple):
     """The try at one file, filing or call."""
@@ -52,4 +54,4 @@ def report_failure_rate(lake: Lake, table: Table, attempts: Sequence[Attempt], l
     validation = check_failure_rate(table, outcomes, limits.max_failure_rate)
     years = [attempt.partition.year for attempt in attempts]
     check_log.keep(lake, table.name, years, "failed", validation.problems, [validation.result])
-    return CheckFailed("\n".join(validation.problems))
+    return CheckFailed("\n".join([*validation.problems, _WAYS_ON]))

@@ -27,11 +27,14 @@ class Fingerprints:
         return self._known[key]
 
     def changes_since(self, earlier: str, stage: Stage, unit: Unit) -> list[str]:
-        """The names of the inputs in which an earlier fingerprint differs from the present one."""
+        """What has changed since an earlier fingerprint: the stage's version, or else some of its inputs."""
         was, now = (mark.split(".")[1:] for mark in (earlier, self.of(stage, unit) or ""))
-        if was[:1] != now[:1] or len(was) != len(now):
-            return [_VERSION]
-        return [name for name, old, new in zip(stage.inputs, was[1:], now[1:], strict=True) if old != new]
+        return [_VERSION] if was[:1] != now[:1] or len(was) != len(now) else self.changed_inputs(earlier, stage, unit)
+
+    def changed_inputs(self, earlier: str, stage: Stage, unit: Unit) -> list[str]:
+        """The names of the inputs in which an earlier fingerprint differs from the present one."""
+        was, now = (mark.split(".")[2:] for mark in (earlier, self.of(stage, unit) or ""))
+        return [name for name, old, new in zip(stage.inputs, was, now, strict=False) if old != new]
 
     def _compute(self, stage: Stage, unit: Unit) -> str:
         values = [stage.version, *(self._value(source, unit) for source in stage.inputs.values())]

@@ -1,6 +1,6 @@
 """Take files, filings or calls out of a catalogue. The run that follows removes what was built from them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from finsig.engine import catalogue, skips
 from finsig.engine.catalogue import FORGOTTEN
 from finsig.engine.sources import is_within
-from finsig.engine.subject import Subject
+from finsig.engine.subject import Subject, Unit
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.snapshot import Snapshot
 
@@ -22,6 +22,8 @@ class Forgotten:
     files: set[str] = field(default_factory=set)
     owners: set[object] = field(default_factory=set)
     """The companies whose rows are affected."""
+    other_copies: set[str] = field(default_factory=set)
+    """The other files that hold some of the same filings or calls, which therefore stay in the lake."""
 
 
 @dataclass(frozen=True)
@@ -41,13 +43,14 @@ class Forgetter:
 
     def forget_units(self, columns: Mapping[str, object]) -> None:
         """Forget every copy of the units whose rows have these values."""
-        units = (unit for bucket in range(self.lake.buckets) for unit in self.subject.units(self.lake, bucket))
+        units = [unit for bucket in range(self.lake.buckets) for unit in self.subject.units(self.lake, bucket)]
         chosen = [unit for unit in units if columns.items() <= unit.columns.items()]
-        documents = {(copy.address, copy.document) for unit in chosen for copy in unit.copies}
+        documents = _copies_of(chosen)
         # A copy that a newer reading has displaced belongs to no unit, but would take the unit's place.
         entries = catalogue.entries(self.lake, self.subject.cataloguer) if documents else []
         keys = {(entry.source_name, entry.key) for entry in entries if (entry.address, entry.document) in documents}
-        self._forget({(entry.address, entry.document) for entry in entries if (entry.source_name, entry.key) in keys})
+        namesakes = {(entry.address, entry.document) for entry in entries if (entry.source_name, entry.key) in keys}
+        self._forget(documents | (namesakes - _copies_of(units)))
 
     def _forget(self, documents: _Documents, place: str | None = None) -> None:
         lake, cataloguer = self.lake, self.subject.cataloguer
@@ -55,9 +58,11 @@ class Forgetter:
         chosen = [entry for entry in entries if (entry.address, entry.document) in documents]
         for bucket in {entry.partition.bucket for entry in chosen}:
             for unit in self.subject.units(lake, bucket):
-                if any((copy.address, copy.document) in documents for copy in unit.copies):
+                if (copies := _copies_of([unit])) & documents:
                     self.forgotten.owners.add(unit.owner)
+                    self.forgotten.other_copies |= {address for address, _ in copies - documents}
         self.forgotten.files |= {entry.address for entry in chosen}
+        self.forgotten.other_copies -= self.forgotten.files
         staying = {
             entry.address for entry in entries if entry.is_document and (entry.address, entry.document) not in documents
         }
@@ -87,6 +92,10 @@ class Forgetter:
         rows = pa.concat_tables([file.rows.filter(pc.invert(is_chosen)), cataloguer.table.from_rows(markers)])
         addresses = set(rows["address"].to_pylist())
         return replace(file, rows=rows, ledger={key: mark for key, mark in file.ledger.items() if key in addresses})
+
+
+def _copies_of(units: Iterable[Unit]) -> _Documents:
+    return {(copy.address, copy.document) for unit in units for copy in unit.copies}
 
 
 def _is_fetched(address: str) -> bool:

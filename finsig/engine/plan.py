@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from finsig import __version__
 from finsig.engine.fingerprints import Fingerprints
-from finsig.engine.stage import Stage, subjects_of
+from finsig.engine.stage import Input, Rows, Stage, subjects_of
 from finsig.engine.subject import Subject, Unit
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Table
@@ -46,6 +46,11 @@ class Selection:
     """A unit that was set aside under a lower limit is tried again."""
     retry: bool = False
     """Every unit that was set aside is tried again."""
+    unknown: frozenset[str] = frozenset()
+    """The settings whose values a migrated lake does not know. The tables that rest on them cannot be built."""
+
+    def holds(self, stage: Stage) -> bool:
+        return any(earlier.settings & self.unknown for earlier in stage.lineage)
 
 
 Plan = dict[str, list[Work]]
@@ -128,6 +133,10 @@ class _BucketPlanner:
             held, setback = footer.ledger.get(unit.key), footer.setbacks.get(unit.key)
             if held is None:
                 work.missing.append(unit.key)
+            elif self._selection.holds(stage):
+                if not self._still_stands(stage, unit):
+                    work.obsolete.append(unit.key)
+                    work.missing.append(unit.key)
             elif held != self._fingerprints.of(stage, unit):
                 work.stale.append(unit.key)
                 work.causes.update(self._fingerprints.changes_since(held, stage, unit))
@@ -137,6 +146,20 @@ class _BucketPlanner:
         work.retried = {key for key in work.stale if key in footer.setbacks and not footer.setbacks[key].causes}
         work.others = set(work.to_build) - self._needed[stage.table.name].keys()
         return work
+
+    def _still_stands(self, stage: Stage, unit: Unit) -> bool:
+        """Whether nothing has changed for a unit's rows in a held table, but what the unknown settings explain."""
+        held = self._footers(stage.table).get(unit.year, Snapshot()).ledger.get(unit.key)
+        if held is None:
+            return False
+        changed = self._fingerprints.changed_inputs(held, stage, unit)
+        return all(self._is_explained(source, unit) for name in changed for source in stage.parts_of(name))
+
+    def _is_explained(self, source: Input, unit: Unit) -> bool:
+        if not isinstance(source, Rows):
+            return not self._selection.unknown.isdisjoint(source.settings)
+        earlier = source.stage
+        return self._selection.holds(earlier) and all(self._still_stands(earlier, one) for one in source.units(unit))
 
     def _may_succeed_now(self, setback: Setback) -> bool:
         if setback.causes:

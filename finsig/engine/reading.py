@@ -1,5 +1,6 @@
 """Read one file into rows of a catalogue. No content makes that fail, and a damaged file never costs good text."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -74,7 +75,9 @@ class FileReader:
         doubtful: list[_Document] = []
         for document in self._documents(task, reader):
             yield from self._placed(task, latest, mark, last=None)
-            document = replace(document, rows=[guard.screen(self._storable(row)) for row in document.rows])
+            document = replace(
+                document, rows=[guard.screen(self._storable(row), document.number) for row in document.rows]
+            )
             latest = [document] if document.has_text else []
             doubtful += [] if document.has_text else [document]
             mark = document.fingerprint or mark
@@ -105,7 +108,8 @@ class FileReader:
                 raise Outage(f"{source.address}: {fault}") from None
             mark = file_fingerprint(self.cataloguer.version, source, items, self.limits)
             mark = RETRY + mark if isinstance(fault, Inaccessible) else mark
-            yield _Document(count, self.cataloguer.unread(source, items, _reason(fault)), None if count else mark)
+            reason = _reason(fault) + (f". The file was read no further than its first {count:,}" if count else "")
+            yield _Document(count, self.cataloguer.unread(source, items, reason), None if count else mark)
 
     def _storable(self, row: Row) -> Row:
         """A row with a value that its column cannot hold loses that value and its text, and becomes an error."""
@@ -119,11 +123,11 @@ class FileReader:
 
     def _placed(self, task: FileTask, documents: Sequence[_Document], mark: str, last: int | None) -> Iterator[Row]:
         file = {"address": task.source.address, "source_name": task.source.name, "fingerprint": mark}
+        reading = {"reader_version": self.cataloguer.version, "modified": task.source.modified}
         for document in documents:
             place = {**file, "document": document.number, "is_last": document.number == last}
             for row in document.rows:
-                own = {"reader_version": self.cataloguer.version, "bucket": self.lake.bucket(row.get("owner"))}
-                yield {**own, **row, **place}
+                yield {**reading, "bucket": self.lake.bucket(row.get("owner")), **row, **place}
 
 
 def _reason(fault: BaseException) -> str:
@@ -144,7 +148,9 @@ class _Guard:
     def __init__(self, task: FileTask, cataloguer: Cataloguer, lake: Lake) -> None:
         self._task, self._cataloguer = task, cataloguer
         self._partition = lru_cache(maxsize=2)(lambda partition: lake.read(cataloguer.table, partition).rows)
-        self._forgotten = {entry.key.document for entry in task.earlier if entry.status == FORGOTTEN}
+        self._forgotten = {(e.key.document, e.document) for e in task.earlier if e.status == FORGOTTEN}
+        self._forgotten_keys = {key for key, _ in self._forgotten}
+        self._forgotten_keys -= {entry.key.document for entry in task.earlier if entry.is_document}
         self._sound = [entry for entry in task.earlier if entry.is_document and not entry.has_failed]
         self._with_text = {entry.key: entry for entry in self._sound if entry.digest}
         items = sorted({entry.item for entry in task.earlier})
@@ -157,11 +163,12 @@ class _Guard:
         self._digests: set[str] = set()
         self._has_error = False
 
-    def screen(self, row: Row) -> Row:
+    def screen(self, row: Row, number: int) -> Row:
         """Take note of a new row, and take its text out if that must not be used."""
         key, is_cut_short = key_of(row, self._cataloguer), self._cataloguer.is_cut_short
         earlier = self._with_text.get(key)
-        if key.document in self._forgotten:
+        # Two documents of one file may claim the same identity. Their places in the file then tell them apart.
+        if key.document in self._forgotten_keys or (key.document, number) in self._forgotten:
             return _without_text(row, self._cataloguer, FORGOTTEN, None)
         is_shorter = earlier and self._is_guarded(earlier) and 0 < (row.get("length") or 0) < (earlier.length or 0)
         if is_cut_short and earlier and is_shorter and is_cut_short(row, self._stored(earlier)):
@@ -175,10 +182,12 @@ class _Guard:
 
     def reconcile(self, documents: Sequence[_Document]) -> list[_Document]:
         """The documents that are left at the end of the file, followed by those that are kept from before."""
-        # A document whose text is still there under another identity has been corrected, and is not lost.
-        corrected = {
-            entry.document for entry in self._sound if entry.digest in self._digests and entry.key not in self._keys
-        }
+        # A document whose whole text is still there under another identity has been corrected, and is not lost.
+        digests = defaultdict(set)
+        for entry in self._with_text.values():
+            if entry.key not in self._keys:
+                digests[entry.document].add(entry.digest)
+        corrected = {document for document, earlier in digests.items() if earlier <= self._digests}
         lost = [
             entry
             for entry in self._sound

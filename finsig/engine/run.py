@@ -12,7 +12,7 @@ from finsig.engine import failures
 from finsig.engine.batch import Builder, Outcome, batches, size_of
 from finsig.engine.failures import Attempt
 from finsig.engine.ingest import Ingest
-from finsig.engine.plan import Plan, Selection, Work, plan
+from finsig.engine.plan import Plan, Selection, plan
 from finsig.engine.reading import FileReader
 from finsig.engine.runners import InProcess, Runner, choose_runner
 from finsig.engine.stage import Stage, subjects_of
@@ -77,10 +77,7 @@ class Run:
         """Say what a run would do, and write nothing."""
         choices = self._choices(lake)
         summary = self._survey(lake, choices)
-        held = self._held(choices)
-        summary.pending, summary.warnings = self._plan(lake, choices, self.selection), _explain(held)
-        for name in held:
-            summary.pending[name] = _without_stale(summary.pending[name])
+        summary.pending, summary.warnings = self._plan(lake, choices, self.selection), _explain(self._held(choices))
         return summary
 
     def execute(self, lake: Lake) -> Summary:
@@ -92,10 +89,7 @@ class Run:
         lake.store.tidy()
         for intake in summary.intakes.values():
             self._ingest(intake, lake, summary)
-        try:
-            self._build(lake, summary)
-        except CheckFailed as failure:
-            summary.error = failure
+        self._build(lake, summary)
         if summary.progress:
             check_log.prune(lake)
         measures = [measure for subject in subjects_of(self.pipeline) for measure in subject.measures]
@@ -143,7 +137,8 @@ class Run:
 
     def _plan(self, lake: Lake, choices: Mapping[Subject, Choices], selection: Selection) -> Plan:
         resources = {subject: subject.resources(chosen) for subject, chosen in choices.items()}
-        return plan(lake, self.pipeline, self.stages, resources, selection)
+        unknown = frozenset(name for chosen in choices.values() for names in chosen.unrecorded for name in names)
+        return plan(lake, self.pipeline, self.stages, resources, replace(selection, unknown=unknown))
 
     def _held(self, choices: Mapping[Subject, Choices]) -> dict[str, list[str]]:
         """The tables that rest on settings which a migrated lake does not know, each with those settings."""
@@ -156,27 +151,35 @@ class Run:
         }
 
     def _build(self, lake: Lake, summary: Summary) -> None:
-        selection, stalled = self.selection, None
-        for rounds_left in reversed(range(_ROUNDS)):
+        """Plan and build until nothing is left, or until a round gets no further."""
+        stopped: set[Subject] = set()
+        selection, before = self.selection, None
+        for rounds in range(_ROUNDS + 1):
             # Each round takes the settings that the lake has now, so a long run follows a change and does not undo it.
             lake = Lake.open(lake.store.root)
             choices = {subject: subject.choices(lake, {}) for subject in subjects_of(self.stages)}
-            resources = {subject: subject.resources(chosen) for subject, chosen in choices.items()}
-            held, pending = self._held(choices), plan(lake, self.pipeline, self.stages, resources, selection)
-            summary.pending = pending | {name: _without_stale(pending[name]) for name in held}
-            if not any(summary.pending.values()) or summary.pending == stalled or not rounds_left:
+            summary.pending = self._plan(lake, choices, selection)
+            is_stalled = before == (summary.progress, summary.pending)
+            if is_stalled or rounds == _ROUNDS or not any(summary.pending.values()):
                 break
-            before = summary.progress
-            for stage in self.stages:
-                self._remove_obsolete(stage, lake, summary)
-                if stage.table.name not in held:
-                    self._build_stage(Builder(stage, lake, resources[stage.subject], self.limits), summary)
-            selection, stalled = (
-                replace(selection, retry=False),
-                summary.pending if summary.progress == before else None,
-            )
+            before = summary.progress, summary.pending
+            for subject in (subject for subject in choices if subject not in stopped):
+                try:
+                    self._build_subject(subject, choices[subject], summary)
+                except CheckFailed as failure:  # Too many failures among the filings say nothing about the calls.
+                    summary.error = failure
+                    stopped.add(subject)
+            selection = replace(selection, retry=False)
+        held = self._held(choices)
         summary.warnings += _explain(held)
         summary.error = summary.error or _unfinished(summary.pending, held)
+
+    def _build_subject(self, subject: Subject, chosen: Choices, summary: Summary) -> None:
+        held, resources = self._held({subject: chosen}), subject.resources(chosen)
+        for stage in (stage for stage in self.stages if stage.subject is subject):
+            self._remove_obsolete(stage, chosen.lake, summary)
+            if stage.table.name not in held:
+                self._build_stage(Builder(stage, chosen.lake, resources, self.limits), summary)
 
     def _remove_obsolete(self, stage: Stage, lake: Lake, summary: Summary) -> None:
         for work in summary.pending[stage.table.name]:
@@ -215,12 +218,6 @@ def _record(outcomes: Sequence[Outcome], table: str, summary: Summary) -> None:
         summary.set_aside[table] += outcome.set_aside
 
 
-def _without_stale(work: Sequence[Work]) -> list[Work]:
-    """Rows that were built with an unknown setting look stale, but are kept as they are."""
-    remaining = (replace(partition, stale=[], causes=Counter()) for partition in work)
-    return [partition for partition in remaining if partition.missing or partition.obsolete]
-
-
 def _explain(held: Mapping[str, Sequence[str]]) -> list[str]:
     by_settings = defaultdict(list)
     for table, names in held.items():
@@ -229,6 +226,8 @@ def _explain(held: Mapping[str, Sequence[str]]) -> list[str]:
         f"an earlier finsig built {', '.join(tables)} with a value of {' or '.join(names)} that it did not record, so "
         "they are left as they are. Give that value once, or go back to the default with "
         f"`finsig run --reset {names[0]}`"
+        + ". Those that you leave out of that run take their defaults"
+        * (len(names) > 1)
         for names, tables in by_settings.items()
     ]
 

@@ -32,6 +32,8 @@ class Source:
     """How the catalogue knows the file. For a fetched file, that is its path within the lake."""
     stamp: str
     """It changes when the content does, and costs no read."""
+    modified: int | None = None
+    """When the file was last changed, in milliseconds since 1970."""
     member: str | None = None
     namesakes: int = 0
     """A zip may have several members of one name. This counts those that come after this member."""
@@ -88,14 +90,14 @@ def _on_disk(path: Path, lake: Place | None) -> Iterator[Source]:
         address = address_of(file, lake)
         try:
             stat = file.stat()
-            stamp = f"{stat.st_size}:{stat.st_mtime_ns}"
+            stamp, modified = f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_mtime_ns // 1_000_000
             if S_ISDIR(stat.st_mode):
                 stamp = _OTHER_LAKE if _is_lake(file) else _CLOSED
             elif not is_within(address, RAW):  # A copy of the lake keeps its files' other times, but not this one.
                 stamp += f":{stat.st_ctime_ns}"
         except OSError:
-            stamp = "0:gone"
-        yield Source(str(file), address, stamp)
+            stamp, modified = "0:gone", None
+        yield Source(str(file), address, stamp, modified)
 
 
 def _is_lake(folder: Path) -> bool:
@@ -130,7 +132,7 @@ def _on_s3(place: S3Path, lake: Place | None) -> Iterator[Source]:
     for file, listed in objects.items():
         is_hidden = "/." in str(file).removeprefix(str(place))
         if not is_hidden and not any(is_within(str(file), root) for root in lakes):
-            yield Source(str(file), address_of(file, lake), f"{listed.size}:{listed.etag}")
+            yield Source(str(file), address_of(file, lake), f"{listed.size}:{listed.etag}", listed.modified)
 
 
 def _open(path: str, s3_endpoint: str | None) -> BinaryIO:

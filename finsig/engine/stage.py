@@ -69,9 +69,12 @@ class Stage(Generic[U, R]):
     in_worker: bool = False
     """It runs outside Spark, where the GPU is."""
 
+    def parts_of(self, name: str) -> tuple[Input, ...]:
+        named = self.inputs[name]
+        return named if isinstance(named, tuple) else (named,)
+
     def _all_inputs(self) -> Iterator[Input]:
-        for named in self.inputs.values():
-            yield from named if isinstance(named, tuple) else [named]
+        return (source for name in self.inputs for source in self.parts_of(name))
 
     @property
     def reads(self) -> list[Rows]:

@@ -79,9 +79,11 @@ class Cataloguer:
     without_text: Row
     """The values that take the text out of a row."""
     identity: tuple[str, ...]
-    """The values by which a document is known again when its file has changed."""
+    """The columns by which a document is known again when its file has changed."""
     has_failed: Callable[[str, str], bool]
     """Whether an item with this status counts towards the failure rate."""
+    recognise: Callable[..., tuple[object, ...]] = lambda *values: values
+    """Takes the values of `identity`, and gives those of them that count for this document."""
     is_cut_short: Callable[[Row, Row], bool] | None = None
     """Whether a row holds only the start of an earlier row. Needed where a file does not show that it is cut off."""
 

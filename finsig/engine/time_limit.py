@@ -7,6 +7,8 @@ from contextlib import contextmanager
 _WAITING_FACTOR = 10
 """Code that waits uses no CPU, so there is a far higher limit on the clock too."""
 _REPEAT_SECONDS = 1
+_LONGEST_TIMER = 1e8
+"""About three years. The system refuses timers that are far longer."""
 
 
 class TimedOut(BaseException):
@@ -22,8 +24,8 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     previous = {number: signal.signal(number, stop) for number in (signal.SIGPROF, signal.SIGALRM)}
     try:
-        signal.setitimer(signal.ITIMER_PROF, seconds, _REPEAT_SECONDS)
-        signal.setitimer(signal.ITIMER_REAL, _WAITING_FACTOR * seconds, _REPEAT_SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, min(seconds, _LONGEST_TIMER), _REPEAT_SECONDS)
+        signal.setitimer(signal.ITIMER_REAL, min(_WAITING_FACTOR * seconds, _LONGEST_TIMER), _REPEAT_SECONDS)
         yield
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)

@@ -37,6 +37,7 @@ class FilingCopy:
     doubt: str | None
     document: int = 0
     reader_version: int = 1
+    modified: int | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -123,10 +124,13 @@ def arrange(copies: Iterable[FilingCopy]) -> list[Section]:
 
 
 def _preference(copy: FilingCopy) -> tuple[object, ...]:
-    """Copies rank by their layout, but a copy with text passes a copy that lacks the exhibits or that failed."""
+    """Copies rank by their layout, but a copy with text passes a copy that lacks the exhibits or that failed.
+
+    Of two files with one name, the later is taken for a correction of the earlier.
+    """
     conclusive = copy.status == "found" or (copy.layout == "submission" and copy.status in ("elsewhere", "absent"))
     rank = (not conclusive, copy.status == "error", _LAYOUTS.index(copy.layout), -copy.reader_version)
-    return *rank, _is_derived(copy.identity), copy.source_name, copy.digest or "", copy.address
+    return *rank, _is_derived(copy.identity), copy.source_name, -(copy.modified or 0), copy.digest or "", copy.address
 
 
 def _is_derived(identity: Identity) -> bool:

@@ -72,6 +72,11 @@ def _sections(lake: Lake, bucket: int) -> list[history.Section]:
     )
 
 
+def _recognise(cik: int | None, accession: str | None, company: str | None, period_end: object) -> tuple[object, ...]:
+    """A derived accession number may be a hash of the text, which any correction changes."""
+    return (cik or company, period_end) if (accession or "").startswith(identity.DERIVED_PREFIX) else (cik, accession)
+
+
 _CATALOGUER = Cataloguer(
     tables.FILING_CATALOGUE,
     version=1,
@@ -79,7 +84,8 @@ _CATALOGUER = Cataloguer(
     read=_read,
     unread=lambda source, items, reason: _rows(failed(source.address, reason, items)),
     without_text=dict.fromkeys(["text", "length", "digest", "method", "location", "doubt"]),
-    identity=("cik", "accession"),
+    identity=("cik", "accession", "company", "period_end"),
+    recognise=_recognise,
     has_failed=lambda item, status: status == "error" or (status == "not_found" and ITEMS[item].universal),
 )
 _MDNA = "item = '7'"

@@ -26,6 +26,7 @@ IN_FILE = (
     count("document", "The place of the filing or call in the file, from 0."),
     Column("is_last", pa.bool_(), "No other filing or call follows it in the file."),
     Column("reader_version", INT, "The version of the code that read the file. Null stands for 1."),
+    Column("modified", pa.int64(), "When the file was last changed, in milliseconds since 1970. Null if unknown."),
     Column("kept_because", TEXT, "Why the row is left from an earlier reading of the file. Null if it is not."),
 )
 """Every row of a catalogue has these columns."""

@@ -47,15 +47,36 @@ class _Trace:
 
 
 _NONE = fingerprint(None)[:4]
+# The literal hashes are those of format 1's default alignment, built-in highlighter and built-in lexicon of terms.
 _TRACES = (
-    _Trace(["segmenter"], "segments", 3, _NONE, model_kind="segmenter"),
-    _Trace(["encoder", "rouge_threshold", "cosine_threshold", "max_references"], "pairs", 4, "51a7"),
-    _Trace(["model"], "signals", 4, "be41", {}, "highlighter", "_models/highlighter/current.json"),
-    _Trace(["tickers"], "filing_changes", 4, _NONE, overridden_by="_raw/company_tickers.json"),
-    _Trace(["tone_lexicon"], "filing_changes", 5, _NONE),
-    _Trace(["claim_recipe"], "claims", 3, fingerprint("default")[:4], {fingerprint("paper")[:4]: "paper"}),
-    _Trace(["terms"], "claims", 4, "464e"),
-    _Trace(["planner"], "term_plans", 4, fingerprint("builtin-1")[:4], {}, "planner", "_models/planner/current.json"),
+    _Trace(["segmenter"], "segments", position=3, default=_NONE, model_kind="segmenter"),
+    _Trace(["encoder", "rouge_threshold", "cosine_threshold", "max_references"], "pairs", position=4, default="51a7"),
+    _Trace(
+        ["model"],
+        "signals",
+        position=4,
+        default="be41",
+        model_kind="highlighter",
+        overridden_by="_models/highlighter/current.json",
+    ),
+    _Trace(["tickers"], "filing_changes", position=4, default=_NONE, overridden_by="_raw/company_tickers.json"),
+    _Trace(["tone_lexicon"], "filing_changes", position=5, default=_NONE),
+    _Trace(
+        ["claim_recipe"],
+        "claims",
+        position=3,
+        default=fingerprint("default")[:4],
+        known={fingerprint("paper")[:4]: "paper"},
+    ),
+    _Trace(["terms"], "claims", position=4, default="464e"),
+    _Trace(
+        ["planner"],
+        "term_plans",
+        position=4,
+        default=fingerprint("builtin-1")[:4],
+        model_kind="planner",
+        overridden_by="_models/planner/current.json",
+    ),
 )
 
 

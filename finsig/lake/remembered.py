@@ -9,6 +9,7 @@ from typing import Any
 
 from finsig.config.group import Group
 from finsig.config.places import Place
+from finsig.errors import FinsigError
 from finsig.lake.copies import on_disk
 from finsig.lake.descriptor import Descriptor
 from finsig.lake.lake import Lake
@@ -55,7 +56,9 @@ def attaching(read: Callable[[Path], object]) -> Pin:
 
 
 def _attach(read: Callable[[Path], object], place: Place, _: Lake) -> Attachment:
-    read(on_disk(place))
+    if (path := on_disk(place)).exists() and not path.is_file():
+        raise FinsigError(f"{place} is no regular file, and the lake must keep a copy of it: save it to a file first")
+    read(path)
     return Attachment.of(place)
 
 
@@ -116,7 +119,7 @@ class Choices:
         self.lake, self._pins = lake, pins
         self._defaults = {name: declared.default for name, declared in group.model_fields.items()}
         self._given = {name: value for name, value in given.items() if name in self._defaults}
-        self._values = {name: self._defaults[name] for name in reset if name in self._defaults}
+        self._values = {name: self._defaults[name] for name in {*reset} - {*given} if name in self._defaults}
         self._chosen = sorted({*self._given, *self._values})
 
     def __getitem__(self, name: str) -> Any:

@@ -34,6 +34,8 @@ class Listed(NamedTuple):
     key: str
     size: int
     etag: str
+    modified: int
+    """In milliseconds since 1970."""
 
 
 def client(place: S3Path) -> Any:
@@ -73,7 +75,9 @@ def listing(place: S3Path, prefix: str) -> Iterator[Listed]:
         for page in client(place).get_paginator("list_objects_v2").paginate(Bucket=place.bucket, Prefix=prefix):
             for entry in page.get("Contents", ()):
                 if not entry["Key"].endswith("/"):
-                    yield Listed(entry["Key"], entry["Size"], entry["ETag"])
+                    yield Listed(
+                        entry["Key"], entry["Size"], entry["ETag"], int(1000 * entry["LastModified"].timestamp())
+                    )
 
 
 def objects(place: S3Path) -> list[Listed]:

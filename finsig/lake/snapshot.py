@@ -18,6 +18,7 @@ from finsig.lake.store import Store, Version
 from finsig.text.hashing import fingerprint
 
 _LEDGER, _SETBACKS, _STAGE_VERSION = b"finsig.ledger", b"finsig.setbacks", b"finsig.stage_version"
+_RESTORE = "restore it from a backup. If you remove it, its filings or calls are lost unless their files are read again"
 _NO_COLUMNS = pa.Table.from_batches([], pa.schema([]))
 
 Ledger = dict[str, str]
@@ -75,7 +76,8 @@ def _read(store: Store, key: str, columns: Sequence[str] | None) -> Snapshot:
                 version,
             )
         except (pa.ArrowInvalid, KeyError, TypeError) as error:
-            raise FinsigError(f"{store.root / key} is damaged or not finsig's: remove it, and run again") from error
+            advice = _RESTORE if key.startswith("_finsig/") else "remove it, and run again"
+            raise FinsigError(f"{store.root / key} is damaged or not finsig's: {advice}") from error
 
 
 def rewrite(store: Store, key: str, change: Callable[[Snapshot], Snapshot | None]) -> None:

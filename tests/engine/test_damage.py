@@ -11,11 +11,12 @@ import pytest
 
 from finsig.filings import subject
 from finsig.filings.subject import FILINGS
-from tests.factory import STEADY, Filing, save, yearly
+from tests.factory import MDNA_HEADING, STEADY, Filing, save, yearly
 from tests.lakes import contents, files, problems, rewritten, rows
 from tests.transcripts import REMARKS, Call, as_parquet
 
 ERROR_PAGE = "<html><body><h1>Too many requests</h1></body></html>"
+NEXT_HEADING = "Item 8. Financial Statements and Supplementary Data"
 NAME, GOOD = yearly(2022).submission()
 
 
@@ -249,3 +250,50 @@ def test_a_lake_that_is_copied_or_moved_is_the_same_lake(finsig, lake, tmp_path,
     improve_extraction(monkeypatch, in_capitals)
     finsig("run", "--lake", moved, "--until", "sections")
     assert rows(moved, "sections", "text = upper(text)") == [(True,)] * 2
+
+
+def test_a_filing_that_shares_one_item_with_its_replacement_stays(finsig, lake, inbox):
+    for year in (2022, 2023):
+        save(inbox, ("latest.txt", yearly(year).submission()[1]))
+        finsig("run", "--filings", inbox, "--lake", lake, "--until", "sections", "--items", "7,1A")
+    assert rows(lake, "sections", "count(DISTINCT text)", "item = '1A'") == [(1,)]
+    assert rows(lake, "sections", "filing_year", "item = '7'") == [(2023,), (2024,)]
+
+
+def test_a_filing_that_names_no_company_is_replaced_by_its_correction(run, lake, inbox):
+    for mills in (3, 4):
+        body = "".join(f"<p>{line}</p>" for line in [MDNA_HEADING, *STEADY, f"We have {mills} mills.", NEXT_HEADING])
+        save(inbox, ("bare.htm", f"<html><body>{body}</body></html>"))
+        run()
+    assert rows(lake, "sections", "cik, contains(text, '4 mills')") == [(None, True)]
+
+
+def test_of_two_files_with_one_name_the_later_counts_whichever_is_read_last(finsig, lake, tmp_path):
+    options, ciks = ["--lake", lake, "--until", "sections"], range(1, 9)
+    original = save(tmp_path / "a", *(yearly(2022, cik=cik).sraf() for cik in ciks))
+    for file in original.iterdir():
+        os.utime(file, (0, 1e9))
+    corrected = save(tmp_path / "b", *(Filing(2022, [*STEADY, f"We have {cik} mills."], cik).sraf() for cik in ciks))
+    for folder in (original, corrected, original):
+        finsig("run", "--filings", folder, *options)
+    assert rows(lake, "sections", "contains(text, 'mills')") == [(True,)] * 8
+    assert "8 other files gave it too" in finsig("forget", corrected, "--lake", lake)[1]
+
+
+def test_one_odd_row_does_not_cost_the_calls_after_it(run, lake, inbox):
+    table = [Call(year).row() | ({"date": float("inf")} if year == 2022 else {}) for year in (2021, 2022, 2023)]
+    save(inbox, ("calls.jsonl", "\n".join(json.dumps(row, default=str) for row in table)))
+    assert "2 found, 1 error" in run("calls")
+
+
+def test_a_time_limit_of_any_size_works(run, lake, inbox, monkeypatch):
+    monkeypatch.setenv("FINSIG_MAX_SECONDS", "1e15")
+    save(inbox, (NAME, GOOD))
+    assert "1 found" in run()
+
+
+def test_nobody_is_told_just_to_remove_a_damaged_catalogue(run, lake, inbox):
+    save(inbox, (NAME, GOOD))
+    run()
+    next(lake.glob("_finsig/catalogue/filings/*/*.parquet")).write_bytes(b"PAR1")
+    assert "restore it from a backup" in run(status=1)

@@ -1,5 +1,6 @@
 import shutil
 import zipfile
+from datetime import date
 
 import pytest
 
@@ -84,3 +85,21 @@ def test_a_source_that_is_gone_can_be_forgotten_with_its_problems(finsig, lake, 
 def test_forgetting_nothing_is_an_error(finsig, lake, built, arguments):
     assert len(finsig("forget", *arguments, status=1)[2].splitlines()) == 1
     assert contents(lake) == contents(built)
+
+
+def test_a_call_that_shares_its_label_with_another_is_forgotten_alone(finsig, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    other = Call(remarks=[f"We opened shop {n} with {3 * n} lamps." for n in range(900)], day=date(2023, 9, 25))
+    first = Call(remarks=[f"Mill {n} made {7 * n} wicks." for n in range(900)])
+    finsig("run", "--calls", save(tmp_path / "in", as_parquet([first.row(), other.row()])), "--until", "calls")
+    ((doubtful,),) = rows(tmp_path / "lake", "calls", "call_id", "status = 'error'")
+    finsig("forget", "--call", doubtful)
+    assert rows(tmp_path / "lake", "calls", "status") == [("found",)]
+
+
+def test_a_forget_that_was_stopped_can_be_repeated(finsig, lake, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(pipeline.Run, "execute", lambda *_: 1 / 0)
+        pipeline.forget(load(lake=lake), [], [{"cik": SECOND}])
+    finsig("forget", "--cik", SECOND)
+    assert rows(lake, "signals", "DISTINCT cik") == [(FIRST,)]

@@ -125,6 +125,7 @@ def test_a_fault_that_hits_many_stops_the_run_and_sets_nothing_aside(lake):
     with pytest.raises(CheckFailed, match=r"segments: 3 of 6 .*failure rate.*ZeroDivisionError"):
         pipeline.run(load(lake=lake, tolerated_failures=2), stages)
     assert (rows(lake, "segments"), rows(lake, "filing_changes"), problems(lake)) == ([], [], [])
+    assert len(rows(lake, "term_plans", "DISTINCT call_id")) == 3
 
 
 def test_a_model_that_cannot_load_is_not_blamed_on_the_filings(lake):

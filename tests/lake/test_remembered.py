@@ -1,6 +1,7 @@
 """The lake remembers the settings that shape its rows."""
 
 import json
+import os
 import shutil
 from dataclasses import replace
 
@@ -150,3 +151,13 @@ def test_an_encoder_in_a_folder_is_known_by_its_files_and_kept_in_the_lake_on_s3
     copy = bucket.download("lake", tmp_path / "copy")
     assert rows(copy, "pairs", "* EXCLUDE fingerprint") == rows(lake, "pairs", "* EXCLUDE fingerprint")
     assert rows(copy, "pairs", "fingerprint") != rows(lake, "pairs", "fingerprint")
+
+
+def test_a_given_setting_outlasts_a_reset_of_all(finsig, lake):
+    finsig("run", "--reset", "all", "--terms", "terms.txt", "--until", "calls")
+    assert list(recall_all(Lake.open(lake))) == ["terms"]
+
+
+def test_a_pipe_is_refused_because_the_lake_could_not_copy_it(finsig, lake):
+    os.mkfifo("pipe")
+    assert "no regular file" in finsig("run", "--terms", "pipe", status=1)[2]

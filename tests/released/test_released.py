@@ -122,3 +122,11 @@ def test_rows_that_rest_on_settings_that_the_release_did_not_record_are_kept(fin
     assert rows(lake, "claims", where="fiscal_year = 2023") == rows(released / "tuned", "claims")
     assert rows(lake, "claims", where="fiscal_year = 2024")
     assert rows(lake, "signals", "DISTINCT relation") == [("insignificant",)]
+
+
+def test_held_rows_go_when_what_they_were_built_from_changes(finsig, released, tmp_path):
+    lake = shutil.copytree(released / "tuned", tmp_path / "lake")
+    ((prior,),) = rows(lake, "filing_changes", "min(prior_accession)")
+    finsig("forget", "--accession", prior, "--lake", lake, status=1)
+    assert rows(lake, "filing_changes", where=f"prior_accession = '{prior}'") == []
+    assert rows(lake, "claims") == rows(released / "tuned", "claims")

@@ -102,6 +102,8 @@ def _from_rows(table: Iterable[object], day_first: bool | None) -> Iterator[Pars
             call = _from_row(row, day_first)
         except Unreadable as fault:
             call = ParsedCall(call_facts, reason=str(fault))
+        except Exception as fault:  # One odd row must not cost the rows after it.
+            call = ParsedCall(call_facts, reason=f"finsig failed on it: {type(fault).__name__}")
         yield replace(call, reason=f"row {number}: {call.reason}") if call.reason else call
 
 
