@@ -210,6 +210,6 @@ def test_real_replies_lead_to_real_signals(finsig, real_edgar, raw, tmp_path):
 def test_a_real_index_lists_its_annual_reports(finsig, real_edgar):
     index = real_edgar.files["/Archives/edgar/full-index/2025/QTR3/master.idx"].decode("latin-1")
     expected = {line[-24:] for line in index.splitlines() if "|10-K|" in line or "|10-K/A|" in line}
-    finsig("fetch", "edgar", "--since", "2025-07-01", "--until", "2025-07-31")
+    finsig("fetch", "edgar", "--since", "2025-07-01", "--until", "2025-07-31", status=75)  # It has only the index.
     assert sorted(path[-24:] for path in real_edgar.asked("/data/")) == sorted(expected)
     assert len(expected) >= 10
