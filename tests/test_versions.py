@@ -20,7 +20,7 @@ from tests.factory import Filing, as_html, long_mdna, save, yearly
 from tests.transcripts import Call
 
 RECORD = Path(__file__).with_name("versions.json")
-OF_THE_FILE = {"address", "fingerprint", "reader_version"}
+OF_THE_FILE = {"address", "fingerprint", "reader_version", "modified"}
 
 
 def split(value, floats):
