@@ -28,15 +28,15 @@ def split(value, floats):
     if isinstance(value, float):
         return floats.append(value)
     if isinstance(value, dict):
-        return {name: split(part, floats) for name, part in value.items() if name not in OF_THE_FILE}
+        return {name: split(part, floats) for name, part in value.items()}
     return [split(part, floats) for part in value] if isinstance(value, list) else value
 
 
 def describe(lake, table, versions):
     hashes, sums = [], {}
     for row in (row for place in lake.partitions(table) for row in lake.read(table, place).rows.to_pylist()):
-        floats = {name: [] for name in row}
-        hashes.append(fingerprint([split({name: value}, floats[name]) for name, value in row.items()]))
+        floats = {name: [] for name in row if name not in OF_THE_FILE}
+        hashes.append(fingerprint({name: split(row[name], floats[name]) for name in floats}))
         for name, values in floats.items():
             sums[name] = sums.get(name, 0) + sum(abs(value) ** 0.5 for value in values)
     return {"versions": versions, "rows": fingerprint(sorted(hashes)), "floats": {n: s for n, s in sums.items() if s}}
