@@ -21,17 +21,20 @@ from finsig.engine.subject import Subject
 from finsig.errors import FinsigError
 from finsig.filings.stages.changes import CHANGES
 from finsig.filings.stages.filing_changes import FILING_CHANGES
+from finsig.filings.stages.highlights import HIGHLIGHTS
 from finsig.filings.stages.pairs import PAIRS
+from finsig.filings.stages.rankings import RANKINGS
 from finsig.filings.stages.sections import SECTIONS
 from finsig.filings.stages.segments import SEGMENTS
 from finsig.filings.stages.signals import SIGNALS
+from finsig.filings.stages.stories import STORIES
 from finsig.filings.subject import FILINGS
 from finsig.lake.lake import Lake
 from finsig.progress import Progress, unreported
 
 STAGES = in_order(
     [
-        *(SECTIONS, SEGMENTS, PAIRS, CHANGES, SIGNALS, FILING_CHANGES),
+        *(SECTIONS, SEGMENTS, PAIRS, CHANGES, RANKINGS, STORIES, HIGHLIGHTS, SIGNALS, FILING_CHANGES),
         *(CALLS, PARAGRAPHS, CLAIMS, TERM_PLANS),
     ]
 )

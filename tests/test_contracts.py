@@ -18,5 +18,5 @@ def test_the_published_contracts_match_the_declarations():
 @pytest.mark.parametrize("vocabulary", [of_filings, of_calls])
 def test_every_value_of_a_column_is_explained(vocabulary):
     for column, meanings in vocabulary.MEANINGS.items():
-        name = "Kind" if column == "change" else column.title().replace("_", "")
+        name = {"change": "Kind", "kind": "StoryKind"}.get(column, column.title().replace("_", ""))
         assert tuple(meanings) == get_args(getattr(vocabulary, name))

@@ -116,7 +116,9 @@ def test_another_model_redoes_only_the_signals_and_needs_no_spark(lake, tmp_path
     model.write_text(PARAMETERS.read_text().replace('"output_bias": ', '"output_bias": 9, "was": '))
     before, names = files(lake), rows(lake, "signals", "DISTINCT model")
     run(lake, model=model, master="local[1]")
-    assert rewritten(lake, before) == {"signals/2022", "signals/2023", "signals/2024"}
+    assert rewritten(lake, before) == {
+        f"{table}/{year}" for table in ("highlights", "signals") for year in (2022, 2023, 2024)
+    }
     assert rows(lake, "signals", "DISTINCT model") != names
 
 
@@ -146,7 +148,10 @@ def test_a_step_whose_input_is_behind_publishes_nothing_and_fails_so_that_no_dag
 ):
     before = files(lake)
     monkeypatch.setenv("FINSIG_ROUGE_THRESHOLD", "0.99")
-    assert "wait for an earlier table (3 of signals)" in finsig("step", "highlight", "--lake", lake, status=75)[2]
+    assert (
+        "wait for an earlier table (3 of highlights, 3 of signals)"
+        in finsig("step", "highlight", "--lake", lake, status=75)[2]
+    )
     assert rewritten(lake, before) == set()
 
 

@@ -73,7 +73,7 @@ def test_models_are_trained_into_a_lake_on_s3_and_used_from_it(finsig, bucket, t
     finsig("run", *lake)
     used = finsig("query", "SELECT model FROM signals UNION SELECT model FROM term_plans", *lake)[1]
     assert sorted(name.partition("@")[0] for name in used.split()[2:]) == ["h1", "p1"]
-    assert finsig("models", *lake)[1].count("current") == 2
+    assert finsig("models", *lake)[1].count("current") == 3
     pairs = write_lines(tmp_path / "pairs.jsonl", labelled_lines(count=1))
     assert finsig("highlight", pairs, "--model", bucket / "lake/_models/highlighter/h1") == finsig(
         "highlight", pairs, *lake

@@ -80,7 +80,7 @@ def test_no_step_gives_other_rows_under_the_same_version(tmp_path):
 
 
 def test_a_change_of_one_rule_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.setattr("finsig.filings.compare.change._are_counterparts", lambda *_: False)
+    monkeypatch.setattr("finsig.filings.compare.change.match", lambda *_: ({}, set()))
     assert changed_without_a_version(outputs(tmp_path), json.loads(RECORD.read_text()))[0] == "changes"
 
 

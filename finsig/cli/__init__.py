@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from finsig import __version__
-from finsig.cli import fetching, modelling, planning, reading, running
+from finsig.cli import fetching, modelling, planning, ranking, reading, running
 from finsig.errors import FinsigError, Outage
 
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
@@ -32,6 +32,9 @@ for command in (
     *(modelling.models, modelling.calibrate),
 ):
     app.command()(command)
+modelling.train.command("ranker")(ranking.train_ranker)
+modelling.evaluate.command("ranker")(ranking.evaluate_ranker)
+modelling.promote.command("ranker")(ranking.promote_ranker)
 app.add_typer(fetching.app, name="fetch")
 app.add_typer(modelling.train, name="train")
 app.add_typer(modelling.evaluate, name="evaluate")

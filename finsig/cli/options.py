@@ -31,6 +31,7 @@ Planner = Annotated[str | None, Option(metavar="PATH", help="A planner's path or
 Years = Annotated[str | None, Option(metavar="2011-2018", help="Filing years; for calls, fiscal years.")]
 Items = Annotated[str | None, Option(metavar="7,1A", help="Items to extract. A new lake has 7, the MD&A.")]
 Model = Annotated[str | None, Option(metavar="PATH", help="A highlighter's path or version. Default: the lake's own.")]
+Ranker = Annotated[str | None, Option(metavar="PATH", help="A ranker's path or version. Default: the lake's own.")]
 Master = Annotated[str | None, Option(metavar="URL", help="Spark's master. Default: local[*] for a large job.")]
 RougeThreshold = Annotated[str | None, Option(metavar="X", help="The ROUGE-2 threshold. A new lake has 0.6296.")]
 CosineThreshold = Annotated[str | None, Option(metavar="X", help="The cosine threshold. A new lake has 0.9011.")]

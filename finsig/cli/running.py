@@ -17,6 +17,7 @@ def run(
     items: options.Items = None,
     until: Annotated[str | None, Option(metavar="TABLE", help="Stop after this table.")] = None,
     model: options.Model = None,
+    ranker: options.Ranker = None,
     rouge_threshold: options.RougeThreshold = None,
     cosine_threshold: options.CosineThreshold = None,
     tone_lexicon: options.Tone = None,
@@ -45,6 +46,7 @@ def run(
         years=years,
         items=items,
         model=model,
+        ranker=ranker,
         rouge_threshold=rouge_threshold,
         cosine_threshold=cosine_threshold,
         tone_lexicon=tone_lexicon,
@@ -134,7 +136,7 @@ def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = 
     summaries.finish(pipeline.run(settings, progress=terminal.progress))
     terminal.show_signals(best_signals(settings))
     terminal.show_claims(latest_claims(settings))
-    sql = "SELECT company, change, text FROM signals ORDER BY importance DESC LIMIT 20"
+    sql = "SELECT company, kind, text FROM stories ORDER BY importance DESC LIMIT 20"
     print(f"\nSee more with\n  finsig query --lake {shlex.quote(lake)} '{sql}'")
     pages = write_report(settings, [], everyone=True, out=report_folder(settings))
     print(f"or open the report,\n  {pages[0].absolute()}")

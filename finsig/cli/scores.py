@@ -58,14 +58,15 @@ def show_claim_results(results: Sequence["ClaimResult"]) -> None:
 
 def show_models(lake: Lake) -> None:
     rows = []
-    for kind in ("highlighter", "segmenter", "planner", "writer"):
+    for kind in ("ranker", "highlighter", "segmenter", "planner", "writer"):
         registry = Registry(lake, kind)
         current = registry.current()
-        if kind in ("highlighter", "planner"):
+        if kind in ("ranker", "highlighter", "planner"):
             rows.append((kind, BUILT_IN, "current" * (current == BUILT_IN), "", "", ""))
         if isinstance(current, Attachment):
             rows.append((kind, str(current), "current", "", "", ""))
         for version in registry.versions():
             card, state = registry.card(version), "current" * (version == current)
-            rows.append((kind, version, state, card["recipe"]["encoder"], card["trained_through"], card["trained_at"]))
+            encoder = card["recipe"]["encoder"] if "recipe" in card else ""
+            rows.append((kind, version, state, encoder, card["trained_through"], card["trained_at"]))
     print_table(["kind", "version", "", "encoder", "trained through", "trained at"], rows)

@@ -28,6 +28,9 @@ class FilingSettings(Group):
         None,
         description="The highlighter, as a path, a version in the lake or `builtin`. By default, the promoted one.",
     )
+    ranker: AnyPlace | None = Field(
+        None, description="The ranker, as a path, a version in the lake or `builtin`. By default, the promoted one."
+    )
     tone_lexicon: AnyPlace | None = Field(None, description="The Loughran-McDonald CSV, for the tone of changes.")
     tickers: AnyPlace | None = Field(
         None, description="SEC's `company_tickers.json`. By default, the list that was fetched into the lake."

@@ -1,6 +1,6 @@
 """A fingerprint is a hash of everything that the rows of one filing or call are built from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from finsig.engine.stage import Input, Rows, Stage
 from finsig.engine.subject import Unit
@@ -12,8 +12,9 @@ _VERSION = "finsig's version of the step"
 class Fingerprints:
     """Computes each fingerprint once, so an instance serves one look at the catalogue."""
 
-    def __init__(self, resources: object) -> None:
-        self._resources = resources
+    def __init__(self, resources: object, versions: Mapping[str, int] | None = None) -> None:
+        """With `versions`, the fingerprints are those that earlier versions of the stages would give."""
+        self._resources, self._versions = resources, versions or {}
         self._known: dict[tuple[str, str], str | None] = {}
 
     def of(self, stage: Stage, unit: Unit) -> str | None:
@@ -37,7 +38,8 @@ class Fingerprints:
         return [name for name, old, new in zip(stage.inputs, was, now, strict=False) if old != new]
 
     def _compute(self, stage: Stage, unit: Unit) -> str:
-        values = [stage.version, *(self._value(source, unit) for source in stage.inputs.values())]
+        version = self._versions.get(stage.table.name, stage.version)
+        values = [version, *(self._value(source, unit) for source in stage.inputs.values())]
         hashes = list(map(fingerprint, values))
         return ".".join([fingerprint(stage.table.name, unit.key, hashes), *(digits[:4] for digits in hashes)])
 

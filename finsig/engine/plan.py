@@ -9,6 +9,7 @@ from finsig.engine.fingerprints import Fingerprints
 from finsig.engine.stage import Input, Rows, Stage, subjects_of
 from finsig.engine.subject import Subject, Unit
 from finsig.lake.lake import Lake, Partition
+from finsig.lake.migrations import FORMAT_1_VERSIONS
 from finsig.lake.schema import Table
 from finsig.lake.snapshot import Setback, Snapshot
 
@@ -91,6 +92,7 @@ class _BucketPlanner:
         self._lake, self._bucket, self._selection = lake, bucket, selection
         self._tables = {stage.table.name: stage.table for stage in graph}
         self._fingerprints = Fingerprints(resources)
+        self._released = Fingerprints(resources, FORMAT_1_VERSIONS)
         self._held: dict[str, dict[int, Snapshot]] = {}
         # The ledgers are read before the catalogue, or what another run adds in between would look obsolete.
         for stage in (graph[0], *due):
@@ -118,6 +120,8 @@ class _BucketPlanner:
         return bool(reach and years and any(p.year in years or self._follows(p, reach - 1) for p in unit.priors))
 
     def work(self, stage: Stage) -> list[Work]:
+        if self._selection.holds(stage) and stage.table.name not in FORMAT_1_VERSIONS:
+            return []  # The table is begun once the settings are known.
         by_year: dict[int, list[Unit]] = defaultdict(list)
         for unit in filter(stage.covers, self._units):
             by_year[unit.year].append(unit)
@@ -152,13 +156,15 @@ class _BucketPlanner:
         held = self._footers(stage.table).get(unit.year, Snapshot()).ledger.get(unit.key)
         if held is None:
             return False
-        changed = self._fingerprints.changed_inputs(held, stage, unit)
+        changed = self._released.changed_inputs(held, stage, unit)
         return all(self._is_explained(source, unit) for name in changed for source in stage.parts_of(name))
 
     def _is_explained(self, source: Input, unit: Unit) -> bool:
         if not isinstance(source, Rows):
             return not self._selection.unknown.isdisjoint(source.settings)
         earlier = source.stage
+        if earlier.table.name not in FORMAT_1_VERSIONS:  # The rows were built without it, from what it is built from.
+            return all(self._is_explained(read, unit) for read in earlier.reads if self._selection.holds(read.stage))
         return self._selection.holds(earlier) and all(self._still_stands(earlier, one) for one in source.units(unit))
 
     def _may_succeed_now(self, setback: Setback) -> bool:

@@ -223,7 +223,7 @@ def _explain(held: Mapping[str, Sequence[str]]) -> list[str]:
     for table, names in held.items():
         by_settings[tuple(names)].append(table)
     return [
-        f"an earlier finsig built {', '.join(tables)} with a value of {' or '.join(names)} that it did not record, so "
+        f"{', '.join(tables)} rest on a value of {' or '.join(names)} that an earlier finsig did not record, so "
         "they are left as they are. Give that value once, or go back to the default with "
         f"`finsig run --reset {names[0]}`"
         + ". Those that you leave out of that run take their defaults"

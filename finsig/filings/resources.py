@@ -21,6 +21,7 @@ from finsig.neural import hub
 if TYPE_CHECKING:
     from finsig.filings.compare.align import Alignment
     from finsig.filings.highlight.highlighter import Highlighter
+    from finsig.filings.rank.ranker import Ranker
     from finsig.filings.segmenter.merging import Segmenter
 
 DEFAULT_ENCODER: str = FilingSettings.model_fields["encoder"].default
@@ -76,6 +77,17 @@ class FilingResources:
         return load_highlighter(self.highlighter_place)
 
     @cached_property
+    def _ranker_place(self) -> Place | None:
+        registry = Registry(self._lake, "ranker")
+        return registry.find(self._choices["ranker"] or registry.promoted())
+
+    @property
+    def ranker(self) -> "Ranker":
+        from finsig.filings.rank.loading import load_ranker
+
+        return load_ranker(self._ranker_place)
+
+    @cached_property
     def tone(self) -> Tone | None:
         lexicon = self._choices["tone_lexicon"]
         return lexicon and Tone.read(on_disk(lexicon.place))
@@ -122,11 +134,18 @@ def _pin_highlighter(name: Place, lake: Lake) -> str | Attachment | None:
     return Registry(lake, "highlighter").pin(name, load_highlighter)
 
 
+def _pin_ranker(name: Place, lake: Lake) -> str | Attachment | None:
+    from finsig.filings.rank.loading import load_ranker
+
+    return Registry(lake, "ranker").pin(name, load_ranker)
+
+
 PINS: dict[str, Pin] = {
     "items": _pin_items,
     "encoder": _pin_encoder,
     "segmenter": _pin_segmenter,
     "model": _pin_highlighter,
+    "ranker": _pin_ranker,
     "tone_lexicon": attaching(Tone.read),
     "tickers": attaching(tickers.read_tickers),
 }

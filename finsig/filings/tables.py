@@ -5,7 +5,7 @@ from typing import get_args
 import pyarrow as pa
 
 from finsig.filings.items import ITEMS
-from finsig.filings.vocabulary import SIGNAL_KINDS, Kind, Layout, Method, Pairing, Relation, Status
+from finsig.filings.vocabulary import SIGNAL_KINDS, STORY_KINDS, Kind, Layout, Method, Pairing, Relation, Status
 from finsig.lake.columns import DATE, FINGERPRINT, FLOAT, IN_FILE, INT, SOURCE_NAME, TEXT, count
 from finsig.lake.schema import Column, Table
 
@@ -30,6 +30,12 @@ COMPANY = Column("company", TEXT, "The registrant's name at the time of the fili
 FORM = Column("form", TEXT, "The form, such as `10-K`, `10-K405` or `10-K/A`.")
 FILED = Column("filed", DATE, "The filing date.")
 ACCEPTED_AT = Column("accepted_at", pa.timestamp("us", "UTC"), "When EDGAR accepted the filing.")
+PUBLIC_AT = Column(
+    "public_at",
+    pa.timestamp("us", "UTC"),
+    "The time from which a backtest may use the row. It is `accepted_at`, unless that is unknown or lies on a "
+    "day before `filed`. Then it is the end of the day `filed` in New York. Null if both are unknown.",
+)
 PERIOD_END = Column("period_end", DATE, "The last day of the period reported on.")
 PRIOR_ACCESSION = Column(
     "prior_accession",
@@ -80,9 +86,12 @@ _FINDING = (
 _COMPARED = (
     SEGMENT_ID.optional("Null for a removed segment."),
     PRIOR_SEGMENT_ID.optional(
-        "This is the reference of rank 1, and null if there is none. In a `removed` row, it is the removed segment."
+        "For an edited segment, it is the counterpart, and in a `removed` row the removed segment. For any other "
+        "segment, it is the reference of rank 1, and null if there is none."
     ),
-    RELATION.optional("Null for a removed segment, and for a segment without a reference."),
+    RELATION.optional(
+        "It is the relation to the reference of rank 1. Null if there is none, and for a removed segment."
+    ),
 )
 
 SECTIONS = Table(
@@ -158,69 +167,146 @@ CHANGES = Table(
         FINGERPRINT,
     ),
 )
+_CHANGE = Column("change", TEXT, "How the segment changed since the prior report.", required=True, values=SIGNAL_KINDS)
+_TEXTS = (
+    HEADING,
+    Column("text", TEXT, "The text of this year's segment. Null for a removed segment."),
+    Column(
+        "prior_text",
+        TEXT,
+        "The text of last year's segment. For a `new` segment, it is only the most similar segment of last year, "
+        "and null if there is none.",
+    ),
+)
+_WORDS = (
+    Column(
+        "words",
+        _SCORED_WORDS,
+        "Each word of this year's text, with its offsets in that text and its highlighting score from 0 to 1.",
+    ),
+    Column(
+        "prior_words",
+        _SCORED_WORDS,
+        "Each word of last year's text, with its offsets in that text and its highlighting score from 0 to 1.",
+    ),
+)
+_HIGHLIGHTER = Column("model", TEXT, "The name of the highlighter that scored the words.", required=True)
+_RANKER = Column("ranker", TEXT, "The name of the ranker that gave the importance.", required=True)
+_IMPORTANCE = Column(
+    "importance",
+    FLOAT,
+    "How much it matters, from 0 to 1, on one scale for all filings. A story has the importance of its best sentence, "
+    "and its other sentences have less.",
+    required=True,
+    minimum=0,
+    maximum=1,
+)
+_REASONS = Column(
+    "reasons", pa.list_(TEXT), "The reasons for the importance, with the weightiest first.", required=True
+)
+_EVENTS = Column(
+    "events",
+    pa.list_(TEXT),
+    "The [events](ranking.md#events) that this year's text states as facts about the filer.",
+    required=True,
+)
+_STORY_ID = Column(
+    "story_id", TEXT, "The story's name, which is unique in the lake. It ends in the story's rank.", required=True
+)
+_STORY_KIND = Column("kind", TEXT, "What the story is about.", required=True, values=STORY_KINDS)
+_VALUES = (
+    Column(
+        "old_value",
+        FLOAT,
+        "Last year's value of the most telling amount that changed. Null if no amount changed that is surely of the "
+        "same thing in both years.",
+    ),
+    Column(
+        "new_value",
+        FLOAT,
+        "This year's value of the amount in `old_value`. Both values are in the plain `unit`: $2.1 million is "
+        "2100000, and 50 basis points is 0.5. The size of a fall is negative, and so is a loss beside a gain.",
+    ),
+    Column(
+        "value_ratio",
+        FLOAT,
+        "`new_value` divided by `old_value`. Null if `old_value` is 0 or null, or if the sign changed.",
+    ),
+    Column(
+        "unit",
+        TEXT,
+        "The unit of the two values: a currency such as `USD`, or `percent`. Null for a count, or if the source "
+        "lost its currency and percent signs.",
+    ),
+)
+RANKINGS = Table(
+    "rankings",
+    "signal, with what the ranker makes of it",
+    CHANGES.key,
+    (
+        *_FILING,
+        *_COMPARED[:2],
+        _IMPORTANCE,
+        _REASONS,
+        _EVENTS,
+        Column("story_rank", INT, "The `rank` of the signal's story.", required=True, minimum=1),
+        _STORY_KIND,
+        *_VALUES,
+        _RANKER,
+        FINGERPRINT,
+    ),
+)
+STORIES = Table(
+    "stories",
+    "piece of news in a filing's item",
+    (*_FILING_KEY, "rank"),
+    (
+        *_FILING,
+        COMPANY,
+        FORM,
+        PRIOR_ACCESSION,
+        FILED,
+        PUBLIC_AT,
+        PERIOD_END,
+        _STORY_ID,
+        Column("rank", INT, "The story's place in its filing's item, from 1.", required=True, minimum=1),
+        _IMPORTANCE,
+        _STORY_KIND,
+        _EVENTS,
+        _REASONS,
+        _CHANGE,
+        *_TEXTS,
+        Column(
+            "segment_ids",
+            pa.list_(INT),
+            "This year's segments that tell the story, with the best first.",
+            required=True,
+        ),
+        Column(
+            "removed_segment_ids",
+            pa.list_(INT),
+            "The prior report's removed segments that belong to it.",
+            required=True,
+        ),
+        SUSPECT,
+        _RANKER,
+        FINGERPRINT,
+    ),
+)
+HIGHLIGHTS = Table(
+    "highlights",
+    "signal, with the scores of its words",
+    CHANGES.key,
+    (*_FILING, *_COMPARED[:2], *_WORDS, _HIGHLIGHTER, FINGERPRINT),
+)
 SIGNALS = Table(
     "signals",
     "changed, new or removed segment",
     CHANGES.key,
     (
-        *_FILING,
-        COMPANY,
-        PRIOR_ACCESSION,
-        FILED,
-        PERIOD_END,
-        *_COMPARED,
-        Column("change", TEXT, "How the segment changed since the prior report.", required=True, values=SIGNAL_KINDS),
-        HEADING,
-        Column("text", TEXT, "The text of this year's segment. Null for a removed segment."),
-        Column(
-            "prior_text",
-            TEXT,
-            "The text of last year's segment. For a `new` segment, it is only the most similar segment of last year, "
-            "and null if there is none.",
-        ),
-        Column(
-            "words",
-            _SCORED_WORDS,
-            "Each word of `text`, with its offsets in `text` and its highlighting score from 0 to 1.",
-        ),
-        Column(
-            "prior_words",
-            _SCORED_WORDS,
-            "Each word of `prior_text`, with its offsets in `prior_text` and its highlighting score from 0 to 1.",
-        ),
-        Column(
-            "importance",
-            FLOAT,
-            "How much the signal matters, from 0 to 1. It orders a filing's signals, and is not a probability.",
-            required=True,
-            minimum=0,
-            maximum=1,
-        ),
-        Column(
-            "reasons",
-            pa.list_(TEXT),
-            "The reasons for the signal's importance, with the weightiest first.",
-            required=True,
-        ),
-        Column(
-            "old_value", FLOAT, "Last year's value of the most telling amount that changed. Null if no amount changed."
-        ),
-        Column(
-            "new_value",
-            FLOAT,
-            "This year's value of the amount in `old_value`. Both values are in the plain `unit`: $2.1 million is "
-            "2100000, and 50 basis points is 0.5.",
-        ),
-        Column("value_ratio", FLOAT, "`new_value` divided by `old_value`. Null if `old_value` is 0 or null."),
-        Column(
-            "unit",
-            TEXT,
-            "The unit of the two values: a currency such as `USD`, or `percent`. Null for a count, or if the source "
-            "lost its currency and percent signs.",
-        ),
-        SUSPECT,
-        Column("model", TEXT, "The name of the highlighter that scored the words.", required=True),
-        FINGERPRINT,
+        *(*_FILING, COMPANY, PRIOR_ACCESSION, FILED, PERIOD_END, *_COMPARED, _CHANGE, *_TEXTS, *_WORDS),
+        *(_IMPORTANCE, _REASONS, *_VALUES, SUSPECT, _HIGHLIGHTER, FINGERPRINT),
+        *(FORM, PUBLIC_AT, _STORY_ID, _EVENTS, _RANKER),
     ),
 )
 FILING_CHANGES = Table(
@@ -239,12 +325,7 @@ FILING_CHANGES = Table(
         FORM,
         FILED,
         ACCEPTED_AT,
-        Column(
-            "public_at",
-            pa.timestamp("us", "UTC"),
-            "The time from which a backtest may use the row. It is `accepted_at`, unless that is unknown or lies on a "
-            "day before `filed`. Then it is the end of the day `filed` in New York. Null if both are unknown.",
-        ),
+        PUBLIC_AT,
         PERIOD_END,
         PRIOR_ACCESSION.optional("Null if there is no prior report."),
         Column("prior_period_end", DATE, "The `period_end` of the prior report."),
@@ -333,4 +414,4 @@ FILING_CATALOGUE = Table(
 )
 """Every copy of every filing, kept so that `sections` does not depend on the order in which they came."""
 
-TABLES = (SECTIONS, SEGMENTS, PAIRS, CHANGES, SIGNALS, FILING_CHANGES)
+TABLES = (SECTIONS, SEGMENTS, PAIRS, CHANGES, RANKINGS, STORIES, HIGHLIGHTS, SIGNALS, FILING_CHANGES)

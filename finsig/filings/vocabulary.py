@@ -1,6 +1,6 @@
 """The values of the categorical columns in the tables of filings."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 Layout = Literal["submission", "document", "sraf", "json"]
 """Also the ranking of sources: of two copies of a filing, the earlier kind is kept."""
@@ -46,6 +46,19 @@ MEANINGS = {
         "revised": "ROUGE-2 is above its threshold, and the cosine is not.",
         "mismatched": "ROUGE-2 is not above its threshold.",
     },
+    "kind": {
+        "results": "The whole company's sales, earnings, margins or cash flow.",
+        "segment": "The results of one segment, product or region.",
+        "outlook": "Guidance, plans or expected spending.",
+        "financing": "Debt, liquidity, covenants, ratings or issues of shares.",
+        "payout": "Dividends or buybacks.",
+        "deal": "An acquisition, a disposal or a spin-off.",
+        "charge": "An impairment, a restructuring or another one-off item.",
+        "legal": "A suit, a probe or regulation.",
+        "operations": "Customers, contracts, products, plants, staff or a disruption.",
+        "accounting": "Tax, a restatement, controls or a change in accounting.",
+        "risk": "A new or changed warning.",
+    },
     "change": {
         "unchanged": "The same words stood anywhere in last year's section. This gives no signal.",
         "rolled": "Only dates differ, and they moved on with the reporting period. This gives no signal.",
@@ -55,3 +68,44 @@ MEANINGS = {
         "removed": "A segment of last year's section has no counterpart this year.",
     },
 }
+
+Event = Literal[
+    "going concern",
+    "restatement",
+    "internal control",
+    "covenant breach",
+    "bankruptcy",
+    "liquidity",
+    "lost customer",
+    "investigation",
+    "lawsuit",
+    "cyberattack",
+    "listing",
+    "payout cut",
+    "recall",
+    "approval refused",
+    "downgrade",
+    "departure",
+    "impairment",
+    "job cuts",
+    "shutdown",
+    "deal",
+    "restructuring",
+]
+EVENTS: tuple[Event, ...] = get_args(Event)
+ROUTINE_EVENTS: frozenset[Event] = frozenset(["deal", "impairment", "restructuring", "job cuts", "shutdown", "lawsuit"])
+"""Most large companies report one of these in any year. All other events are grave."""
+StoryKind = Literal[
+    "results",
+    "segment",
+    "outlook",
+    "financing",
+    "payout",
+    "deal",
+    "charge",
+    "legal",
+    "operations",
+    "accounting",
+    "risk",
+]
+STORY_KINDS: tuple[StoryKind, ...] = get_args(StoryKind)

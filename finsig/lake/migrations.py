@@ -18,6 +18,14 @@ from finsig.lake.snapshot import Snapshot, read_snapshot, rewrite
 from finsig.lake.store import Store
 from finsig.text.hashing import fingerprint
 
+FORMAT_1_VERSIONS = {"sections": 1, "segments": 1, "pairs": 2, "changes": 1, "signals": 2, "filing_changes": 2} | {
+    "calls": 1,
+    "paragraphs": 1,
+    "claims": 1,
+    "term_plans": 1,
+}
+"""The tables of format 1, with the versions of their stages. Rows that are kept from it were built by these."""
+
 
 def preview(store: Store, descriptor: Descriptor) -> Descriptor:
     """The descriptor that the lake would have after its migration. Nothing is written."""

@@ -55,6 +55,6 @@ class TableTasks:
         shards = Command.partial(
             task_id=step["name"], env=self.variables, append_env=True, queue="gpu", pool="finsig_gpu"
         ).expand(bash_command=commands)
-        ready = EmptyOperator(task_id=f"{step['tables'][0]}_ready", outlets=assets(*step["tables"]))
+        ready = EmptyOperator(task_id=f"{step['tables'][-1]}_ready", outlets=assets(*step["tables"]))
         shards.set_downstream(ready)
         return shards, ready

@@ -15,7 +15,7 @@ from finsig.report.companies import Company
 
 _TERMS_SHOWN, _CHANGERS_SHOWN = 25, 25
 _OF_COMPANY = (
-    """SELECT * EXCLUDE (filed, period_end) FROM signals WHERE cik = {cik}
+    """SELECT * EXCLUDE (filed, period_end, public_at) FROM signals WHERE cik = {cik}
     ORDER BY importance DESC, segment_id, prior_segment_id""",
     "SELECT accession, item, segment_id, prior_segment_id, change FROM changes WHERE cik = {cik} ORDER BY segment_id",
     """SELECT accession, item, heading, start, "end", text FROM segments WHERE cik = {cik} ORDER BY segment_id""",

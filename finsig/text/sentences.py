@@ -50,7 +50,11 @@ def segment(text: str) -> list[Segment]:
     heading, in_list = None, False
     for paragraph in _PARAGRAPH.finditer(text):
         if shapes.is_heading(paragraph[0]) and not (in_list and paragraph[0].endswith(".")):
-            heading, in_list = paragraph[0].rstrip(".: "), False
+            if _is_cut_off(text, segments, paragraph.start()):
+                segments[-1] = replace(segments[-1], end=paragraph.end())
+            elif not shapes.is_table_header(paragraph[0]):
+                heading = paragraph[0].rstrip(".: ")
+            in_list = False
             continue
         start = _MARKER.match(text, paragraph.start(), paragraph.end()).end()  # type: ignore[union-attr]
         if in_list and len(text[start : paragraph.end()].split()) < _SHORT_ITEM:
@@ -63,7 +67,23 @@ def segment(text: str) -> list[Segment]:
             segments += kept
             in_list = bool(kept) and kept[-1].end == paragraph.end()
         in_list = in_list and not shapes.ends_sentence(paragraph[0])
-    return segments
+    return _with_one_spelling(segments)
+
+
+def _is_cut_off(text: str, segments: list[Segment], start: int) -> bool:
+    """Whether the last segment, such as a wrapped bullet, breaks off in mid-phrase just before `start`."""
+    if not segments or start - segments[-1].end > len("\n\n"):
+        return False
+    last_word = text[segments[-1].start : segments[-1].end].rsplit(None, 1)[-1]
+    return last_word in shapes.CONNECTIVES - {"and", "or"}
+
+
+def _with_one_spelling(segments: list[Segment]) -> list[Segment]:
+    """A heading that stands in two letter cases takes its first spelling, or its first that is not all capitals."""
+    spellings: dict[str, str] = {}
+    for heading in sorted((one.heading for one in segments if one.heading), key=str.isupper):
+        spellings.setdefault(heading.casefold(), heading)
+    return [replace(one, heading=one.heading and spellings[one.heading.casefold()]) for one in segments]
 
 
 @cache

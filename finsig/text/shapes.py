@@ -29,6 +29,14 @@ _SENTENCE_END = re.compile(r"[.!?][\"'”’)\] ]*$")
 _COMPANY_END = re.compile(r"\b(?:Inc|Corp|Co|Ltd|L\.P|L\.L\.C|N\.A|S\.A|U\.S)\.\)?$", re.I)
 _RUNNING_WORDS = re.compile(r" [a-z]++(?:,?\s++[a-z]++){5}")
 _HEADING_WORDS = 24
+_IN_A_TABLE = re.compile(
+    r"""^\(\d\) | ^(?:note|notes|total|amount|change|(?:in|de)crease|percent\w*)\W*$
+      | (?:[%$]\ ?|percent\w*\ )change | %\ ?of\b | increase\ ?/?\ ?\(decrease\)
+      | \bin\ (?:thousands|millions|billions|.?000)\b | payments\ due\ by
+      | ended\ [a-z]+\ \d\d?,?(?!\d)(?!,?\ ?\d{4}) | (?:19|20)\d\d\ (?:19|20)\d\d
+      | \b([a-z]+\ [a-z]+)\ \1\b | \b([a-z]+\ [a-z]+\ [a-z]+)\ \2\b""",
+    re.I | re.X,
+)
 
 
 def is_figure(text: str) -> bool:
@@ -93,6 +101,11 @@ def is_heading(paragraph: str) -> bool:
     if paragraph[-1] == ":" or (ends_sentence(paragraph) and not _COMPANY_END.search(paragraph)):
         return not has_verb(paragraph) and (count <= 4 or (is_title_case(paragraph) and count <= 14))
     return is_title_case(paragraph) or count <= 5 or not has_verb(paragraph)
+
+
+def is_table_header(heading: str) -> bool:
+    """Whether what looks like a heading is a table's header, row or footnote."""
+    return adjacent_figures(heading) > 1 or _IN_A_TABLE.search(heading) is not None
 
 
 def adjacent_figures(text: str) -> int:

@@ -14,7 +14,7 @@ from finsig.lake.lake import Lake
 from finsig.lake.remembered import recall_all
 from tests.corpus import labelled_lines, write_lines
 from tests.factory import save, yearly
-from tests.lakes import contents, files, problems, rewritten, rows
+from tests.lakes import contents, problems, rows
 from tests.released.make import PREMISE, TERMS
 from tests.transcripts import Call
 
@@ -50,16 +50,24 @@ def format_of(lake):
     return json.loads((lake / "_finsig/lake.json").read_text())["format_version"]
 
 
-def test_it_is_queried_as_it_is_and_the_first_run_migrates_it_and_rebuilds_nothing(finsig, released, place, tmp_path):
-    (lake, fetch), before = place, contents(released / "lake")
+def lasting(lake):
+    """What an upgrade leaves as it was. The tables that compare filings are rebuilt, and find the same sentences here."""
+    whole = {table: rows(lake, table) for table in ("sections", "calls", "paragraphs", "claims", "term_plans")}
+    rebuilt = {table: rows(lake, table, "* EXCLUDE fingerprint") for table in ("segments", "pairs", "filing_changes")}
+    return whole | rebuilt | {"signals": rows(lake, "signals", "accession, item, segment_id, text, model")}
+
+
+def test_it_is_queried_as_it_is_and_the_first_run_migrates_it_and_adds_the_stories(finsig, released, place, tmp_path):
+    (lake, fetch), before = place, lasting(released / "lake")
     assert all(before.values())
     assert {name: len(api.open_lake(lake).arrow(name)) for name in before} == {n: len(before[n]) for n in before}
     finsig("status", "--lake", lake)
     finsig("report", "--all", "--lake", lake, "--out", tmp_path / "report")
     assert (problems(lake), format_of(fetch())) == ([], 1)
 
-    assert finsig("run", "--lake", lake)[1].endswith("The lake is up to date.\n")
-    assert (contents(fetch()), format_of(fetch())) == (before, 2)
+    finsig("run", "--lake", lake)
+    assert (lasting(fetch()), format_of(fetch())) == (before, 2)
+    assert rows(fetch(), "stories", "story_id") == rows(fetch(), "signals", "DISTINCT story_id")
     assert recall_all(Lake.open(fetch())) == {"items": ("1A", "7"), "planner": "network"}
 
 
@@ -95,7 +103,7 @@ def test_a_kill_at_any_write_of_the_migration_loses_nothing(finsig, released, tm
     assert (killed.returncode, format_of(lake)) == ((-9, 1) if writes < 3 else (0, 2))
     assert contents(lake) == contents(released / "lake")
     finsig("run", "--lake", lake)
-    assert (contents(lake), format_of(lake), problems(lake)) == (contents(released / "lake"), 2, [])
+    assert (lasting(lake), format_of(lake), problems(lake)) == (lasting(released / "lake"), 2, [])
 
 
 @pytest.mark.parametrize(
@@ -108,11 +116,12 @@ def test_any_command_that_writes_migrates(finsig, released, tmp_path, command):
 
 def test_rows_that_rest_on_settings_that_the_release_did_not_record_are_kept(finsig, released, tmp_path, monkeypatch):
     monkeypatch.chdir(save(tmp_path, ("terms.txt", TERMS)))
-    before = files(lake := shutil.copytree(released / "tuned", tmp_path / "lake"))
+    lake = shutil.copytree(released / "tuned", tmp_path / "lake")
     out = finsig("run")[1]
-    assert "built claims, term_plans with a value of terms that it did not record" in out
-    assert "built pairs, changes, signals, filing_changes with a value of encoder or rouge_threshold" in out
-    assert (rewritten(lake, before), recall_all(Lake.open(lake))) == (set(), {"claim_recipe": "paper"})
+    assert "claims, term_plans rest on a value of terms that an earlier finsig did not record" in out
+    assert "signals, filing_changes rest on a value of encoder or rouge_threshold" in out
+    assert (lasting(lake), recall_all(Lake.open(lake))) == (lasting(released / "tuned"), {"claim_recipe": "paper"})
+    assert rows(lake, "changes") == rows(released / "tuned", "changes")
 
     assert (
         "Give that value once" in finsig("run", "--calls", save(tmp_path / "in", Call(2024).motley_fool()), status=1)[2]

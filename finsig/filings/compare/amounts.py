@@ -1,15 +1,13 @@
-"""Find the amounts in a sentence, resolve their units, and match each with the amount it replaces from last year."""
+"""Find the amounts in a sentence, with their units and with the signs that the words around them give."""
 
-import math
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-
-from rapidfuzz.distance import Indel
+from typing import NamedTuple
 
 from finsig.filings.compare import dates
-from finsig.text.lexicon import DOWN, UP, word_set
+from finsig.filings.compare.notation import without_notation
+from finsig.text.lexicon import word_set
 from finsig.text.words import SCALES
 
 _SPELT = dict(
@@ -48,8 +46,37 @@ _BEFORE_A_VALUE = word_set("was were is are of to from at by and or totaled tota
 _NUMBERED = word_set(
     "note notes item page pages table no part section topic asu asc form chapter phase level tier covid rule"
 )
-_MOVEMENTS = (UP | DOWN | {"change", "changed", "changes", "impact", "impacted", "offset"}) - {"loss", "losses"}
-_MARK = "#"
+MARK = "#"
+
+RISES = word_set(
+    """increase increased increases increasing rose rise grew grow growth up higher improved improvement expanded
+    expansion climbed raised favorable favorably more"""
+)
+FALLS = word_set(
+    """decrease decreased decreases decreasing fell fall declined decline declines down lower reduced reduction dropped
+    drop contracted deteriorated worsened lowered unfavorable unfavorably less shrank"""
+)
+GAINS = word_set(
+    "gain gains income profit earnings provided generated benefit inflow inflows surplus favorable positive"
+)
+LOSSES = word_set("loss losses used outflow outflows deficit unfavorable negative")
+_NEGATIVE = FALLS | LOSSES
+_MOVE, _OUTCOME = "|".join(sorted(RISES | FALLS)), "|".join(sorted(GAINS | LOSSES))
+_HEDGES = r"(?: (?:by|approximately|about|nearly|over|almost|roughly|slightly|only))*"
+_MOVEMENT_BEFORE = re.compile(
+    rf"\b(?:({_MOVE})"
+    r"|((?:in|de)creases?|declines?|growth|reduction|improvement) (?:in (?:(?!of # )[a-z]+ ){1,10}?)?(?:of|was)"
+    rf"|({_MOVE}) (?:[a-z]+ ){{1,5}}?by"
+    r"|(higher|lower|(?:in|de)creased|reduced) (?:(?!to |from )[a-z]+ ){1,4}?of)"
+    rf"{_HEDGES}(?: #(?: points?)?(?: or| and)?)*{_HEDGES}$"
+)
+_MOVEMENT_AFTER = re.compile(
+    r"(?:(?:or )?# )?(?:points? )?(?:net |overall |organic )?(?:year over year )?"
+    r"(increase|decrease|decline|rise|drop|growth|reduction|improvement|higher|lower|more|less)\b"
+    r"(?! (?:of|by) #| #)"
+)
+_OUTCOME_BEFORE = re.compile(rf"\b({_OUTCOME})(?: (?!(?:{_OUTCOME}|tax|taxes|and|compared)\b)[a-z]+){{0,7}}$")
+_OUTCOME_AFTER = re.compile(rf"(?:(?:net|pre|after|tax|operating|unrealized|non|cash) )*({_OUTCOME})\b(?! tax)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,76 +85,27 @@ class Amount:
     unit: str | None
     """A currency or `percent`. It is None for a count, and where the source has lost its `$` and `%` signs."""
     scale: float
-    is_movement: bool
-    """Whether the amount is the size of a rise or fall, which swings far more from year to year than a level does."""
+    movement: int = 0
+    """1 if the amount is the size of a rise, -1 if it is the size of a fall, and 0 for a level."""
+    outcome: int = 0
+    """1 if the words call the amount a gain, income or cash provided, and -1 for a loss or cash used."""
 
 
-@dataclass(frozen=True, slots=True)
-class Replacement:
-    old: Amount
-    new: Amount
-    is_restated: bool = False
-    """Whether the new amount was already in last year's sentence, and is repeated as the older figure."""
-
-    @property
-    def changes_sign(self) -> bool:
-        """Both amounts need a unit or a scale, because a bare "(1)" may be a footnote's mark."""
-        return self.old.value * self.new.value < 0 and all(
-            amount.unit or amount.scale > 1 for amount in (self.old, self.new)
-        )
-
-    @property
-    def ratio(self) -> float | None:
-        return self.new.value / self.old.value if self.old.value else None
-
-    @property
-    def magnitudes(self) -> float:
-        """The number of powers of ten by which the amount moved. A move to or from zero counts as one."""
-        return abs(math.log10(abs(self.ratio))) if self.ratio else 1
+class Masked(NamedTuple):
+    words: list[str]
+    """The words, with `MARK` in place of each amount. Dates are left out."""
+    amounts: dict[int, Amount]
+    """The amounts, by their positions among the words."""
 
 
 def amounts(text: str) -> list[Amount]:
-    return list(_masked(text)[1].values())
-
-
-def replacements(before: str, now: str) -> list[Replacement]:
-    """Pair the amounts that changed, wherever the same word leads up to the old amount and the new.
-
-    A restated amount is returned only if no other amount changed.
-    """
-    (old_words, old), (new_words, new) = _masked(before), _masked(now)
-    years_differ = _YEAR.findall(before) != _YEAR.findall(now)
-    first_positions = {amount.value: position for position, amount in reversed(old.items())}
-
-    def is_restated(position: int, amount: Amount) -> bool:
-        return amount.value in first_positions and (years_differ or first_positions[amount.value] < position)
-
-    matching = (
-        (position, new[new_position]) for position, new_position in _matching(old_words, new_words) if position in old
-    )
-    pairs = [Replacement(old[position], amount, is_restated(position, amount)) for position, amount in matching]
-    changed = [pair for pair in pairs if pair.old.value != pair.new.value and _are_comparable(pair.old, pair.new)]
-    return [pair for pair in changed if not pair.is_restated] or changed[:1]
-
-
-def _matching(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
-    for block in Indel.opcodes(old, new).as_matching_blocks():
-        # An amount that opens a block follows different words in each year, so it needs more equal words after it.
-        skipped = 0 if block.a == block.b == 0 or block.size > 3 else 1
-        yield from ((block.a + offset, block.b + offset) for offset in range(skipped, block.size))
-
-
-def _are_comparable(old: Amount, new: Amount) -> bool:
-    """Amounts cannot be compared if their units differ, or if one year gives its "millions" only in a heading."""
-    bare = min(old, new, key=lambda amount: amount.scale)
-    lost_scale = bare.scale == 1 != max(old.scale, new.scale) and abs(bare.value) < 10_000 and bare.value != 0
-    return not lost_scale and (old.unit == new.unit or None in (old.unit, new.unit))
+    return list(masked(text).amounts.values())
 
 
 @lru_cache(maxsize=4000)  # Ranking reads the amounts of each sentence several times.
-def _masked(text: str) -> tuple[list[str], dict[int, Amount]]:
-    """Return the words, with a mark in place of each amount, and the amounts by position. Dates are left out."""
-    tokens = list(_TOKEN.finditer(_DASH_OF_RANGE.sub(" to ", _YEAR.sub(r"\1", text.lower().replace("−", "-")))))
+def masked(text: str) -> Masked:
+    plain = _YEAR.sub(r"\1", without_notation(text).lower().replace("−", "-"))
+    tokens = list(_TOKEN.finditer(_DASH_OF_RANGE.sub(" to ", plain)))
     words: list[str] = []
     by_position = {}
     # In "$2-3 million", the first amount carries the currency sign for both.
@@ -137,15 +115,25 @@ def _masked(text: str) -> tuple[list[str], dict[int, Amount]]:
         if token["word"]:
             words.append(token["word"])
         elif _is_amount(token, tokens[index - 1]["word"] if index else None):
-            following = tokens[index + 1 : index + 4]
-            around = [*words[-4:], *(later["word"] for later in following)]
-            movement = previous not in ("to", "from") and not _MOVEMENTS.isdisjoint(around)
-            last = _end_of_range(token, following, previous)
-            amount = _amount(token, last, previous, movement)
+            last = _end_of_range(token, tokens[index + 1 : index + 4], previous)
+            amount = _amount(token, last, previous)
             by_position[len(words)] = amount if amount.unit else replace(amount, unit=currencies.get(token))
             currencies[last] = amount.unit
-            words.append(_MARK)
-    return words, by_position
+            words.append(MARK)
+    for position, amount in by_position.items():
+        before, after = (
+            " ".join(side) for side in (words[max(0, position - 18) : position], words[position + 1 : position + 6])
+        )
+        movement = _sign(_MOVEMENT_AFTER.match(after) or _MOVEMENT_BEFORE.search(before))
+        outcome = 0 if movement else _sign(_OUTCOME_AFTER.match(after) or _OUTCOME_BEFORE.search(before))
+        by_position[position] = replace(amount, movement=movement, outcome=outcome)
+    return Masked(words, by_position)
+
+
+def _sign(match: re.Match[str] | None) -> int:
+    if match is None:
+        return 0
+    return -1 if next(filter(None, match.groups())) in _NEGATIVE else 1
 
 
 def _is_amount(token: re.Match[str], word_before: str | None) -> bool:
@@ -169,10 +157,10 @@ def _number(token: re.Match[str]) -> float:
     return _SPELT.get(token["number"]) or float(token["number"].replace(",", ""))
 
 
-def _amount(token: re.Match[str], with_unit: re.Match[str], previous: str, is_movement: bool) -> Amount:
+def _amount(token: re.Match[str], with_unit: re.Match[str], previous: str) -> Amount:
     unit, factor = _SUFFIXES.get(with_unit["suffix"], (None, 1))
     scale = _SCALES.get(with_unit["scale"], 1)
     is_closed = token["closed"] or (token["closed_late"] and previous in _BEFORE_A_VALUE)
     is_negative = "-" in token["before"] or ("(" in token["before"] and is_closed)
     value = float(f"{_number(token) * scale * factor:.12g}") * (-1 if is_negative else 1)
-    return Amount(value, _CURRENCIES.get(token["currency"], unit), scale, is_movement)
+    return Amount(value, _CURRENCIES.get(token["currency"], unit), scale)

@@ -82,6 +82,11 @@ def is_deadline(tokens: Sequence[str], mention: DateMention) -> bool:
     return _DEADLINE.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start])) is not None
 
 
+def is_ahead(tokens: Sequence[str], mention: DateMention) -> bool:
+    """Whether the words before a date make it a deadline or a plan."""
+    return is_deadline(tokens, mention) or _FORWARD_LOOKING.search(" ".join(tokens[: mention.start])) is not None
+
+
 def _drift(mention: DateMention) -> int:
     return _DRIFT if mention.day else 31 if mention.month else 0
 

@@ -1,84 +1,79 @@
-"""Turn changed segments into signals: highlight both years' text, and give each signal its importance."""
+"""What a reader is given: each changed segment with both years' text, and the stories that those make up."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
 from finsig.filings.compare.change import Change
-from finsig.filings.compare.dates import Periods
-from finsig.filings.compare.importance import Segments, rank
-from finsig.filings.highlight.highlighter import Highlighter, WordPair, highlight
-from finsig.filings.vocabulary import Kind
-from finsig.text.words import WORD
+from finsig.filings.compare.wording import Segments
+from finsig.filings.highlight.spans import Words
+from finsig.filings.rank.ranker import Rank
+from finsig.filings.vocabulary import Event, Kind, StoryKind
 
 
-class ScoredWord(TypedDict):
-    start: int
-    end: int
-    score: float
+class Passage(TypedDict):
+    change: Kind
+    heading: str | None
+    text: str | None
+    prior_text: str | None
 
 
 @dataclass(frozen=True)
-class Signal:
-    """Each field means the same as the column of that name in the `signals` table."""
+class Signal(Rank):
+    """Each field means the same as the column of that name in the tables `signals` and `rankings`."""
 
     change: Kind
     heading: str | None
     text: str | None
     prior_text: str | None
-    words: list[ScoredWord] | None
-    prior_words: list[ScoredWord] | None
+    words: Words
+    prior_words: Words
+
+
+@dataclass(frozen=True)
+class Story:
+    """Each field means the same as the column of that name in the table `stories`."""
+
+    rank: int
     importance: float
+    kind: StoryKind
+    events: list[Event]
     reasons: list[str]
-    old_value: float | None
-    new_value: float | None
-    value_ratio: float | None
-    unit: str | None
+    change: Kind
+    heading: str | None
+    text: str | None
+    prior_text: str | None
+    segment_ids: list[int]
+    removed_segment_ids: list[int]
 
 
-def highlight_and_rank(
-    changes: Sequence[Change],
-    segments: Segments,
-    prior_segments: Segments,
-    periods: Periods,
-    highlighter: Highlighter,
-) -> list[Signal]:
-    """A signal for each change, in the same order."""
-    ranks = rank(changes, segments, prior_segments, periods)
-    now = [{} if change.segment_id is None else segments[change.segment_id] for change in changes]
-    before = [{} if change.prior_segment_id is None else prior_segments[change.prior_segment_id] for change in changes]
-    texts, prior_texts = [segment.get("text") for segment in now], [segment.get("text") for segment in before]
-    # A pair and its reverse are equally long, so scoring both in one call fills the batches.
-    scored = _scored(texts + prior_texts, prior_texts + texts, highlighter)
-    return [
-        Signal(
-            change=change.change,
-            heading=(now[index] or before[index])["heading"],
-            text=texts[index],
-            prior_text=prior_texts[index],
-            words=scored[index],
-            prior_words=scored[len(changes) + index],
-            importance=importance,
-            reasons=reasons,
-            old_value=amount.old.value if amount else None,
-            new_value=amount.new.value if amount else None,
-            value_ratio=amount.ratio if amount else None,
-            unit=amount.new.unit or amount.old.unit if amount else None,
-        )
-        for index, (change, (importance, reasons, amount)) in enumerate(zip(changes, ranks, strict=True))
-    ]
+def passage(change: Change, segments: Segments, prior_segments: Segments) -> Passage:
+    now = {} if change.segment_id is None else segments[change.segment_id]
+    before = {} if change.prior_segment_id is None else prior_segments[change.prior_segment_id]
+    heading = (now or before)["heading"]
+    return Passage(change=change.change, heading=heading, text=now.get("text"), prior_text=before.get("text"))
 
 
-def _scored(
-    targets: Sequence[str | None], references: Sequence[str | None], highlighter: Highlighter
-) -> list[list[ScoredWord] | None]:
-    pairs = [WordPair((old or "").split(), (new or "").split()) for old, new in zip(references, targets, strict=True)]
-    return [
-        None
-        if target is None
-        else [
-            ScoredWord(start=word.start(), end=word.end(), score=score)
-            for word, score in zip(WORD.finditer(target), scores, strict=True)
-        ]
-        for target, scores in zip(targets, highlight(highlighter, pairs), strict=True)
-    ]
+def stories(
+    changes: Sequence[Change], ranks: Sequence[Rank], segments: Segments, prior_segments: Segments
+) -> list[Story]:
+    """The stories in the order of their ranks."""
+    members = defaultdict(list)
+    for change, rank in sorted(zip(changes, ranks, strict=True), key=lambda pair: -pair[1].importance):
+        members[rank.story_rank].append((change, rank))
+    return [_story(members[number], segments, prior_segments) for number in sorted(members)]
+
+
+def _story(members: Sequence[tuple[Change, Rank]], segments: Segments, prior_segments: Segments) -> Story:
+    lead, best = members[0]
+    return Story(
+        rank=best.story_rank,
+        importance=best.importance,
+        kind=best.kind,
+        events=list(dict.fromkeys(event for _, rank in members for event in rank.events)),
+        reasons=best.reasons,
+        segment_ids=[change.segment_id for change, _ in members if change.segment_id is not None],
+        removed_segment_ids=[change.prior_segment_id or 0 for change, _ in members if change.segment_id is None],
+        **passage(lead, segments, prior_segments),
+    )

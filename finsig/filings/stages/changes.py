@@ -1,18 +1,19 @@
 """`changes`: what happened to each segment since the prior report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from finsig.engine.inputs import Inputs
 from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
-from finsig.filings.compare.change import classify
+from finsig.filings.compare.change import Change, classify
 from finsig.filings.compare.dates import Periods
 from finsig.filings.history import Section
 from finsig.filings.resources import FilingResources
 from finsig.filings.stages.pairs import PAIRS, is_compared
 from finsig.filings.stages.segments import both_years, refers_to_segments
 from finsig.filings.subject import FILINGS
+from finsig.filings.vocabulary import SIGNAL_KINDS
 from finsig.lake.schema import Row
 
 
@@ -20,11 +21,25 @@ def periods(section: Section) -> Periods:
     return Periods(section.identity.period_end, section.prior.identity.period_end if section.prior else None)
 
 
+def signal_changes(section: Section, inputs: Inputs[FilingResources]) -> list[Change]:
+    """The changes that are signals, in the order of the report, followed by the removed segments."""
+    return [Change.of(row) for row in inputs.rows(tables.CHANGES, section) if row["change"] in SIGNAL_KINDS]
+
+
+def one_for_each_signal(section: Section, inputs: Inputs[FilingResources]) -> tuple[int, int]:
+    count = len(signal_changes(section, inputs))
+    return count, count
+
+
+def in_order_of(changes: Sequence[Change], rows: Sequence[Row]) -> list[Row]:
+    by_ids = {(row["segment_id"], row["prior_segment_id"]): row for row in rows}
+    return [by_ids[change.segment_id, change.prior_segment_id] for change in changes]
+
+
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
-    texts, prior_texts = ([row["text"] for row in year] for year in both_years(section, inputs))
     best = {row["segment_id"]: row for row in inputs.rows(tables.PAIRS, section) if row["rank"] == 1}
     references = {segment_id: row["prior_segment_id"] for segment_id, row in best.items()}
-    for change in classify(texts, prior_texts, references, periods(section)):
+    for change in classify(*both_years(section, inputs), references, periods(section)):
         yield asdict(change) | {"relation": best.get(change.segment_id, {}).get("relation")}
 
 
@@ -37,7 +52,7 @@ CHANGES = Stage(
     FILINGS,
     tables.CHANGES,
     step="align",
-    version=1,
+    version=2,
     inputs={"the pairs": Rows(PAIRS), "the periods": Value(lambda section, _: asdict(periods(section)))},
     covers=is_compared,
     build=_build,

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict
-from datetime import datetime, time
 from typing import get_args
 
 from finsig.engine.inputs import Inputs, SetAside
@@ -12,23 +11,13 @@ from finsig.filings import tables
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.measures import SectionPair, words_of
 from finsig.filings.history import Section
-from finsig.filings.reading.identity import NEW_YORK, Identity
 from finsig.filings.resources import FilingResources
 from finsig.filings.stages.changes import CHANGES, periods
+from finsig.filings.stages.facts import public_at
 from finsig.filings.stages.segments import both_years
 from finsig.filings.subject import FILINGS
 from finsig.filings.vocabulary import Kind
 from finsig.lake.schema import Row
-
-
-def public_at(who: Identity) -> datetime | None:
-    """The moment from which a filing was surely public.
-
-    A filing that is accepted in the evening is dated, and shown, the next business day.
-    """
-    if who.accepted_at and (not who.filed or who.accepted_at.astimezone(NEW_YORK).date() >= who.filed):
-        return who.accepted_at
-    return datetime.combine(who.filed, time(23, 59, 59), NEW_YORK) if who.filed else None
 
 
 def _facts(section: Section) -> dict[str, object]:
@@ -56,10 +45,7 @@ def _measures(section: Section, inputs: Inputs[FilingResources]) -> Row:
     now, before = ([words_of(row["text"]) for row in year] for year in both_years(section, inputs))
     if not (any(now) and any(before)):
         return {"pairing": "unusable", "reason": f"{'the prior' if any(now) else 'this'} report's text has no sentence"}
-    changes = [
-        Change(row["segment_id"], row["prior_segment_id"], row["change"])
-        for row in inputs.rows(tables.CHANGES, section)
-    ]
+    changes = list(map(Change.of, inputs.rows(tables.CHANGES, section)))
     counts = Counter(change.change for change in changes)
     return {
         **SectionPair(now, before, changes).measures(inputs.resources.tone),

@@ -59,7 +59,7 @@ SEGMENTS = Stage(
     FILINGS,
     tables.SEGMENTS,
     step="segment",
-    version=1,
+    version=2,
     inputs={
         "the text": Rows(SECTIONS, only=lambda section: section.copy.digest),
         "the segmenter": Value(lambda _, resources: resources.segmenter and resources.segmenter.name, ("segmenter",)),

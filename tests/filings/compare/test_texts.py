@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 
 from finsig import compare_texts
-from finsig.filings.compare import change, dates
+from finsig.filings.compare import change, dates, origins
 from tests.factory import STEADY, as_html, wrap
 
 PERIODS = {"prior_period_end": date(2022, 12, 31), "period_end": date(2023, 12, 31)}
@@ -87,6 +87,10 @@ def test_moving_and_rewrapping_are_no_change():
         ("We expect our cash to meet our needs in 2023.", "We expect our cash to meet our needs in 2024."),
         ("Costs rose due to 2022 wage awards.", "Costs rose due to 2023 wage awards."),
         ("Rent was $4.5 million at a rate of 3.1% in 2022.", "Rent was million at a rate of in 2023."),
+        ("Our debt was $8.0 billion at the end.", "Our debt was $8 billion at the end."),
+        ("Our leases are described in Note 1.", "Our leases are described in Note 17."),
+        ("Adjusted earnings (1) were steady.", "Adjusted earnings (2) were steady."),
+        ("The loan is for €500 million.", "The loan is for 500 million."),
         ("Our leases had a discount rate of .", "Our leases had a discount rate of 3.1%."),
     ],
 )
@@ -113,6 +117,8 @@ def test_what_only_the_layout_the_source_or_the_calendar_changed_is_no_signal(be
         ("We bought the works in 2015.", "We bought the works in 2019.", "figures"),
         ("Our debt was $1.5 million.", "Our debt was $15 million.", "figures"),
         ("Our debt was $2 million.", "Our debt was $2 billion.", "figures"),
+        ("The loan is for $500 million.", "The loan is for €500 million.", "figures"),
+        ("The ratio must be < 3.5 at all times.", "The ratio must be > 3.5 at all times.", "figures"),
         ("Other income was $2.1 million.", "Other income was $(2.1) million.", "figures"),
         ("Growth in the year was 5%.", "Growth in the year was -5%.", "figures"),
         ("We sold $2022 of wicks in all.", "We sold $2023 of wicks in all.", "figures"),
@@ -155,11 +161,12 @@ def test_news_ranks_above_routine():
 def test_sentences_that_differ_only_in_a_date_are_not_all_compared_with_each_other(monkeypatch, paid):
     def report(year):
         days = (date(year, 1, 1) + timedelta(days=3 * step) for step in range(1000))
-        return [f"On {day:%B} {day.day}, {day.year}, we paid {paid} that our board had declared." for day in days]
+        texts = (f"On {day:%B} {day.day}, {day.year}, we paid {paid} that our board had declared." for day in days)
+        return [{"heading": None, "text": text} for text in texts]
 
-    looks, rolled, lost_values = [], dates.rolled, change._lost_values
+    looks, rolled, lost_values = [], dates.rolled, origins._lost_values
     monkeypatch.setattr(dates, "rolled", lambda *given: looks.append(1) or rolled(*given))
-    monkeypatch.setattr(change, "_lost_values", lambda *given: looks.append(1) or lost_values(*given))
+    monkeypatch.setattr(origins, "_lost_values", lambda *given: looks.append(1) or lost_values(*given))
     changes = change.classify(report(2001), report(2000), {}, dates.Periods(date(2023, 12, 31), date(2022, 12, 31)))
     assert {found.change for found in changes} == {"rolled", "unchanged"}
     assert len(looks) < 30 * len(changes)

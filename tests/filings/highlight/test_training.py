@@ -97,7 +97,7 @@ def test_a_winner_is_promoted_and_only_the_signals_are_redone(finsig, training_l
         finsig("step", "highlight", "--shard", shard)
         assert len(rows(training_lake, "signals", "DISTINCT model")) == count
     assert rows(training_lake, "signals", "DISTINCT model") == [(card(training_lake, "v1")["name"],)]
-    assert rewritten(training_lake, before) == {"signals/2024"}
+    assert rewritten(training_lake, before) == {"highlights/2024", "signals/2024"}
     assert re.search(r"v1 +current", finsig("models")[1])
 
 

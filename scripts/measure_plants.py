@@ -1,8 +1,9 @@
 """Plant one material change at a time in real filings, and count how many rank in their filing's top 20.
 
-    python scripts/measure_ranking.py PANEL [--half tuning] [--each 20]
+    python scripts/measure_plants.py PANEL [--half tuning] [--each 20]
 
-The rules were written against the companies and wordings of the `tuning` half.
+The rules were written against the companies and wordings of the `tuning` half, and the events were fitted on those
+wordings too.
 """
 
 import argparse
@@ -21,8 +22,8 @@ from typing import Any
 
 from finsig import read_filing
 from finsig.filings.compare.dates import Periods
-from finsig.filings.compare.importance import rank
 from finsig.filings.compare.texts import signal_changes, split
+from finsig.filings.rank.loading import load_ranker
 from finsig.text.words import tokens
 
 TOP = 20
@@ -161,7 +162,7 @@ def place(planted: Planted) -> int | None:
     """From 1, with ties counted against it. None if the plant gave no signal."""
     pair = planted.pair
     changes = signal_changes(pair.now, pair.before, pair.periods)
-    scores = [one.importance for one in rank(changes, pair.now, pair.before, pair.periods)]
+    scores = [one.importance for one in load_ranker().rank(changes, pair.now, pair.before, pair.periods)]
     for change, score in zip(changes, scores, strict=True):
         if change.segment_id == planted.segment_id and planted.prior_segment_id in (None, change.prior_segment_id):
             return sum(other >= score for other in scores)

@@ -1,5 +1,7 @@
 """What the differences between a sentence and its counterpart say: a negation, a reversal, a softer promise."""
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +13,8 @@ from finsig.text.lexicon import DOWN, FILLER, FUNCTION_WORDS, NEGATIONS, PERIOD_
 from finsig.text.words import SCALES, is_number
 
 _NEGATIONS = (NEGATIONS - {"longer"}) | word_set("don doesn didn isn aren wasn weren hasn haven fail failed fails")
+_NO_DENIAL = re.compile(r"\bno \d|\b(?:than|or) not\b|\bnot (?:only|limited)\b|\bwithout limitation\b")
+"""Phrases such as "Opinion No. 25" and "more likely than not" deny nothing."""
 _RISING = UP | word_set(
     "more greater raise raised expand income earnings profitable upgraded accelerate tailwind high better rises grows"
 )
@@ -65,12 +69,16 @@ class Edit:
     def keeps_numbers(self) -> bool:
         return list(filter(is_number, self.before)) == list(filter(is_number, self.now))
 
+    @cached_property
+    def changed_numbers(self) -> int:
+        return (Counter(filter(is_number, self.now)) - Counter(filter(is_number, self.before))).total()
+
     def _small_edits(self) -> Iterator[tuple[set[str], set[str]]]:
         return ((set(old), set(new)) for old, new in self._blocks if max(len(old), len(new)) <= _LONGEST_SMALL_EDIT)
 
     def negation(self) -> tuple[str, bool] | None:
         """Return whether a negation was `added` or `dropped`, and whether the negated words themselves stayed."""
-        balance = sum(word in _NEGATIONS for word in self.now) - sum(word in _NEGATIONS for word in self.before)
+        balance = _count_negations(self.now) - _count_negations(self.before)
         for old, new in self._small_edits():
             for verdict, negated, affirmed, sign in (("added", new, old, 1), ("dropped", old, new, -1)):
                 plain = (word for word in affirmed - _RISING if len(word) > 3)
@@ -80,14 +88,14 @@ class Edit:
                     return verdict, {word[:4] for word in affirmed - _UNINFORMATIVE} <= {word[:4] for word in negated}
         return None
 
-    def reversal(self) -> str | None:
-        """Return the new direction, `down` or `up`, if a word for one direction replaced a word for the other."""
-        for old, new in self._small_edits():
-            if old & _RISING and new & _FALLING:
-                return "down"
-            if old & _FALLING and new & _RISING:
-                return "up"
-        return None
+    def reverses(self) -> bool:
+        """Whether a word for one direction replaced a word for the other."""
+        edits = self._small_edits()
+        return any((old & _RISING and new & _FALLING) or (old & _FALLING and new & _RISING) for old, new in edits)
 
     def softens(self) -> bool:
         return any(old & _FIRM and new & _SOFT for old, new in self._small_edits())
+
+
+def _count_negations(words: Sequence[str]) -> int:
+    return sum(word in _NEGATIONS for word in _NO_DENIAL.sub("", " ".join(words)).split())

@@ -3,7 +3,6 @@ from datetime import date
 import pytest
 
 from finsig import compare_texts
-from finsig.filings.compare.amounts import amounts
 
 ROUTINE = {
     "Net sales were $410.2 million in 2022.": "Net sales were $431.0 million in 2023.",
@@ -58,9 +57,10 @@ def test_news_comes_first_and_says_why(before, now, reason):
         ("Freight costs in 2022 were higher than in 2021 because of the storms.", "an earlier year's account"),
     ],
 )
-def test_routine_ranks_below_a_plain_rewording(now, reason):
-    signals = {one.reasons[0]: one.importance for one in ranked(None, now)}
-    assert max(signals[reason], signals["routine figures"]) < signals["reworded"]
+def test_routine_is_named_and_ranks_far_below_the_years_sales(now, reason):
+    signals = {one.text: one for one in ranked(None, now)}
+    sales = signals["Net sales were $431.0 million in 2023."]
+    assert (signals[now].reasons[0], 2 * signals[now].importance < sales.importance) == (reason, True)
 
 
 def test_last_years_amount_as_the_older_figure_is_no_unusual_move():
@@ -86,7 +86,7 @@ def test_news_that_is_said_twice_ranks_high_once():
     ],
 )
 def test_a_passed_test_for_impairment_is_no_news(now, is_news):
-    assert (ranked(None, now)[0].importance > 0.6) == is_news
+    assert (ranked(None, now)[0].text == now) == is_news
 
 
 def test_a_topic_that_is_denied_or_only_possible_counts_for_less():
@@ -96,54 +96,52 @@ def test_a_topic_that_is_denied_or_only_possible_counts_for_less():
         "We recorded no impairment of our kilns.",
     ]
     fact, possible, denied = (ranked(None, sentence)[0].importance for sentence in stated)
-    assert fact > possible > denied
+    assert fact > 2 * max(possible, denied)
 
 
 @pytest.mark.parametrize(
-    ("text", "found"),
+    ("sentence", "events"),
     [
-        ("It cost $940.5 million, or €1,200.", [(940_500_000, "USD"), (1200, "EUR")]),
-        ("A rise of 50 basis points, or 3.5%, to 12 cents.", [(0.5, "percent"), (3.5, "percent"), (0.12, "USD")]),
-        ("We expect $2 to $3 billion, and a loss of $(4.5) million.", [(2e9, "USD"), (3e9, "USD"), (-4.5e6, "USD")]),
         (
-            "Between 10 and 12 percent of 431 million, or $1.2B.",
-            [(10, "percent"), (12, "percent"), (431e6, None), (1.2e9, "USD")],
+            "These conditions raise substantial doubt about our ability to continue as a going concern.",
+            ["going concern"],
         ),
-        ("It is $20-30 million, or 5–7%.", [(2e7, "USD"), (3e7, "USD"), (5, "percent"), (7, "percent")]),
-        (
-            "Sales--$5 million - $6 million under ASU 2023-07--fell by -2%.",
-            [(5e6, "USD"), (6e6, "USD"), (-2, "percent")],
-        ),
-        ("It was ($6.1 million) on HK$500 million ($64 million).", [(-6.1e6, "USD"), (5e8, "HKD"), (64e6, "USD")]),
-        (
-            "From $900 to $1.2 million, or $0.50 to 60 cents.",
-            [(900, "USD"), (1.2e6, "USD"), (0.5, "USD"), (0.6, "USD")],
-        ),
-        ("On December 31, 2023, Note 7 listed twelve stores and 2,019 staff.", [(12, None), (2019, None)]),
+        ("In March 2023, we suspended our quarterly dividend.", ["payout cut"]),
+        ("In June 2023, Moody's downgraded our credit rating to Ba1.", ["downgrade"]),
+        ("In May 2023, we completed the acquisition of a maker of wicks for $40 million.", ["deal"]),
+        ("One of our tenants has disclosed substantial doubt about its ability to continue as a going concern.", []),
+        ("There is no substantial doubt about our ability to continue as a going concern.", []),
+        ("We value each reporting unit as a going concern.", []),
+        ("If we were downgraded, our cost of borrowing could rise.", []),
+        ("We test goodwill for impairment every year.", []),
+        ("We began recalling furloughed staff in June 2023.", []),
+        ("We entered into an amended and restated credit agreement in June 2023.", []),
     ],
 )
-def test_amounts_have_their_units_resolved(text, found):
-    assert [(one.value, one.unit) for one in amounts(text)] == found
+def test_an_event_is_named_only_where_it_is_a_fact_about_the_filer(sentence, events):
+    (signal,) = (one for one in ranked(None, sentence) if one.text == sentence)
+    topics = [reason.partition(": ")[2] for reason in signal.reasons if "topic" in reason]
+    assert ([event for event in signal.events if event != "job cuts"], topics) == (events, signal.events)
 
 
-@pytest.mark.parametrize(
-    ("before", "now", "values"),
-    [
-        ("Our debt was $800 million in 2022.", "Our debt was $1.2 billion in 2023.", (8e8, 1.2e9, 1.5, "USD")),
-        (
-            "Fees were $9 million, against $3 million.",
-            "Fees were $18 million, against $9 million.",
-            (9e6, 18e6, 2, "USD"),
-        ),
-        (
-            "We have debt of $500 million and cash of $50 million.",
-            "We have debt of $50 million and cash of $55 million.",
-            (5e8, 5e7, 0.1, "USD"),
-        ),
-        ("The rate of returns was 0% of sales.", "The rate of returns was 4% of sales.", (0, 4, None, "percent")),
-        ("Our debt was $5.2 at the year's end.", "Our debt was $5.3 million at the year's end.", (None,) * 4),
-    ],
-)
-def test_a_changed_amount_has_its_old_and_new_value(before, now, values):
-    (signal,) = compare_texts(before, now).signals
-    assert (signal.old_value, signal.new_value, signal.value_ratio, signal.unit) == values
+def test_a_doubt_that_has_ended_is_said_to_have_ended():
+    first = ranked(None, "The substantial doubt about our ability to continue as a going concern has been alleviated.")[
+        0
+    ]
+    assert (first.reasons[0], first.events, "bad news" in first.reasons) == ("ended: going concern", [], False)
+
+
+def test_the_number_of_a_standard_is_no_negation():
+    signals = ranked("We account for leases under Statement 13.", "We account for leases under Statement No. 13.")
+    assert not [reason for one in signals for reason in one.reasons if "negation" in reason]
+
+
+def test_a_changed_footnote_is_no_silent_edit():
+    signals = ranked("Includes interest payments of $4 million.", "Includes interest payments of $110 million.")
+    assert [one.reasons[0] for one in signals[1:] if one.text.startswith("Includes")] == ["a footnote to a table"]
+
+
+def test_an_assurance_that_is_edited_out_of_a_sentence_is_dropped():
+    line = "Our credit line of $40 million with the northern banks is secured by our inventory"
+    signals = ranked(f"{line}, and we were in compliance with its covenants.", f"{line}.")
+    assert signals[0].reasons[0] == "assurance dropped: covenant compliance"

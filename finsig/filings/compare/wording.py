@@ -1,0 +1,75 @@
+"""A segment, read at the levels of detail at which two years are compared."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from finsig.filings.compare import dates
+from finsig.filings.compare.dates import DateMention
+from finsig.filings.compare.notation import without_notation
+from finsig.text.words import NUMBER_WORDS, SCALES, is_number, tokens, wording
+
+Segments = Sequence[Mapping[str, Any]]
+"""A section's segments, each with a `heading` and a `text`."""
+
+FIGURE = "#"
+_FIGURE_WORDS = NUMBER_WORDS | SCALES.keys() | dates.MONTHS.keys() - {"may"}
+_SYMBOL = re.compile(r"[$€£¥<>≤≥]")
+# What is left where SRAF dropped a value that was tagged in XBRL: "a charge of million", "a rate of ."
+_HOLE = re.compile(
+    r"""\b(?:of|was|were|is|to|and|for|by|from|at|approximately|ended|totaled|totaling)
+        \ (?:[$(]+\ ?)?(?:(?:million|billion|thousand|percent)\b|[,.%](?!\d))
+      | (?:,|ed)\ (?<!hundred\ )(?:million|billion)\b""",
+    re.X,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    text: str
+    tokens: list[str]
+    dates: list[DateMention]
+    wording: str
+    undated: str
+    """The wording with a mark for each date."""
+    outline: list[str]
+    """The tokens with one mark for each amount or date."""
+    letters: str
+    """The wording without amounts and dates."""
+    figures: list[str]
+    """The tokens of its amounts."""
+    symbols: list[str]
+    """Its signs of currency and inequality, which the tokens leave out because some sources lose them."""
+    has_holes: bool
+
+    @property
+    def years(self) -> list[int]:
+        return [date.year for date in self.dates]
+
+
+@lru_cache(maxsize=10_000)  # A report is read again to rank its signals, and as the next one's prior.
+def read(text: str) -> Reading:
+    words = tokens(without_notation(text))
+    found = dates.mentions(words)
+    undated = list(words)
+    for mention in reversed(found):
+        undated[mention.start : mention.end] = ["@"]
+    outline: list[str] = []
+    for word in undated:
+        mark = FIGURE if word == "@" or is_number(word) or word in _FIGURE_WORDS else word
+        if mark != FIGURE or outline[-1:] != [FIGURE]:
+            outline.append(mark)
+    return Reading(
+        text=text,
+        tokens=words,
+        dates=found,
+        wording=wording(words),
+        undated=wording(undated),
+        outline=outline,
+        letters="".join(outline).replace(FIGURE, ""),
+        figures=[word for word in undated if is_number(word) or word in _FIGURE_WORDS],
+        symbols=_SYMBOL.findall(text),
+        has_holes=_HOLE.search(text) is not None,
+    )

@@ -1,0 +1,1 @@
+"""Fit a ranker to labelled filings, and judge it."""
