@@ -51,7 +51,7 @@ def format_of(lake):
 
 
 def lasting(lake):
-    """What an upgrade leaves as it was. The tables that compare filings are rebuilt, and find the same sentences here."""
+    """What an upgrade leaves as it was. The tables that compare filings are rebuilt, and find the same sentences."""
     whole = {table: rows(lake, table) for table in ("sections", "calls", "paragraphs", "claims", "term_plans")}
     rebuilt = {table: rows(lake, table, "* EXCLUDE fingerprint") for table in ("segments", "pairs", "filing_changes")}
     return whole | rebuilt | {"signals": rows(lake, "signals", "accession, item, segment_id, text, model")}

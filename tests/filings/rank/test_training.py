@@ -86,6 +86,7 @@ def test_a_trained_ranker_wins_on_held_out_companies_and_does_not_rerun_the_high
         ("", "holds no labelled story"),
         ("cik,grade\n1,3", "line 1: each line must be one filing's JSON object"),
         (json.dumps(label(CIKS[0]) | {"period_end": "last year"}), "line 1: period_end"),
+        (json.dumps(label(CIKS[0]) | {"period_end": "03/04/2023"}), "may be more than one day"),
         (json.dumps(label(CIKS[0]) | {"stories": [{"grade": 7, "tell": ["x"]}]}), "stories.0.grade"),
         (json.dumps(label(CIKS[0]) | {"events": {"flood": []}}), "events.flood"),
         ("\n".join([json.dumps(label(CIKS[0]))] * 2), "line 2: 9100001/2023-12-31/7 is labelled twice"),
@@ -99,7 +100,8 @@ def test_bad_labels_get_a_clear_error_before_anything_is_written(finsig, lake, t
 
 
 def test_labels_may_name_sentences_by_hash_and_be_saved_on_windows(lake, tmp_path):
-    line = json.dumps(label(CIKS[0]) | {"stories": [{"grade": 2, "tell": [hashed(bees(CIKS[0]).upper())]}]})
+    line = json.dumps(label(CIKS[0]) | {"stories": [{"grade": "2", "tell": [hashed(bees(CIKS[0]).upper())]}]})
+    line = line.replace("2023-12-31", "December 31, 2023")
     (file := tmp_path / "hashed.jsonl").write_bytes(f"\r\n{line}\r\n".encode("utf-16"))
     (example,) = Labels.read(file, Lake.open(lake)).examples
     assert [text for text, worth in zip(example.sheet.texts, example.worth, strict=True) if worth] == [bees(CIKS[0])]

@@ -3,10 +3,10 @@
 import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
-from typing import Literal
 
+from dateutil.parser import parse
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from finsig.errors import FinsigError
@@ -14,13 +14,15 @@ from finsig.filings.vocabulary import Event, StoryKind
 from finsig.text.decoding import decode
 
 _HASH = re.compile(r"#[0-9a-f]{12}")
+_READINGS = ((False, datetime(2000, 1, 1)), (True, datetime(2004, 3, 2)))  # noqa: DTZ001
+"""Month first and day first. Their defaults differ, so a date that lacks a part gives two readings too."""
 _LARGEST_FILE = 200_000_000
 _SAME_CUT = 0.6
 """A label names a sentence if one holds the other, and the shorter has this share of the longer's letters."""
 
 
 class LabelledStory(BaseModel):
-    grade: Literal[2, 3]
+    grade: int = Field(ge=2, le=3)
     """3 is a story that a reader must know, and 2 is worth a line."""
     tell: list[str] = Field(min_length=1)
     detail: list[str] = []
@@ -40,6 +42,20 @@ class LabelledFiling(BaseModel):
     @classmethod
     def _as_item(cls, item: object) -> str:
         return str(item).strip().upper()
+
+    @field_validator("period_end", mode="before")
+    @classmethod
+    def _as_date(cls, value: object) -> object:
+        """Any spelling will do, if the day cannot be taken for the month."""
+        if not isinstance(value, str):
+            return value
+        is_year_first = re.match(r"\s*\d{4}", value) is not None
+        readings = {
+            parse(value, dayfirst=first and not is_year_first, default=base).date() for first, base in _READINGS
+        }
+        if len(readings) > 1:
+            raise ValueError(f"{value!r} may be more than one day: write it as YYYY-MM-DD")
+        return readings.pop()
 
     @property
     def key(self) -> str:
