@@ -55,6 +55,10 @@ class Topics:
     def figures(self) -> sparse.csr_array:
         return _by_rarity(self.sheet.figures, 1)
 
+    @cached_property
+    def openings(self) -> sparse.csr_array:
+        return _by_rarity(self.sheet.openings, 1)
+
 
 def _by_rarity(rows: sparse.csr_array, weights: np.ndarray | float) -> sparse.csr_array:
     counts = np.bincount(rows.indices, minlength=rows.shape[1])
@@ -71,13 +75,9 @@ def signal_features(topics: Topics, wording: np.ndarray) -> Columns:
     fresh = topics.events * (1 - topics.events_of_other_year)
     best = shortlist(score)
     others = np.arange(len(sheet))[:, None] != best
-    alike, quoting = ((rows @ rows[best].T).toarray() * others for rows in (topics.local_subjects, topics.figures))
-    openings = _by_rarity(sheet.openings, 1)
-    opening, size, kind = (
-        (openings @ openings[best].T).toarray() ** 2 * others,
-        sheet.features["largest sum"],
-        topics.kinds.argmax(axis=1),
-    )
+    views = (topics.local_subjects, topics.figures, topics.openings)
+    alike, quoting, opens_alike = ((rows @ rows[best].T).toarray() * others for rows in views)
+    opening, size, kind = opens_alike**2, sheet.features["largest sum"], topics.kinds.argmax(axis=1)
     headings = np.unique(sheet.headings @ np.sqrt(np.arange(sheet.headings.shape[1])), return_inverse=True)[1]
     return {
         **sheet.features,
@@ -127,7 +127,7 @@ def pair_features(topics: Topics, best: np.ndarray, scores: np.ndarray) -> Colum
         "rare subject": products(topics.subjects),
         "figures": products(topics.figures),
         "shared figures": products(sheet.figures),
-        "opening": products(_by_rarity(sheet.openings, 1)),
+        "opening": products(topics.openings),
         "heading": products(_by_rarity(sheet.headings, 1)),
         "kind": unit_kinds @ unit_kinds.T,
         "event": events @ events.T,

@@ -100,12 +100,13 @@ class Examiner:
 
     def _of_edit(self, index: int, prior: int) -> Evidence:
         now, before = self._now.readings[index], self._before.readings[prior]
-        edit = Edit(before.tokens, now.tokens)
+        edit, routine = Edit(before.tokens, now.tokens), self._routine(index)
         changed = replacements(before, now) if self._are_of_one_thing(index, prior) else []
         is_lone = edit.keeps_dates and edit.changed_numbers <= 1
         # A yearly result need not name its year. It stands among other updates, where a standing statement does not.
         is_still = _isolation(index, self._updated) >= _STILL or len(self._now) < SHORT_TEXT
-        is_standing = is_still or (bool(now.dates) and edit.keeps_dates)
+        # A footnote is updated with its table, which is not compared.
+        is_standing = routine != FOOTNOTE and (is_still or (bool(now.dates) and edit.keeps_dates))
         amount = max(changed, key=lambda one: (one.changes_sign, self._surprise(one, is_lone)), default=None)
         strengths = dict(self._of_words(edit, amount, self._now.sentences[index]))
         if not edit.negation():
@@ -117,12 +118,9 @@ class Examiner:
         if amount and is_money(amount.new) and amount.new.scale == 1 and self._now.omits_scale:
             amount = None  # Its ratio is evidence, but its values would be wrong by a factor that is unknown.
         is_silent = edit.focus > _SILENT_FOCUS and (is_lone or now.figures == before.figures)
-        is_standing &= self._routine(index) != FOOTNOTE  # A footnote is updated with its table, which is not compared.
         if not is_standing and not any(name.startswith("negation") for name in strengths):
             is_silent, strengths = False, {name: min(strength, _AMONG_UPDATES) for name, strength in strengths.items()}
-        return Evidence(
-            strengths, self._routine(index), _isolation(index, self._changed), amount, is_silent, edit.added
-        )
+        return Evidence(strengths, routine, _isolation(index, self._changed), amount, is_silent, edit.added)
 
     def _are_of_one_thing(self, index: int, prior: int) -> bool:
         """Whether the counterpart is sure enough for its amounts to be set beside this year's."""
