@@ -7,9 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.facts import Facts
 from finsig.calls.vocabulary import CallLayout
 from finsig.text.hashing import fingerprint
+from finsig.text.periods import Period
 
 EARLIER_CALLS = 8
 _PHRASE_WORDS, _SAMPLED = 5, 64

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from finsig.calls import history, tables
-from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.facts import Facts
 from finsig.calls.reading.files import ParsedCall, read_calls, read_parquet
 from finsig.calls.resources import PINS, CallResources
 from finsig.checks.drift import Measure
@@ -15,6 +15,7 @@ from finsig.engine.subject import Cataloguer, Subject
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
+from finsig.text.periods import Period
 
 _ITEM = "call"
 _SUFFIXES = frozenset(

@@ -13,7 +13,7 @@ from functools import partial
 
 import httpx
 
-from finsig.calls.reading.facts import Period, as_ticker
+from finsig.calls.reading.facts import as_ticker
 from finsig.config.running import Limits
 from finsig.config.services import Transcripts
 from finsig.errors import FinsigError, Outage
@@ -21,6 +21,7 @@ from finsig.fetch.edgar import today
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
+from finsig.text.periods import Period
 
 _FOLDER = f"{RAW}/calls/alpha-vantage"
 _EMPTY = "_finsig/alpha-vantage-empty.json"

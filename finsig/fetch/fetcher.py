@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
 
-from finsig.calls.reading.facts import find_period
 from finsig.config.settings import Settings
 from finsig.config.values import split_commas
 from finsig.errors import FinsigError
@@ -22,6 +21,7 @@ from finsig.lake.lake import Lake
 from finsig.progress import Progress
 from finsig.tables import TABLES
 from finsig.text.hashing import fingerprint
+from finsig.text.periods import find_period
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@ import itertools
 from datetime import date
 
 from finsig.calls.history import CallCopy, arrange, sketch
-from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.facts import Facts
+from finsig.text.periods import Period
 
 
 def copy(period, day=None, layout="seeking_alpha", words=0, said=None, reason=None, length=5000):

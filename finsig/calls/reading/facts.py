@@ -6,56 +6,28 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import PurePosixPath
-from typing import NamedTuple
 
 from dateutil.relativedelta import relativedelta
 
 from finsig.text.lexicon import word_set
+from finsig.text.periods import LABELS, MONTHS, QUARTER, YEAR, Period, find_period, full_year
 
 _ONE_YEAR = relativedelta(years=1)
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
+_MONTHS = "|".join(name for name in MONTHS if len(name) == 3)
+_MONTH = rf"(?P<month>{_MONTHS})[a-z]*\.?"
 _DATES = [
     re.compile(pattern, re.I)
     for pattern in (
-        rf"{_MONTH} ?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?| ){_YEAR}",
-        rf"(?<!\d)(?P<year>(?:19|20)\d\d)[-_/.]?(?P<month>\d\d|{'|'.join(_MONTHS)})[-_/.]?(?P<day>\d\d)(?!\d)",
+        rf"{_MONTH} ?(?P<day>\d\d?)(?:st|nd|rd|th)?(?:, ?| ){YEAR}",
+        rf"(?<!\d)(?P<year>(?:19|20)\d\d)[-_/.]?(?P<month>\d\d|{_MONTHS})[-_/.]?(?P<day>\d\d)(?!\d)",
         rf"(?<!\w)(?P<day>\d\d?)(?:st|nd|rd|th)?[- ]{_MONTH},?[- ](?P<year>(?:19|20)?\d\d)(?![\d:])",
     )
 ]
-_ORDINALS = ("first", "second", "third", "fourth")
-_QUARTER = rf"(?:(?<![a-z])F?Q ?(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_ORDINALS)})[- ](?:fiscal )?quarter)"
-_BETWEEN = r"(?:[-_, ]|of|and|&|full|fiscal|financial|year|end|FY){0,14}"
-_PERIODS = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        rf"{_QUARTER}{_BETWEEN}{_YEAR}",
-        rf"(?<!\d){_YEAR}{_BETWEEN}{_QUARTER}(?!\d)",
-        rf"(?<!\w)(?P<digit>[1-4])(?P<ordinal>)Q[-_ ]?{_YEAR}",
-        rf"{_QUARTER}[-_ ]?(?:FY ?'?|')(?P<year>\d\d)(?!\d)",
-        rf"(?<![a-z])FY ?(?P<year>\d\d)[-_ ]?{_QUARTER}",
-        r"(?<![a-z\d])F?(?P<digit>[1-4])(?P<ordinal>)Q ?(?P<year>(?:20)?\d\d)(?!\d)",
-    )
-]
-_ANY_QUARTER = re.compile(_QUARTER, re.I)
 _TICKER = r"[A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?"
 _IN_BRACKETS = re.compile(rf"\((?:[A-Za-z ]{{2,14}}: ?)?({_TICKER})(?: ?[-+]?\d[\d.]*%)?\)")
 _VENUE = re.compile(r"\.(?:PK|OB|OQ|O|N)$")
 _FILLER = word_set("earnings earning call calls transcript transcripts conference fy final edited results")
 _LABELLED = re.compile(r"(ticker|symbol|company): *(.+?)(?: \(.*\))?", re.I)
-
-
-class Period(NamedTuple):
-    year: int
-    quarter: int
-
-    def __str__(self) -> str:
-        return f"{self.year}Q{self.quarter}"
-
-    def may_be_reported_on(self, day: date) -> bool:
-        """Fiscal 2020 may end from January 2020 to mid-2021, and a late filer holds its call months after."""
-        return -10 <= 12 * (day.year - self.year) + day.month - 3 * self.quarter <= 15
 
 
 @dataclass(frozen=True)
@@ -79,31 +51,13 @@ def as_ticker(text: str) -> str | None:
     return ticker if re.fullmatch(r"[A-Z0-9][A-Z0-9.]{0,11}", ticker) else None
 
 
-def full_year(digits: str) -> int:
-    return int(digits) if len(digits) > 2 else 1990 + (int(digits) + 10) % 100
-
-
 def find_date(text: str) -> date | None:
     for match in (match for pattern in _DATES for match in pattern.finditer(text)):
         month = match["month"].lower()
         with suppress(ValueError):
-            number = int(month) if month.isdigit() else _MONTHS.index(month) + 1
+            number = int(month) if month.isdigit() else MONTHS[month]
             return date(full_year(match["year"]), number, int(match["day"]))
     return None
-
-
-def find_period(text: str) -> Period | None:
-    matches = [match for pattern in _PERIODS if (match := pattern.search(text))]
-    first = min(matches, key=re.Match.start, default=None)
-    return first and Period(full_year(first["year"]), _quarter(first))
-
-
-def find_quarter(text: str) -> int | None:
-    return _quarter(match) if (match := _ANY_QUARTER.search(text)) else None
-
-
-def _quarter(match: re.Match[str]) -> int:
-    return int(match["digit"]) if match["digit"] else _ORDINALS.index(match["ordinal"].lower()) + 1
 
 
 def from_title(title: str) -> Facts:
@@ -112,7 +66,7 @@ def from_title(title: str) -> Facts:
     if not brackets:
         return Facts(period=find_period(title), held_on=find_date(title))
     # Brackets may also stand in the company's name and after the quarter. The ticker is in the last before the quarter.
-    quarter = _ANY_QUARTER.search(title, brackets[0].end())
+    quarter = QUARTER.search(title, brackets[0].end())
     ticker = [bracket for bracket in brackets if not quarter or bracket.end() <= quarter.start()][-1]
     company = re.sub(r"['’]s?$", "", title[: ticker.start()].strip())
     rest = title[ticker.end() :]
@@ -160,7 +114,7 @@ def _ticker_in_name(stem: str, opening: str) -> str | None:
     A word in lower case counts only if it is not the company's name.
     """
     rest = stem
-    for pattern in (*_DATES, *_PERIODS):
+    for pattern in (*_DATES, *LABELS):
         rest = pattern.sub(" ", rest)
     words = [word for part in re.split(r"[_ ]+", rest) if (word := part.strip("-")) and not word.isdigit()]
     words = [word for word in words if not set(word.lower().split("-")) <= _FILLER]

@@ -7,13 +7,14 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from finsig.calls.reading import dialogue, facts, motley_fool, pages, rows, seeking_alpha, speakers, streetevents
-from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.facts import Facts
 from finsig.calls.reading.speakers import Paragraph
 from finsig.calls.reading.transcript import Transcript, Turn, lines_of
 from finsig.calls.vocabulary import CallLayout
 from finsig.errors import Unreadable
 from finsig.text import shapes
 from finsig.text.decoding import decode
+from finsig.text.periods import Period, find_period
 
 _UNKNOWN_LAYOUT = "the layout is none that finsig knows"
 _SERVICE_ERRORS = {"Information", "Note", "Error Message"}
@@ -143,5 +144,5 @@ def _finished(transcript: Transcript, name: str) -> ParsedCall:
     elif not call_facts.period:
         reason = "no fiscal year and quarter are stated, so it may be no earnings call"
     else:
-        return ParsedCall(call_facts, transcript.layout, paragraphs, facts.find_period(opening))
+        return ParsedCall(call_facts, transcript.layout, paragraphs, find_period(opening))
     return ParsedCall(call_facts, transcript.layout, reason=reason)

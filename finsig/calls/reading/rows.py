@@ -12,10 +12,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finsig.calls.reading import facts
-from finsig.calls.reading.facts import Facts, Period
+from finsig.calls.reading.facts import Facts
 from finsig.calls.reading.transcript import Turn, lines_of
 from finsig.errors import Unreadable
 from finsig.text.csv_files import column_name, csv_rows
+from finsig.text.periods import Period, find_period, find_quarter, full_year
 
 Fields = Mapping[str, Any]
 
@@ -126,12 +127,12 @@ def facts_of(row: Fields, opening: str, day_first: bool | None) -> Facts:
     stated = Facts(facts.as_ticker(str(cell(row, "ticker") or "")), _words(cell(row, "company")), held_on=held_on)
     label, year = str(cell(row, "quarter") or "").strip(), re.search(r"(?:19|20)\d\d|\d\d", str(cell(row, "year")))
     quarter = re.fullmatch(r"Q? ?([1-4])(?:\.0|Q)?", label, re.I)
-    period = Period(facts.full_year(year[0]), int(quarter[1])) if year and quarter else facts.find_period(label)
+    period = Period(full_year(year[0]), int(quarter[1])) if year and quarter else find_period(label)
     # Some tables give the calendar quarter in which the call was held. The opening words then name the fiscal quarter.
     if period and held_on and period == (held_on.year, (held_on.month + 2) // 3):
-        said_period, said_quarter = facts.find_period(opening), facts.find_quarter(opening)
+        said_period, said_quarter = find_period(opening), find_quarter(opening)
         if year and said_quarter and not quarter and not (said_period and said_period.may_be_reported_on(held_on)):
-            said_period = Period(facts.full_year(year[0]), said_quarter)
+            said_period = Period(full_year(year[0]), said_quarter)
         if said_period and said_period != period and said_period.may_be_reported_on(held_on):
             return replace(
                 stated, period=said_period, note=f"the table says {period}, the calendar quarter of the call"

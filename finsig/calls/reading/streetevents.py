@@ -11,6 +11,7 @@ from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn
 from finsig.calls.vocabulary import Role
 from finsig.errors import Unreadable
 from finsig.text import shapes
+from finsig.text.periods import Period, find_period
 
 _BRIEF = "it is a StreetEvents brief: an editor's summary, not a transcript"
 _RULE = re.compile(r"={20,}|-{20,}")
@@ -62,9 +63,9 @@ def read(text: str) -> Transcript | None:
     return _parse(text)
 
 
-def _period(title: str) -> facts.Period | None:
+def _period(title: str) -> Period | None:
     """Companies that report by the half year have no quarter in their titles."""
-    return facts.find_period(re.sub(r"^(?:Half Year|Interim)", "Q2", re.sub(r"^Full Year", "Q4", title)))
+    return find_period(re.sub(r"^(?:Half Year|Interim)", "Q2", re.sub(r"^Full Year", "Q4", title)))
 
 
 def _parse(text: str) -> Transcript:

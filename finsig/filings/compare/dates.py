@@ -5,12 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from finsig.text.periods import MONTHS
 from finsig.text.words import SCALES
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
-MONTHS = {
-    spelling: number for number, name in enumerate(_MONTH_NAMES.split(), start=1) for spelling in (name, name[:3])
-} | {"sept": 9}
 # Before a date, these words make it a deadline or a plan rather than a reporting period.
 _DEADLINE = re.compile(
     r"""\b(?: matur(?:e|es|ing|ity) | expir(?:e|es|ing|ation) | terminates? | due(?!\ to) | until | deadline | scheduled

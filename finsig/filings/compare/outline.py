@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from finsig.filings.compare import dates
-from finsig.filings.compare.amounts import FALLS, RISES
 from finsig.filings.compare.wording import FIGURE, Reading, Segments, read
+from finsig.text.amounts import FALLS, RISES
 from finsig.text.lexicon import DOWN, FILLER, FUNCTION_WORDS, PERIOD_WORDS, UP, word_set
 from finsig.text.words import is_number
 

@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 
 from rapidfuzz.distance import Indel
 
-from finsig.filings.compare import dates
-from finsig.filings.compare.amounts import FALLS, GAINS, LOSSES, MARK, RISES, Amount, Masked, masked
 from finsig.filings.compare.outline import stem
 from finsig.filings.compare.wording import Reading
+from finsig.text.amounts import FALLS, GAINS, LOSSES, MARK, RISES, Amount, Masked, masked
 from finsig.text.lexicon import FILLER, FUNCTION_WORDS, PERIOD_WORDS, word_set
+from finsig.text.periods import MONTHS
 
-_IGNORED = (
-    FUNCTION_WORDS | FILLER | PERIOD_WORDS | dates.MONTHS.keys() | word_set("about nearly totaled totaling")
-) - {*("to", "from", "per", "compared", "versus")}
+_IGNORED = (FUNCTION_WORDS | FILLER | PERIOD_WORDS | MONTHS.keys() | word_set("about nearly totaled totaling")) - {
+    *("to", "from", "per", "compared", "versus")
+}
 _CLASSES = dict.fromkeys(RISES | FALLS, "~moved") | dict.fromkeys(GAINS | LOSSES, "~outcome")
 _COMPARATIVES = ("from", "compar", "versu")
 _CONTEXT = 3

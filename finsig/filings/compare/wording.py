@@ -8,14 +8,15 @@ from typing import Any
 
 from finsig.filings.compare import dates
 from finsig.filings.compare.dates import DateMention
-from finsig.filings.compare.notation import without_notation
+from finsig.text.notation import without_notation
+from finsig.text.periods import MONTHS
 from finsig.text.words import NUMBER_WORDS, SCALES, is_number, tokens, wording
 
 Segments = Sequence[Mapping[str, Any]]
 """A section's segments, each with a `heading` and a `text`."""
 
 FIGURE = "#"
-_FIGURE_WORDS = NUMBER_WORDS | SCALES.keys() | dates.MONTHS.keys() - {"may"}
+_FIGURE_WORDS = NUMBER_WORDS | SCALES.keys() | MONTHS.keys() - {"may"}
 _SYMBOL = re.compile(r"[$€£¥<>≤≥]")
 # What is left where SRAF dropped a value that was tagged in XBRL: "a charge of million", "a rate of ."
 _HOLE = re.compile(

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
-from finsig.filings.compare.dates import MONTHS
 from finsig.filings.highlight.word_batch import WordBatch
 from finsig.text import lexicon
+from finsig.text.periods import MONTHS
 from finsig.text.words import NUMBER_WORDS, SCALES, tokens
 
 Features = dict[str, np.ndarray]

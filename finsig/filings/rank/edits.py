@@ -10,6 +10,7 @@ from rapidfuzz.distance import Indel
 
 from finsig.filings.compare import dates
 from finsig.text.lexicon import DOWN, FILLER, FUNCTION_WORDS, NEGATIONS, PERIOD_WORDS, UP, word_set
+from finsig.text.periods import MONTHS
 from finsig.text.words import SCALES, is_number
 
 _NEGATIONS = (NEGATIONS - {"longer"}) | word_set("don doesn didn isn aren wasn weren hasn haven fail failed fails")
@@ -26,7 +27,7 @@ _FIRM = word_set("will expect expects believe believes intend intends anticipate
 _SOFT = word_set("may might could hope hopes uncertain unsure doubt possible probable likely")
 _LONGEST_SMALL_EDIT = 3
 """An edit can show a negation or a reversal only if it is at most this many words, between words that stayed."""
-_UNINFORMATIVE = FUNCTION_WORDS | FILLER | PERIOD_WORDS | SCALES.keys() | dates.MONTHS.keys()
+_UNINFORMATIVE = FUNCTION_WORDS | FILLER | PERIOD_WORDS | SCALES.keys() | MONTHS.keys()
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from finsig.filings.compare import dates
-from finsig.filings.compare.amounts import amounts
 from finsig.filings.compare.assurances import assurances
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.dates import Periods
@@ -15,6 +14,7 @@ from finsig.filings.compare.replacements import Replacement, replacements
 from finsig.filings.rank import wordings
 from finsig.filings.rank.edits import Edit
 from finsig.filings.rank.report import Report, is_money, is_sum
+from finsig.text.amounts import amounts
 
 BOILERPLATE, FOOTNOTE, EARLIER_YEAR = "boilerplate", "a footnote to a table", "an earlier year's account"
 _LAST_MONTH_OF_PRIOR_YEAR = 2  # A fiscal year that ends by February is named for the calendar year before.

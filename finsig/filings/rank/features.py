@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 
-from finsig.filings.compare.amounts import Amount, amounts
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.wording import Reading
 from finsig.filings.rank import terms, wordings
 from finsig.filings.rank.evidence import BOILERPLATE, EARLIER_YEAR, FOOTNOTE, Evidence
 from finsig.filings.rank.report import Report, is_sum
 from finsig.filings.vocabulary import SIGNAL_KINDS
+from finsig.text.amounts import Amount, amounts
 
 Features = Iterator[tuple[str, float]]
 _RULES = ("negation", "direction", "less certain", "amount", "deadline", "assurance", "bad news", "a large charge")

@@ -4,11 +4,11 @@ from bisect import bisect
 from collections import Counter
 from functools import cached_property
 
-from finsig.filings.compare.amounts import Amount, amounts
 from finsig.filings.compare.assurances import assurances
 from finsig.filings.compare.outline import Outline
 from finsig.filings.compare.wording import Segments
 from finsig.filings.rank.events import Candidates
+from finsig.text.amounts import Amount, amounts
 
 _ENOUGH_SUMS = 20
 

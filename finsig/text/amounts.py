@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from finsig.filings.compare import dates
-from finsig.filings.compare.notation import without_notation
 from finsig.text.lexicon import word_set
+from finsig.text.notation import without_notation
+from finsig.text.periods import MONTHS
 from finsig.text.words import SCALES
 
 _SPELT = dict(
@@ -39,6 +39,7 @@ _TOKEN = re.compile(
        | (?P<word>[a-z]+)""",
     re.X,
 )
+_DIGIT = re.compile(r"\d")
 _YEAR = re.compile(r"\b((?:19|20)\d\d)(?:-\d\d)?\b")
 _DASH_OF_RANGE = re.compile(r"(?<=[\d%])(?:[-–]| [-–] )(?=[$€£¥]?\.?\d)")
 _BEFORE_A_VALUE = word_set("was were is are of to from at by and or totaled totaling approximately")
@@ -102,6 +103,15 @@ def amounts(text: str) -> list[Amount]:
     return list(masked(text).amounts.values())
 
 
+def numerals(plain: str) -> list[re.Match[str]]:
+    """Find the amounts of a text in lower case, with their places in it."""
+    if not _DIGIT.search(plain) and "percent" not in plain and "illion" not in plain:
+        return []
+    tokens = list(_TOKEN.finditer(_DASH_OF_RANGE.sub(lambda dash: " " * len(dash[0]), plain)))
+    words = [None, *(token["word"] for token in tokens)]
+    return [token for token, word in zip(tokens, words, strict=False) if token["number"] and _is_amount(token, word)]
+
+
 @lru_cache(maxsize=4000)  # Ranking reads the amounts of each sentence several times.
 def masked(text: str) -> Masked:
     plain = _YEAR.sub(r"\1", without_notation(text).lower().replace("−", "-"))
@@ -115,10 +125,10 @@ def masked(text: str) -> Masked:
         if token["word"]:
             words.append(token["word"])
         elif _is_amount(token, tokens[index - 1]["word"] if index else None):
-            last = _end_of_range(token, tokens[index + 1 : index + 4], previous)
-            amount = _amount(token, last, previous)
+            last = _end_of_range(token, tokens[index + 1 : index + 3], previous)
+            amount = amount_of(token, last, previous)
             by_position[len(words)] = amount if amount.unit else replace(amount, unit=currencies.get(token))
-            currencies[last] = amount.unit
+            currencies[_with_unit(token, last)] = amount.unit
             words.append(MARK)
     for position, amount in by_position.items():
         before, after = (
@@ -140,15 +150,18 @@ def _is_amount(token: re.Match[str], word_before: str | None) -> bool:
     if token["currency"] or token["suffix"] or token["scale"] in SCALES:
         return True
     is_year = re.fullmatch(r"(?:19|20)\d\d", token["number"]) or word_before in ("fy", "fiscal")
-    return not (is_year or token["scale"] or word_before in _NUMBERED or word_before in dates.MONTHS)
+    return not (is_year or token["scale"] or word_before in _NUMBERED or word_before in MONTHS)
 
 
-def _end_of_range(token: re.Match[str], following: list[re.Match[str]], previous: str) -> re.Match[str]:
-    """Return the token that carries this amount's unit. In "$2 to $3 million", the last amount has it for both."""
+def _end_of_range(token: re.Match[str], following: list[re.Match[str]], previous: str) -> re.Match[str] | None:
     joins = following[:1] and (following[0]["word"] == "to" or (following[0]["word"], previous) == ("and", "between"))
-    last = following[1] if joins and len(following) > 1 else token
+    return following[1] if joins and len(following) > 1 else None
+
+
+def _with_unit(token: re.Match[str], last: re.Match[str] | None) -> re.Match[str]:
+    """Return the token that carries this amount's unit. In "$2 to $3 million", the last amount has it for both."""
     is_bare = not (token["scale"] or token["suffix"] or re.search(r",\d{3}", token["number"]))
-    if not (is_bare and last["number"]) or (token["currency"] and last["suffix"]):
+    if not (is_bare and last and last["number"]) or (token["currency"] and last["suffix"]):
         return token
     return last if _number(token) < 100 * _number(last) else token  # "From $900 to $1.2 million" is no range.
 
@@ -157,7 +170,9 @@ def _number(token: re.Match[str]) -> float:
     return _SPELT.get(token["number"]) or float(token["number"].replace(",", ""))
 
 
-def _amount(token: re.Match[str], with_unit: re.Match[str], previous: str) -> Amount:
+def amount_of(token: re.Match[str], last: re.Match[str] | None = None, previous: str = "") -> Amount:
+    """Read a numeral. `last` ends the range that the numeral opens, and `previous` is the word before it."""
+    with_unit = _with_unit(token, last)
     unit, factor = _SUFFIXES.get(with_unit["suffix"], (None, 1))
     scale = _SCALES.get(with_unit["scale"], 1)
     is_closed = token["closed"] or (token["closed_late"] and previous in _BEFORE_A_VALUE)

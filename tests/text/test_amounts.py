@@ -1,7 +1,7 @@
 import pytest
 
 from finsig import compare_texts
-from finsig.filings.compare.amounts import amounts
+from finsig.text.amounts import amounts
 
 
 @pytest.mark.parametrize(
