@@ -31,9 +31,9 @@ _RAGGED_END = 100
 def _read(source: Source, items: Sequence[str], reader: Reader) -> Iterator[list[Row]]:
     if source.suffix == ".parquet":
         with reader.open(source) as file:
-            yield from ([_row(reading)] for reading in read_parquet(file))
+            yield from ([_row(reading)] for reading in read_parquet(source.address, file))
     else:
-        yield from ([_row(reading)] for reading in read_calls(source.name, reader.read(source)))
+        yield from ([_row(reading)] for reading in read_calls(source.address, reader.read(source)))
 
 
 def _row(reading: ParsedCall) -> Row:
@@ -84,7 +84,7 @@ def _copy(row: Row) -> history.CallCopy:
 
 _CATALOGUER = Cataloguer(
     tables.CALL_CATALOGUE,
-    version=1,
+    version=2,
     skip_reason=lambda source, _: unwanted_kind(source, _SUFFIXES),
     read=_read,
     unread=lambda source, items, reason: [_row(ParsedCall(Facts(), reason=reason))],

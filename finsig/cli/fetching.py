@@ -71,7 +71,9 @@ def calls(
         str | None, Option(metavar="2023-2025", help="Its fiscal years. Default: recent quarters.")
     ] = None,
     quarter: Annotated[list[str] | None, Option(metavar="2024Q1", help="In place of years. May be repeated.")] = None,
-    dataset: Annotated[list[str] | None, Option(metavar="OWNER/NAME", help="A Hugging Face data set.")] = None,
+    dataset: Annotated[
+        list[str] | None, Option(metavar="OWNER/NAME[/FILES]", help="A Hugging Face data set, or some of its files.")
+    ] = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:

@@ -8,6 +8,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import quote
@@ -24,20 +25,25 @@ from finsig.progress import Progress
 from finsig.text.hashing import fingerprint
 
 _TABLES = (".parquet", ".jsonl", ".csv", ".tsv")
+_LISTED = 20
 
 
-def fetch_dataset(lake: Lake, hub_url: str, name: str, limits: Limits, progress: Progress) -> Fetched:
-    """Fetch every table of the data set that is not already in the lake in its current version.
+def fetch_dataset(lake: Lake, hub_url: str, asked: str, limits: Limits, progress: Progress) -> Fetched:
+    """Fetch the tables of `OWNER/NAME` or `OWNER/NAME/FILES` that the lake lacks in their current version.
 
     A receipt in the lake records the hash of each fetched file. If the hub lists another hash, the file is fetched
     again and replaces the old version.
     """
-    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name, re.ASCII):
-        raise FinsigError(f"{name!r} is not a data set's name, such as kurry/sp500_earnings_transcripts")
+    if not (parts := re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(?:/(.+))?", asked, re.ASCII)):
+        raise FinsigError(f"{asked!r} is not a data set's name, such as kurry/sp500_earnings_transcripts")
+    name, pattern = parts[1], parts[2] or "*"
     headers = {"Authorization": f"Bearer {token}"} if (token := os.environ.get("HF_TOKEN", "").strip()) else {}
     files = [file for file in _listing(hub_url, name, headers) if file["path"].lower().endswith(_TABLES)]
     if not files:
         raise FinsigError(f"the data set {name} has no table: none of its files ends in {', '.join(_TABLES)}")
+    paths = [file["path"] for file in files]
+    if not (files := [file for file in files if _is_named(file["path"], pattern)]):
+        raise FinsigError(f"no table of {name} is named {pattern}. It has {', '.join(paths[:_LISTED])}")
     fetched = Fetched()
     for file in files:
         path, checksum = PurePosixPath(file["path"]), file.get("lfs", file)["oid"]
@@ -60,6 +66,11 @@ def fetch_dataset(lake: Lake, hub_url: str, name: str, limits: Limits, progress:
             lake.store.write(receipt, checksum.encode())
         fetched.new += 1
     return fetched
+
+
+def _is_named(path: str, pattern: str) -> bool:
+    """A pattern names a file by its path, by its own name, or by its folder."""
+    return any(fnmatchcase(path, spelt) for spelt in (pattern, f"*/{pattern}", f"{pattern.rstrip('/')}/*"))
 
 
 def _listing(hub_url: str, name: str, headers: Mapping[str, str]) -> Iterator[dict[str, Any]]:

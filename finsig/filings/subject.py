@@ -79,7 +79,7 @@ def _recognise(cik: int | None, accession: str | None, company: str | None, peri
 
 _CATALOGUER = Cataloguer(
     tables.FILING_CATALOGUE,
-    version=1,
+    version=2,
     skip_reason=skip_reason,
     read=_read,
     unread=lambda source, items, reason: _rows(failed(source.address, reason, items)),

@@ -20,7 +20,7 @@ DATED = [
 
 def read_all(name, content):
     data = content if isinstance(content, bytes) else content.encode()
-    return list(read_parquet(io.BytesIO(data)) if name.endswith(".parquet") else read_calls(name, data))
+    return list(read_parquet(name, io.BytesIO(data)) if name.endswith(".parquet") else read_calls(name, data))
 
 
 def read(name, content):
@@ -190,10 +190,12 @@ def test_a_file_with_a_piece_missing_gives_a_call_or_a_reason(layout, data):
 
 
 @pytest.mark.parametrize("layout", ["motley_fool", "csv", "seeking_alpha"])
-@pytest.mark.parametrize("name", ["Lynn Good", "Jim Cash", "Unidentified Analyst"])
-def test_a_name_may_be_a_common_word(layout, name):
+@pytest.mark.parametrize("name", ["Lynn Good", "Jim Cash", None])
+def test_a_name_may_be_a_common_word_or_unknown(layout, name):
     file, content = getattr(CALL, layout)()
-    content = (content if isinstance(content, bytes) else content.encode()).replace(ANALYST.encode(), name.encode())
+    content = (content if isinstance(content, bytes) else content.encode()).replace(
+        ANALYST.encode(), (name or "Unidentified Analyst").encode()
+    )
     assert astuple(read(file, content).paragraphs[-2])[:2] == (name, "analyst")
 
 
@@ -242,3 +244,63 @@ def test_a_row_of_the_wrong_length_spoils_no_other_and_a_missing_date_is_unknown
     first, *others = read_all(name, content + b"Total: 1 call\nWICK;2023;3;;Ann Lee: Sales rose; costs fell.")
     assert (first.reason, first.facts.held_on) == (None, None)
     assert [one.reason[7:27] for one in others] == ["the row is cut short", "the row has more cel"]
+
+
+def dialogue(*lines):
+    reading = read("WICK_2023_Q2.txt", "\n".join(["Operator: Welcome.", f"{CHIEF}: Sales rose.", *lines]))
+    return [(paragraph.speaker, paragraph.text) for paragraph in reading.paragraphs[2:]]
+
+
+@pytest.mark.parametrize("title", ["Chief Financial Officer", "CFO", "Sr. V.P., Finance and Treasurer"])
+def test_a_title_after_a_comma_opens_a_turn(title):
+    assert dialogue(f"Ida Snuffer, {title}: Costs fell.") == [("Ida Snuffer", "Costs fell.")]
+
+
+def test_words_to_somebody_after_a_comma_open_no_turn():
+    assert dialogue(said := "Ida Snuffer, I have two points: costs fell.") == [(CHIEF, said)]
+
+
+@pytest.mark.parametrize(
+    "marker", ["Unidentified Speaker", "[Unknown speaker]", "(Unidentified)", "UNKNOWN", "Speaker 2", "???"]
+)
+def test_an_unknown_speaker_has_a_turn_and_no_name(marker):
+    assert dialogue(f"{marker}: Costs fell.") == [(None, "Costs fell.")]
+    assert edited(f"\n{ANALYST}\r", f"\n{marker}\r").paragraphs[-2].speaker is None
+
+
+def test_the_calls_date_counts_before_the_bylines():
+    head = ["By Staff - Jul 28, 2023 at 12:01AM", "Wickford (WICK 1.1%)", "Q2 2023 Earnings Call", "Jul 27, 2023"]
+    text = "\n".join([*head, "Prepared Remarks:", f"{CHIEF} -- Chief Executive Officer", "Sales rose."])
+    assert read("call.txt", text).facts.held_on == date(2023, 7, 27)
+
+
+def test_a_date_in_the_future_is_dropped_with_a_note():
+    facts = read(*Call(2089).json_lines()).facts
+    assert (facts.held_on, "lies in the future" in facts.note) == (None, True)
+
+
+def test_one_byte_of_cp1252_harms_nothing_else_in_utf_8():
+    name, text = CALL.motley_fool()
+    stray = text.encode().replace("Today’s".encode(), "Today’s".encode("cp1252"))
+    assert stray != text.encode()
+    assert list(map(astuple, read(name, stray).paragraphs)) == CALL.paragraphs
+
+
+def test_a_table_with_a_list_of_paragraphs_and_the_ticker_na():
+    spoken = [{"paragraph_number": 1, "speaker": who, "content": text} for who, _, _, text in CALL.paragraphs]
+    row = {"symbol": "NA", "fiscal_year": 2023, "fiscal_quarter": 2, "report_date": "2023-07-25", "transcripts": spoken}
+    reading = read(*as_parquet([row]))
+    assert (reading.facts.ticker, reading.facts.held_on) == ("NA", CALL.held_on)
+    assert list(map(astuple, reading.paragraphs)) == CALL.paragraphs
+
+
+@pytest.mark.parametrize("serial", [45132, "45132", "45132.708", "45132,708"])
+def test_a_spreadsheets_serial_date(serial):
+    assert read(*as_csv([CALL.row(date=serial)])).facts.held_on == CALL.held_on
+
+
+@pytest.mark.parametrize("saved", [as_parquet, as_csv, lambda rows: ("calls.json", json.dumps(rows))])
+def test_hives_folders_give_their_columns(saved):
+    name, content = saved([{"quarter": 2, "content": CALL.row()["content"]}])
+    facts = read(f"/calls/symbol=WCK%2FB/year=2023/{name}", content).facts
+    assert (facts.ticker, facts.period) == ("WCK.B", (2023, 2))

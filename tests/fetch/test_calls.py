@@ -112,6 +112,14 @@ def test_a_data_set_is_fetched_and_a_file_that_changes_replaces_itself(finsig, s
         assert rows(tmp_path / "lake", "calls", "fiscal_year") == [(2020,), *((call.year,) for call in calls)]
 
 
+@pytest.mark.parametrize("files", ["data/part?0.parquet", "*.parquet", "data"])
+def test_a_fetch_can_name_the_files_of_a_data_set(files, finsig, server, raw):
+    publish(server, [Call()])
+    finsig("fetch", "calls", "--dataset", f"wick/calls/{files}")
+    assert list(raw()) == ["part_0.parquet"]
+    assert "It has a.jsonl, data/" in finsig("fetch", "calls", "--dataset", "wick/calls/b.csv", status=1)[2]
+
+
 def test_a_download_with_the_wrong_checksum_is_not_kept(finsig, server, raw):
     publish(server, [Call()])
     server.files["/datasets/wick/calls/resolve/main/a.jsonl"] += b" "

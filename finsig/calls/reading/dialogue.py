@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 from finsig.calls.reading import facts
 from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_name
+from finsig.text import shapes
 
-_OPENING = re.compile(r"(?:[QA] ?[-–] ?)?([^:(]{2,60}?)(?:(?: [-–—]+ | ?\()([^:.?]{2,80}?)\)?)? ?: ?(.*)")
+_TITLE = r"(?:[^:.?]|(?<=[A-Z])\.|(?<=Sr|Jr)\.|(?<=Inc)\.){2,100}?"
+_OPENING = re.compile(rf"(?:[QA] ?[-–] ?)?(\(?[^:(]{{1,60}}?)(?:(?: [-–—]+ | ?\(|, (?=[A-Z]))({_TITLE})\)?)? ?: ?(.*)")
 _RUN_ON = re.compile(r"(?<=[.?!\]])(?<! [A-Z]\.) (?=(?:Operator|[A-Z][\w'’.-]+(?: [A-Z][\w'’.-]*){1,3}) ?: )")
 _TITLE_LINES = 2
 _RECURRING = 3
@@ -41,4 +43,8 @@ def turns(lines: Sequence[str], roster: Roster) -> list[Turn]:
 
 def _opens_turn(line: str, first_names: set[str]) -> re.Match[str] | None:
     match = _OPENING.fullmatch(line)
-    return match if match and (is_name(match[1]) or match[1] in first_names) else None
+    if not match or not (is_name(match[1]) or match[1] in first_names):
+        return None
+    # After a comma, words that are no job title are speech: "Dana Roe, I have two questions:".
+    has_comma = line[match.end(1) : match.end(1) + 1] == ","
+    return match if not has_comma or shapes.is_title_case(match[2]) else None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import UTC, date, datetime, timedelta
 from pathlib import PurePosixPath
 
 from dateutil.relativedelta import relativedelta
@@ -27,6 +27,7 @@ _TICKER = r"[A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?"
 _IN_BRACKETS = re.compile(rf"\((?:[A-Za-z ]{{2,14}}: ?)?({_TICKER})(?: ?[-+]?\d[\d.]*%)?\)")
 _VENUE = re.compile(r"\.(?:PK|OB|OQ|O|N)$")
 _FILLER = word_set("earnings earning call calls transcript transcripts conference fy final edited results")
+_BYLINE = re.compile(r"^(?i:by|updated|published|posted)\b| at \d\d?:\d\d ?[AP]M$")
 _LABELLED = re.compile(r"(ticker|symbol|company): *(.+?)(?: \(.*\))?", re.I)
 
 
@@ -74,9 +75,12 @@ def from_title(title: str) -> Facts:
 
 
 def from_head(lines: Iterable[str]) -> Facts:
-    """Read the lines above a transcript, skipping the lines that a scraper added about the download."""
+    """Read the lines above a transcript, skipping the lines that a scraper added about the download.
+
+    A byline gives the day on which the page was published, so its date counts only if no other line has one.
+    """
     facts = Facts()
-    for line in lines:
+    for line in sorted(lines, key=lambda line: _BYLINE.search(line) is not None):
         if label := _LABELLED.fullmatch(line):
             facts |= Facts(company=label[2]) if label[1].lower() == "company" else Facts(as_ticker(label[2]))
         elif not re.match(r"(?:url|scraped|fetched|retrieved|downloaded|saved)\b", line, re.I):
@@ -105,7 +109,7 @@ def identify(stated: Facts, name: str, opening: str) -> Facts:
             facts = replace(
                 facts, period=corrected, note=f"the transcript's period, {facts.period}, is impossible on {day}"
             )
-    return _with_possible_date(facts | Facts(period=said_period))
+    return _not_in_future(_with_possible_date(facts | Facts(period=said_period)))
 
 
 def _ticker_in_name(stem: str, opening: str) -> str | None:
@@ -142,3 +146,10 @@ def _with_possible_date(facts: Facts) -> Facts:
     later = day + _ONE_YEAR
     note = f"the transcript's date, {day}, is impossible for {period}"
     return replace(facts, held_on=later if period.may_be_reported_on(later) else None, note=note)
+
+
+def _not_in_future(facts: Facts) -> Facts:
+    """It is already tomorrow in some time zones."""
+    if facts.held_on and facts.held_on > datetime.now(UTC).date() + timedelta(days=1):
+        return replace(facts, held_on=None, note=f"the transcript's date, {facts.held_on}, lies in the future")
+    return facts

@@ -9,7 +9,7 @@ from typing import IO
 from finsig.calls.reading import dialogue, facts, motley_fool, pages, rows, seeking_alpha, speakers, streetevents
 from finsig.calls.reading.facts import Facts
 from finsig.calls.reading.speakers import Paragraph
-from finsig.calls.reading.transcript import Transcript, Turn, lines_of
+from finsig.calls.reading.transcript import Transcript, Turn, is_operator, lines_of
 from finsig.calls.vocabulary import CallLayout
 from finsig.errors import Unreadable
 from finsig.text import shapes
@@ -34,23 +34,23 @@ class ParsedCall:
     """Why there are no paragraphs."""
 
 
-def read_parquet(file: IO[bytes]) -> Iterator[ParsedCall]:
-    return _from_rows(rows.from_parquet(file), day_first=None)
+def read_parquet(address: str, file: IO[bytes]) -> Iterator[ParsedCall]:
+    return _from_rows(rows.from_parquet(file, rows.in_folders(address)), day_first=None)
 
 
-def read_calls(name: str, data: bytes) -> Iterator[ParsedCall]:
-    suffix = PurePosixPath(name).suffix.lower()
+def read_calls(address: str, data: bytes) -> Iterator[ParsedCall]:
+    suffix, shared = PurePosixPath(address).suffix.lower(), rows.in_folders(address)
     if data.startswith((b"%PDF", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")):
         raise Unreadable(f"{_UNKNOWN_LAYOUT}: save a transcript as text or HTML, and a table as CSV or parquet")
     text = decode(data)
     if not text.strip():
         raise Unreadable("the file is empty")
     if suffix in (".csv", ".tsv"):
-        table: Sequence[object] = rows.from_csv(text)
+        table: Sequence[object] = rows.from_csv(text, shared)
     elif suffix in (".json", ".jsonl", ".ndjson") or re.match(r"\s*\[?\s*\{", text):
-        table = rows.from_json(text)
+        table = rows.from_json(text, shared)
     else:
-        yield _finished(_from_text(text), name)
+        yield _finished(_from_text(text), PurePosixPath(address).name)
         return
     yield from _from_rows(table, rows.puts_day_first(table))
 
@@ -137,7 +137,7 @@ def _finished(transcript: Transcript, name: str) -> ParsedCall:
     paragraphs = speakers.paragraphs(transcript.turns)
     if not paragraphs:
         reason = "the transcript is a stub: nobody speaks in it"
-    elif all(paragraph.role == "operator" or not paragraph.speaker for paragraph in paragraphs):
+    elif all(is_operator(turn.speaker) or not turn.speaker for turn in transcript.turns if turn.paragraphs):
         reason = "no speaker is named but the operator: the transcript is a stub, or its layout is unknown"
     elif not call_facts.ticker:
         reason = "no ticker is stated: name the file like ACME_2024_Q1.txt, or give the table a ticker"

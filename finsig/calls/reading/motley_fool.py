@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from finsig.calls.reading import dialogue, facts, seeking_alpha
-from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_name, is_operator
+from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_name, is_operator, is_unknown
 from finsig.text import shapes
 
 _DASHES = re.compile(r" ?(?:--|—) ?")
@@ -75,8 +75,8 @@ def _turns(lines: Sequence[str]) -> list[Turn]:
 
 
 def _speaker(line: str) -> Turn | None:
-    if is_operator(line) or (line.startswith("Unidentified") and is_name(line)):
-        return Turn(line.strip(" :"))
+    if is_operator(line) or is_unknown(line.strip(" :-")):
+        return Turn(line.strip(" :-"))
     if len(line) > 220 or len(parts := _DASHES.split(line)) < 2:
         return None
     title = " -- ".join(filter(None, parts[1:]))

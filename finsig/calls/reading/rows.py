@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
+from pathlib import PurePosixPath
 from typing import IO, Any
+from urllib.parse import unquote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -25,14 +27,16 @@ _COLUMNS = {
     "company": ("company_name", "company", "companyname"),
     "year": ("fiscal_year", "year"),
     "quarter": ("fiscal_quarter", "quarter", "fiscal_period", "period", "q"),
-    "date": ("held_on", "call_date", "date", "earnings_date", "published"),
-    "turns": ("structured_content", "turns", "transcript"),
+    "date": ("held_on", "call_date", "date", "earnings_date", "report_date", "published"),
+    "turns": ("structured_content", "turns", "transcripts", "transcript"),
     "speaker": ("speaker", "speaker_name", "name"),
     "title": ("title", "speaker_title", "role"),
     "text": ("content", "transcript", "transcript_text", "doc", "text", "body"),
 }
 _NEEDED = "a ticker (ticker or symbol) and the transcript (content, transcript, doc or text)"
 _NUMERIC_DATE = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)\b")
+_SERIAL_DATE, _DAY_ZERO = re.compile(r"[3-5]\d{4}(?:[.,]\d+)?"), date(1899, 12, 30)
+"""A spreadsheet counts the days from this one."""
 
 
 def is_header(names: Iterable[str]) -> bool:
@@ -40,27 +44,37 @@ def is_header(names: Iterable[str]) -> bool:
     return bool(present.intersection(_COLUMNS["ticker"]) and present.intersection(_COLUMNS["text"] + _COLUMNS["turns"]))
 
 
-def from_parquet(file: IO[bytes]) -> Iterator[Fields]:
+def in_folders(address: str) -> Fields:
+    """The columns that Hive's folders give to every row of a file: `symbol=ACME/year=2024/part-0.parquet`."""
+    pairs = (folder.partition("=") for folder in PurePosixPath(address).parent.parts if "=" in folder)
+    return {name: unquote(value) for name, _, value in pairs if value != "__HIVE_DEFAULT_PARTITION__"}
+
+
+def from_parquet(file: IO[bytes], shared: Fields) -> Iterator[Fields]:
     """Read a few rows at a time, because Hugging Face's data set has 33,000 calls in one file."""
     try:
         parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        if not is_header(parquet.schema_arrow.names):
+        if not is_header([*shared, *parquet.schema_arrow.names]):
             raise Unreadable(f"the table has no columns for {_NEEDED}")
         for batch in parquet.iter_batches(16, use_threads=False):
-            yield from batch.to_pylist()
+            yield from ({**shared, **row} for row in batch.to_pylist())
     except pa.ArrowInvalid as error:
         raise Unreadable(f"the parquet file is damaged: {error}") from None
 
 
-def from_csv(text: str) -> list[Fields | Unreadable]:
-    rows = csv_rows(text, is_header)
+def from_csv(text: str, shared: Fields) -> list[Fields | Unreadable]:
+    rows = csv_rows(text, lambda names: is_header([*shared, *names]))
     if rows is None:
         raise Unreadable(f"the table has no header with {_NEEDED}")
-    return [Unreadable(fault) if fault else cells for _, cells, fault in rows]
+    return [Unreadable(fault) if fault else {**shared, **cells} for _, cells, fault in rows]
 
 
-def from_json(text: str) -> list[object]:
+def from_json(text: str, shared: Fields) -> list[object]:
     """Read one object, a list of objects, or one object per line. A line that is not JSON becomes None."""
+    return [{**shared, **row} if isinstance(row, dict) else row for row in _json_rows(text)]
+
+
+def _json_rows(text: str) -> list[object]:
     with suppress(ValueError):
         whole = json.loads(text)
         return whole if isinstance(whole, list) else [whole]
@@ -79,7 +93,9 @@ def _json(text: str) -> object:
 
 def cell(row: Fields, meaning: str) -> Any:
     named = {column_name(name): value for name, value in row.items()}
-    values = (named.get(name) for name in _COLUMNS[meaning])
+    values = [named.get(name) for name in _COLUMNS[meaning]]
+    if meaning == "ticker" and "NA" in values:  # It is a real ticker.
+        return "NA"
     return next((value for value in values if value is not None and not _is_blank(value)), None)
 
 
@@ -148,6 +164,8 @@ def _date(value: object, day_first: bool | None) -> date | None:
     if isinstance(value, int | float) and value > 1e8:  # pandas writes JSON dates as milliseconds since 1970.
         return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC).date()
     text = str(value).strip()
+    if _SERIAL_DATE.fullmatch(text):
+        return _DAY_ZERO + timedelta(days=int(text[:5]))
     if numeric := _NUMERIC_DATE.match(text):
         first, second = int(numeric[1]), int(numeric[3])
         if max(first, second) > 12 or numeric[2] == ".":

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from finsig.calls.reading.transcript import Turn, is_operator, name_key
+from finsig.calls.reading.transcript import Turn, is_operator, is_unknown, name_key
 from finsig.calls.vocabulary import Part, Role
 from finsig.text.sentences import sentences
 
-_UNNAMED = re.compile(r"un(?:identified|known)|^(?:analyst|executive|speaker|participant)s?\b", re.I)
+_UNNAMED = re.compile(
+    r"un(?:identified|known|verified|named)|speaker|\?|^(?:analyst|executive|speaker|participant)s?\b", re.I
+)
 _OF_COMPANY = re.compile(r"compan|corporate|executive|investor relation|\bIR\b", re.I)
 _ANALYST = re.compile(r"analyst|equity research|research division", re.I)
 _BROKER = re.compile(r"securities|capital markets| -- ", re.I)
@@ -43,10 +45,14 @@ def paragraphs(all_turns: Sequence[Turn]) -> list[Paragraph]:
     roles = [role or usual for role, usual in zip(stated, _by_speaker(turns, inferred), strict=True)]
     unbroken = all(len(turn.paragraphs) == 1 for turn in turns)
     return [
-        Paragraph(turn.speaker, role, "prepared" if index < first_question else "qa", text)
+        Paragraph(_known_name(turn), role, "prepared" if index < first_question else "qa", text)
         for index, (turn, role) in enumerate(zip(turns, roles, strict=True))
         for text in (_broken_up(turn.paragraphs[0]) if unbroken else turn.paragraphs)
     ]
+
+
+def _known_name(turn: Turn) -> str | None:
+    return None if is_unknown(turn.speaker or "") else turn.speaker
 
 
 def _stated_role(turn: Turn, presents: bool) -> Role | None:

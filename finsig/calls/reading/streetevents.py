@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from finsig.calls.reading import facts
 from finsig.calls.reading.facts import Facts
-from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_operator, lines_of
+from finsig.calls.reading.transcript import QA_HEADING, Roster, Transcript, Turn, is_operator, is_unknown, lines_of
 from finsig.calls.vocabulary import Role
 from finsig.errors import Unreadable
 from finsig.text import shapes
@@ -148,7 +148,7 @@ def _printed_speaker(line: str, participants: Sequence[tuple[str, Role]]) -> Tur
 
     The lists of participants have no dash between the name and the firm.
     """
-    if is_operator(line) or re.fullmatch(r"Unidentified [A-Z][A-Za-z ]+", line):
+    if is_operator(line) or is_unknown(line):
         return Turn(line)
     name, dash, title = line.partition(" - ")
     roles = (role for entry, role in participants if dash and entry.startswith(f"{name} {title[:10]}"))

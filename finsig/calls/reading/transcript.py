@@ -21,7 +21,12 @@ _NO_NAME = word_set(
     update highlights financial balance flow overview review strategy international global markets services products"""
 )
 _NO_FIRST_NAME = word_set("good great sure no page number cash sales gap")
-_UNNAMED = re.compile(r"(?:un(?:identified|known)[a-z ]{0,30}|speaker|analysts?|executives?)(?: #?\d+)?|C[EFO]O", re.I)
+_UNKNOWN = re.compile(
+    r"[\[(<]?(?:un(?:identified|known|verified|named)[a-z ]{0,30}|(?:(?:fe)?male )?speaker|participant|\?{1,5})"
+    r"(?:[ _]#?\d+)?[\])>]?",
+    re.I,
+)
+_BY_OFFICE = re.compile(r"(?:analysts?|executives?)(?: #?\d+)?|C[EFO]O", re.I)
 
 
 @dataclass
@@ -51,13 +56,18 @@ def is_operator(text: str | None) -> bool:
     return _OPERATOR.fullmatch((text or "").strip(" :")) is not None
 
 
+def is_unknown(label: str) -> bool:
+    """Whether a label stands where a name would, for a speaker whom the transcriber did not know."""
+    return _UNKNOWN.fullmatch(label) is not None
+
+
 def is_name(text: str) -> bool:
     """Whether the text can be a speaker's name.
 
     A name is two to six capitalised words, such words run together by a transcriber's slip, or a label such as
     "Unidentified Analyst".
     """
-    if _UNNAMED.fullmatch(text):
+    if is_unknown(text) or _BY_OFFICE.fullmatch(text):
         return True
     words = text.split()
     if not 1 <= len(words) <= 6 or not all(map(_NAME_WORD.fullmatch, words)):
