@@ -35,7 +35,8 @@ def train_on_claims(
     lake: options.Lake = None,
     recipe: options.Recipe = None,
     encoder: Annotated[
-        str | None, Option(metavar="NAME", help="bert, linkbert, finbert, t5, bart, or any model's name or folder.")
+        str | None,
+        Option(metavar="NAME", help="bert, linkbert, finbert, minilm, t5, bart, or a model's name or folder."),
     ] = None,
     preprocessing: Preprocessing = None,
     label_set: LabelSet = None,
@@ -173,11 +174,13 @@ def plan(
     resources = TRANSCRIPTS.resources_for(opened := Lake.at(settings.storage), settings.calls)
     context = advice.context_of(premise, resources.lexicon)
     writer_place = Registry(opened, "writer").find(settings.drafting.writer)
-    rows = [
-        (ranked.term, round(ranked.score, 3), "yes" * ranked.is_planned, "yes" * ranked.is_in_premise)
-        for ranked in advice.rank_terms(context, resources.planner)[:top]
-    ]
+    ranked = advice.rank_terms(context, resources.planner)
+    rows = [(one.term, round(one.score, 3), "yes" * one.is_planned, "yes" * one.is_in_premise) for one in ranked[:top]]
     terminal.print_table(["term", "score", "planned", "in the premise"], rows)
+    if pointed_at := advice.pointed_at(ranked)[:top]:
+        print(f"\nThe premise's words point at: {terminal.plain(', '.join(pointed_at))}.")
+    else:
+        print("\nThe premise tells the planner nothing, so these are only the terms that are common in any claim.")
     if writer_place:
         stored = load_writer(writer_place)
         print(f"\nGenerated draft, by {stored.name}. Nobody said this: check every fact.")

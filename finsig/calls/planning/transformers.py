@@ -27,13 +27,15 @@ T = TypeVar("T")
 
 _LONGEST_INPUT, _LONGEST_DRAFT = 384, 64
 _IGNORED = -100
+_HEAD_RATE = 0.01
+"""The learning rate of a classifier's last layer. At the encoder's rate, it learns only which terms are common."""
 
 
 @dataclass(frozen=True)
 class PremiseExample:
     premise: np.ndarray
     target: np.ndarray
-    """For a classifier, a 1 for each label that the claim states. For a drafter, the claim's token ids."""
+    """For a classifier, a value from 0 to 1 for each label. For a drafter, the claim's token ids."""
 
     def __len__(self) -> int:
         return len(self.premise)
@@ -79,6 +81,10 @@ class _PremiseModel(torch.nn.Module):
         self.model.save_pretrained(folder, max_shard_size="1000GB")
         self.tokenizer.save_pretrained(folder)
 
+    def boosts(self, learning_rate: float) -> dict[str, float]:
+        """Factors for the learning rates of some parameters."""
+        return {}
+
     def tokenize(self, contexts: Sequence[ClaimContext]) -> list[np.ndarray]:
         texts = [
             preprocess(self._preprocessing, context.premise, context.premise_terms, self._most_words)
@@ -109,17 +115,24 @@ class Classifier(_PremiseModel):
 
     @classmethod
     def for_labels(cls, name: str, preprocessing: str, most_words: int, seed: int, shares: np.ndarray) -> Self:
-        """Start a classifier with one output for each label. `shares` has the share of claims that state each label.
+        """Start a classifier with one output for each label. `shares` has the mean target of each label.
 
         Each label's bias starts at the logit of its share, which a short run would otherwise spend most of its steps
         learning.
         """
         labels = {"id2label": dict(enumerate(map(str, range(len(shares))))), "label2id": None}
         classifier = cls.pretrained(name, preprocessing, most_words, seed, **labels)
-        *_, last = (module for module in classifier.modules() if isinstance(module, torch.nn.Linear))
+        _, last = classifier._head
         if last.bias is not None:
             last.bias.data.copy_(torch.logit(torch.from_numpy(shares), eps=1e-3))
         return classifier
+
+    @property
+    def _head(self) -> tuple[str, torch.nn.Linear]:
+        return [(name, module) for name, module in self.named_modules() if isinstance(module, torch.nn.Linear)][-1]
+
+    def boosts(self, learning_rate: float) -> dict[str, float]:
+        return {f"{self._head[0]}.weight": _HEAD_RATE / learning_rate}
 
     def loss(self, part: Sequence[PremiseExample], batch: Sequence[PremiseExample]) -> torch.Tensor:
         with device.training_precision():

@@ -156,3 +156,9 @@ def test_a_wrong_request_gets_one_line(finsig, lake, arguments, cause):
 def test_the_built_in_planner_needs_no_lake(finsig, tmp_path):
     out = finsig("plan", "--lake", tmp_path / "none", "Our inventories rose.", "--top", 50)[1]
     assert ["inventory", "yes", "yes"] in [line.split()[:1] + line.split()[2:] for line in out.splitlines()]
+
+
+def test_the_built_in_planner_reads_the_premise_and_says_when_it_tells_nothing(finsig, tmp_path):
+    lake = ("--lake", tmp_path / "none")
+    assert "point at: debt, liquidity" in finsig("plan", *lake, "We have amended our covenants.")[1]
+    assert "tells the planner nothing" in finsig("plan", *lake, "I had a sandwich.")[1]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from finsig.calls.planning import metrics, preprocessing
+from finsig.calls.planning import baselines, metrics, preprocessing
 from finsig.calls.planning.context import ClaimContext
 from finsig.calls.planning.loading import WEIGHTS
 from finsig.calls.planning.training import examples as claim_examples
@@ -28,13 +28,21 @@ NAMED = {
     "bert": "google-bert/bert-base-uncased",
     "linkbert": "michiyasunaga/LinkBERT-base",
     "finbert": "yiyanghkust/finbert-tone",
+    "minilm": hub.DEFAULT_ENCODER,
     "t5": "google-t5/t5-base",
     "bart": "facebook/bart-base",
 }
-"""Short names for the models in table 8 of Chen and Takamura."""
+"""Short names for the models in table 8 of Chen and Takamura, and for an encoder that suits a CPU."""
 _EPOCHS = {"default": 1, "paper": 3}
 _MOST_WORDS = {"default": 80, "paper": 200}
-_BATCH = {"planner": 16, "writer": 8}
+_BATCH = {"planner": 32, "writer": 8}
+_RATE, _RATE_BY_NAME = 5e-5, {"t5": 3e-4, "minilm": 2e-4}
+"""T5 was trained with Adafactor, and MiniLM is narrow. Both barely move at the rate that suits the others."""
+_PREMISE_SHARE = 0.5
+"""An encoder's target for a term is this much that the premise has it, and for the rest that the claim does.
+
+A rare term stands in too few claims for an encoder to learn from them alone even which word it is.
+"""
 
 
 @dataclass(frozen=True)
@@ -59,6 +67,7 @@ class ClaimModelRecipe:
         wants_encoder = settings.recipe == "paper" or settings.preprocessing
         name = settings.base_model or ("bart" if kind == "writer" else "bert" if wants_encoder else None)
         encoder = name and (name if Path(name).is_dir() else NAMED.get(name.lower(), name))
+        rates = (rate for part, rate in _RATE_BY_NAME.items() if part in (encoder or "").lower())
         return cls(
             encoder,
             preprocessing.method_named(settings.preprocessing or preprocessing.BEST),
@@ -66,8 +75,7 @@ class ClaimModelRecipe:
             settings.recipe == "paper",
             settings.train_steps,
             settings.train_pairs,
-            # T5 was trained with Adafactor, and barely moves at the rate that suits the others.
-            settings.learning_rate or (3e-4 if "t5" in (encoder or "").lower() else 5e-5),
+            settings.learning_rate or next(rates, _RATE),
             sampling.split,
             sampling.seed,
         )
@@ -142,9 +150,11 @@ class ClaimModelTraining:
         from finsig.calls.planning.transformers import Classifier, PremiseExample
 
         recipe, train = self.recipe, self.examples.train
-        truth = self.examples.truth(train)
-        model = Classifier.for_labels(encoder, recipe.preprocessing, recipe.most_words, recipe.seed, truth.mean(axis=0))
-        examples = list(map(PremiseExample, model.tokenize(list(map(recipe.view, train))), truth))
+        contexts = list(map(recipe.view, train))
+        in_premise = baselines.copy(contexts, self.examples.labels)
+        targets = _PREMISE_SHARE * in_premise + (1 - _PREMISE_SHARE) * self.examples.truth(train)
+        model = Classifier.for_labels(encoder, recipe.preprocessing, recipe.most_words, recipe.seed, targets.mean(0))
+        examples = list(map(PremiseExample, model.tokenize(contexts), targets))
         with self._fitted(model, examples, progress):
             self._save(model.save, len(train), thresholds=self._thresholds(model.probabilities))
 
@@ -175,7 +185,7 @@ class ClaimModelTraining:
         name = f"{kind}-{fingerprint(asdict(recipe), self.examples.digest)}"
         with self.destination.lake.store.partial(name) as checkpoint:
             with progress(kind, steps) as advance:
-                fit(model, examples, model.loss, schedule, checkpoint, advance)
+                fit(model, examples, model.loss, schedule, checkpoint, advance, model.boosts(recipe.learning_rate))
             yield
             checkpoint.unlink()
 
