@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from finsig.calls.stages.calls import CALLS
 from finsig.calls.stages.claims import CLAIMS
+from finsig.calls.stages.guidance import GUIDANCE, STATED_GUIDANCE
 from finsig.calls.stages.paragraphs import PARAGRAPHS
 from finsig.calls.stages.term_plans import TERM_PLANS
 from finsig.calls.subject import TRANSCRIPTS
@@ -35,7 +36,7 @@ from finsig.progress import Progress, unreported
 STAGES = in_order(
     [
         *(SECTIONS, SEGMENTS, PAIRS, CHANGES, RANKINGS, STORIES, HIGHLIGHTS, SIGNALS, FILING_CHANGES),
-        *(CALLS, PARAGRAPHS, CLAIMS, TERM_PLANS),
+        *(CALLS, PARAGRAPHS, CLAIMS, STATED_GUIDANCE, GUIDANCE, TERM_PLANS),
     ]
 )
 STEPS = {stage.step: [other for other in STAGES if other.step == stage.step] for stage in STAGES}

@@ -8,14 +8,19 @@ from finsig.calls.planning.loading import load_planner
 from finsig.config.places import Place
 from finsig.config.values import RecipeName
 from finsig.lake.copies import on_disk
+from finsig.lake.filers import Filers
 from finsig.lake.lake import Lake
 from finsig.lake.registry import Registry
-from finsig.lake.remembered import Attachment, Choices, Pin, attaching
+from finsig.lake.remembered import Attachment, Choices, Pin, attaching, recall
 
 
 class CallResources:
     def __init__(self, choices: Choices) -> None:
         self._choices = choices
+
+    @cached_property
+    def filers(self) -> Filers:
+        return Filers(self._choices.lake, recall(self._choices.lake, "tickers"))
 
     @property
     def claim_recipe(self) -> RecipeName:

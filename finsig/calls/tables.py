@@ -5,8 +5,8 @@ from typing import get_args
 
 import pyarrow as pa
 
-from finsig.calls.vocabulary import CallLayout, Part, Role
-from finsig.lake.columns import DATE, FINGERPRINT, IN_FILE, INT, SOURCE_NAME, TEXT, count
+from finsig.calls.vocabulary import Basis, CallLayout, Measure, Metric, Part, Revision, Role
+from finsig.lake.columns import DATE, FINGERPRINT, FLOAT, IN_FILE, INT, SOURCE_NAME, TEXT, count
 from finsig.lake.schema import Column, Table
 
 _TERMS = pa.list_(TEXT)
@@ -50,9 +50,15 @@ _CALL = (
     Column("note", TEXT, "A note that finsig corrected the call's date or period, or that the transcript is a draft."),
     count("n_paragraphs", "The number of the call's rows in `paragraphs`."),
 )
+_CIK = Column(
+    "cik",
+    pa.int64(),
+    "The company's number at the SEC, which links the call to its filings. Null if it is unknown or in doubt.",
+    minimum=1,
+)
 _PARAGRAPH_KEY = ("call_id", "paragraph_id")
 
-CALLS = _by_fiscal_year("calls", "call", ("call_id",), (CALL_ID, *_CALL, FINGERPRINT))
+CALLS = _by_fiscal_year("calls", "call", ("call_id",), (CALL_ID, *_CALL, FINGERPRINT, _CIK))
 PARAGRAPHS = _by_fiscal_year(
     "paragraphs", "spoken paragraph", _PARAGRAPH_KEY, (CALL_ID, PARAGRAPH_ID, *_SPOKEN, FINGERPRINT)
 )
@@ -100,6 +106,81 @@ TERM_PLANS = _by_fiscal_year(
         FINGERPRINT,
     ),
 )
+_GUIDED = (
+    CALL_ID,
+    count("guidance_id", "The row's position among the call's guidance, counting from 0."),
+    *(TICKER, HELD_ON, FISCAL_QUARTER, PARAGRAPH_ID),
+    count("start", "Where `text` starts in the paragraph."),
+    count("end", "Where `text` ends in the paragraph."),
+    Column(
+        "text", TEXT, "The sentence with the figure, and the one with the old figure if there is one.", required=True
+    ),
+    Column(
+        "metric",
+        TEXT,
+        "What is guided. Null if that cannot be told, and if guidance is withdrawn as a whole.",
+        values=get_args(Metric),
+    ),
+    Column("metric_text", TEXT, "The words that name the metric. They may stand before `text`."),
+    Column(
+        "measure",
+        TEXT,
+        "Whether the figure is the metric itself, or its change in percent. Null if guidance is withdrawn.",
+        values=get_args(Measure),
+    ),
+    Column(
+        "basis",
+        TEXT,
+        "`adjusted` also stands for non-GAAP, core, organic and constant currency. Null if the call does not say.",
+        values=get_args(Basis),
+    ),
+    Column(
+        "scope",
+        TEXT,
+        "The segment, product or region, or `unnamed` if its name cannot be told. Null for the whole company.",
+    ),
+    Column("target_year", INT, "The company's fiscal year that is guided. Null if the period cannot be told."),
+    Column("target_quarter", INT, "The fiscal quarter that is guided. Null for a full year.", minimum=1, maximum=4),
+    Column("low", FLOAT, "The low end in whole units: 41 for 41%, and negative for a loss. Null for “at most”."),
+    Column("high", FLOAT, "The high end. It equals `low` for a point. Null for “at least”."),
+    Column("unit", TEXT, "`percent`, or a currency such as `USD`. Null for a count, or where none is said."),
+    Column(
+        "certainty",
+        FLOAT,
+        "How sure finsig is of the scope, the metric and the period, and that the words are guidance.",
+        required=True,
+        minimum=0,
+        maximum=1,
+    ),
+    Column("revision", TEXT, "How the guidance changed. Null if that cannot be told.", values=get_args(Revision)),
+    Column("prior_low", FLOAT, "The low end of the guidance that this replaces."),
+    Column("prior_high", FLOAT, "The high end of the guidance that this replaces."),
+)
+_GUIDANCE_KEY = ("call_id", "guidance_id")
+STATED_GUIDANCE = _by_fiscal_year(
+    "stated_guidance",
+    "row of `guidance`, before it is compared with earlier calls",
+    _GUIDANCE_KEY,
+    (
+        *_GUIDED,
+        Column("revision_certainty", FLOAT, "The probability that the call states `revision`. It is often near 0."),
+        FINGERPRINT,
+    ),
+)
+GUIDANCE = _by_fiscal_year(
+    "guidance",
+    "figure that a call guides, or guidance that it withdraws or declines to give",
+    _GUIDANCE_KEY,
+    (
+        *_GUIDED,
+        Column(
+            "prior_call_id",
+            TEXT,
+            "The earlier call that guided `prior_low` and `prior_high`. Null if only this call gives them.",
+        ),
+        FINGERPRINT,
+    ),
+)
 CALL_CATALOGUE = _by_fiscal_year(
     "_finsig/catalogue/calls",
     "call in a file that was read",
@@ -123,4 +204,4 @@ CALL_CATALOGUE = _by_fiscal_year(
 )
 """Every copy of every call, kept so that `calls` does not depend on the order in which they came."""
 
-TABLES = (CALLS, PARAGRAPHS, CLAIMS, TERM_PLANS)
+TABLES = (CALLS, PARAGRAPHS, CLAIMS, STATED_GUIDANCE, GUIDANCE, TERM_PLANS)

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from finsig import __version__
-from finsig.cli import fetching, modelling, planning, ranking, reading, running
+from finsig.cli import fetching, guidance, modelling, planning, ranking, reading, running
 from finsig.errors import FinsigError, Outage
 
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
@@ -34,6 +34,7 @@ for command in (
     app.command()(command)
 modelling.train.command("ranker")(ranking.train_ranker)
 modelling.evaluate.command("ranker")(ranking.evaluate_ranker)
+modelling.evaluate.command("guidance")(guidance.evaluate_guidance)
 modelling.promote.command("ranker")(ranking.promote_ranker)
 app.add_typer(fetching.app, name="fetch")
 app.add_typer(modelling.train, name="train")

@@ -11,7 +11,7 @@ from typing import Any
 from finsig.errors import FinsigError
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.filings.reading.identity import ACCESSION, form_name, is_amendment, is_annual
-from finsig.filings.tickers import IN_LAKE, parse_tickers
+from finsig.lake.filers import IN_LAKE, Listing, parse_tickers
 from finsig.lake.store import Store
 from finsig.text.decoding import decode
 
@@ -74,13 +74,13 @@ def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list
     known = fetch_tickers(client, store) if tickers else {}
     if unknown := [name for name, ticker in tickers.items() if ticker not in known]:
         raise FinsigError(f"SEC lists no ticker {', '.join(unknown)}. It lists living companies only: give the CIK")
-    return sorted({known[tickers[name]] if name in tickers else int(name) for name in companies})
+    return sorted({known[tickers[name]].cik if name in tickers else int(name) for name in companies})
 
 
-def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, int]:
-    """Fetch SEC's list of tickers, and return the CIK of each ticker.
+def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, Listing]:
+    """Fetch SEC's list of tickers, and return the filer of each ticker.
 
-    The list is also saved in the lake, where `filing_changes` and the report look tickers up.
+    The list is also saved in the lake, where `filing_changes`, `calls` and the report look tickers up.
     """
     known, content = client.get("/files/company_tickers.json", lambda reply: (parse_tickers(reply), reply))
     if store.read(IN_LAKE) != content:

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from finsig.config.places import Place
 from finsig.config.rows import FilingSettings
 from finsig.errors import FinsigError
-from finsig.filings import tickers
 from finsig.filings.compare.tone import Tone
 from finsig.filings.items import ITEMS
 from finsig.lake.copies import on_disk
+from finsig.lake.filers import Filers, read_tickers
 from finsig.lake.lake import Lake
 from finsig.lake.registry import BUILT_IN, Registry
 from finsig.lake.remembered import Attachment, Choices, Pin, attaching, recall
@@ -93,15 +93,12 @@ class FilingResources:
         return lexicon and Tone.read(on_disk(lexicon.place))
 
     @cached_property
-    def cik_of(self) -> dict[str, int]:
-        if given := self._choices["tickers"]:
-            return tickers.read_tickers(on_disk(given.place))
-        store = self._lake.store
-        return tickers.read_tickers(on_disk(store.root / tickers.IN_LAKE)) if store.exists(tickers.IN_LAKE) else {}
+    def filers(self) -> Filers:
+        return Filers(self._lake, self._choices["tickers"])
 
     @cached_property
     def ticker_of(self) -> dict[int | None, str]:
-        return {cik: ticker for ticker, cik in reversed(self.cik_of.items())}
+        return {filer.cik: ticker for ticker, filer in reversed(self.filers.listings.items())}
 
 
 def _pin_items(given: Sequence[str], _: Lake) -> tuple[str, ...]:
@@ -147,5 +144,5 @@ PINS: dict[str, Pin] = {
     "model": _pin_highlighter,
     "ranker": _pin_ranker,
     "tone_lexicon": attaching(Tone.read),
-    "tickers": attaching(tickers.read_tickers),
+    "tickers": attaching(read_tickers),
 }

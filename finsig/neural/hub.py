@@ -7,8 +7,11 @@ from finsig.errors import FinsigError
 
 _CONVERTER = "SFconvertbot"
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
-_PINNED = {"sentence-transformers/all-MiniLM-L6-v2": "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
-"""The revision that finsig's default encoder always has. Changing it needs a new version of the stage `pairs`."""
+DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+_PINNED = {DEFAULT_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41"}
+"""The revision that finsig's default encoder always has. Changing it needs a new version of the stage `pairs`, and
+a new adapter for guidance.
+"""
 
 
 @cache

@@ -1,15 +1,13 @@
 """The companies in a lake, and the one that a name, ticker or CIK stands for."""
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from finsig.errors import FinsigError
+from finsig.lake.filers import Filers, Listing, plain_name
 from finsig.lake.query import Database
-from finsig.text.lexicon import word_set
 
-_LEGAL_FORMS = word_set("the inc incorporated corp corporation co company ltd limited plc llc lp nv sa ag")
 _FILERS = """
 SELECT cik, list(DISTINCT company) FILTER (company IS NOT NULL) AS names, arg_max(company, filing_year) AS name,
        max(ticker) AS ticker
@@ -27,7 +25,7 @@ class Company:
     cik: int | None = None
     ticker: str | None = None
     names: set[str] = field(default_factory=set)
-    """Every name that the company has had, as `_plain` spells it."""
+    """Every name that the company has had, as `plain_name` spells it."""
     call_tickers: list[str] = field(default_factory=list)
 
     @property
@@ -35,32 +33,19 @@ class Company:
         return f"cik-{self.cik}.html" if self.cik else f"ticker-{self.ticker}.html"
 
 
-def _plain(name: str) -> str:
-    """Reduce a name to lower-case words, without its legal form or the state that SEC adds: "ACME CORP /DE/"."""
-    words = re.findall(r"[^\W_]+", re.sub(r"[.'’]|\s*/\w{2,3}/?\s*$", "", name.lower()))
-    return " ".join(word for word in words if word not in _LEGAL_FORMS)
-
-
-def companies_in(database: Database, cik_of: Mapping[str, int]) -> list[Company]:
-    """List the companies that have filings or calls.
-
-    Calls are matched to a filer by SEC's list of tickers, or else by a name that only one filer has had.
-    """
+def companies_in(database: Database, known: Filers) -> list[Company]:
+    """List the companies that have filings or calls. Calls are linked to filers as in `calls.cik`."""
     filing, calling = (rows.to_pylist() for rows in database.queries([_FILERS, _CALLERS]))
     filers = {
         row["cik"]: Company(
-            row["name"] or f"CIK {row['cik']}", row["cik"], row["ticker"], set(map(_plain, row["names"] or ()))
+            row["name"] or f"CIK {row['cik']}", row["cik"], row["ticker"], set(map(plain_name, row["names"] or ()))
         )
         for row in filing
     }
-    by_name, others = defaultdict(list), []
-    for filer in filers.values():
-        for name in filer.names:
-            by_name[name].append(filer)
+    others = []
     for row in calling:
-        ticker, name = row["ticker"], _plain(row["name"] or "")
-        namesakes = by_name[name] if name else []
-        if company := filers.get(cik_of.get(ticker)) or (namesakes[0] if len(namesakes) == 1 else None):
+        ticker, name = row["ticker"], plain_name(row["name"] or "")
+        if company := filers.get(known.cik(ticker, row["name"])):
             company.call_tickers.append(ticker)
             company.ticker = company.ticker or ticker
         else:
@@ -68,12 +53,12 @@ def companies_in(database: Database, cik_of: Mapping[str, int]) -> list[Company]
     return sorted([*filers.values(), *others], key=lambda company: company.name.lower())
 
 
-def find(asked: str, companies: Sequence[Company], cik_of: Mapping[str, int]) -> Company:
+def find(asked: str, companies: Sequence[Company], listings: Mapping[str, Listing]) -> Company:
     """Find a company by CIK, then by ticker, then by its whole name, and then by the start of words in its name."""
-    ticker, name = asked.strip().upper().replace("-", "."), _plain(asked)
+    ticker, name = asked.strip().upper().replace("-", "."), plain_name(asked)
     number = re.fullmatch(r"(?:CIK[ .]?)?(\d{1,12})", ticker)
-    cik = int(number[1]) if number else cik_of.get(ticker)
-    may_be_name = name and not (ticker in cik_of and asked.isupper())  # CAT is not short for Catalent.
+    cik = int(number[1]) if number else listings[ticker].cik if ticker in listings else None
+    may_be_name = name and not (ticker in listings and asked.isupper())  # CAT is not short for Catalent.
     for matches in (
         [company for company in companies if cik and company.cik == cik],
         [company for company in companies if ticker in (company.ticker, *company.call_tickers)],
@@ -89,5 +74,5 @@ def find(asked: str, companies: Sequence[Company], cik_of: Mapping[str, int]) ->
         if matches:
             listed = "; ".join(f"{company.name} ({company.cik or company.ticker})" for company in matches[:_SHOWN])
             raise FinsigError(f"{asked!r} fits {len(matches)} companies, so give the CIK or the ticker: {listed}")
-    advice = "" if cik_of else ". Filers' tickers are known after `finsig fetch tickers`"
+    advice = "" if listings else ". Filers' tickers are known after `finsig fetch tickers`"
     raise FinsigError(f"the lake has no company with the name, ticker or CIK {asked!r}{advice}")

@@ -71,9 +71,9 @@ def _write(path: Path, template: str, **values: object) -> Path:
 def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: Path) -> list[Path]:
     """Write the pages of the companies asked for, or else the index. Return the pages that the user should open."""
     lake, years = Lake.open(settings.storage.lake), settings.scope.years
-    database, cik_of = tables.database(lake), FILINGS.resources_for(lake, settings.filings).cik_of
-    companies = companies_in(database, cik_of)
-    shown = companies if everyone else [find(name, companies, cik_of) for name in asked]
+    database, filers = tables.database(lake), FILINGS.resources_for(lake, settings.filings).filers
+    companies = companies_in(database, filers)
+    shown = companies if everyone else [find(name, companies, filers.listings) for name in asked]
     is_file, with_index = out.suffix.lower() in (".html", ".htm"), everyone or not asked
     if is_file and len(shown) + with_index > 1:
         raise FinsigError("several pages need a folder: give --out without .html")

@@ -33,7 +33,8 @@ _SPOKEN = re.compile(
           |(?:rest|remainder|balance)\ of(?=\ (?:the|this|fiscal|fy|20))|long(?:er)?[- ]term|medium[- ]term
           |(?:next|last|past|remaining)\ (?:few|several|two|three|four|five|\d+)\ (?:years|quarters|months))
       | (?P<quarter>(?-x:{_QUARTER})(?:s\b)?|(?P<before_q>[1-4])q
-          |(?P<elided>{"|".join(_ORDINALS)})(?=\ and\ (?:the\ )?\w+\ quarters?\b|(?<=in\ the\ third)[,.;]|(?<=in\ the\ fourth)[,.;]))
+          |(?P<elided>{"|".join(_ORDINALS)})(?=\ and\ (?:the\ )?\w+\ quarters?\b
+            |(?:(?<=in\ the\ third)|(?<=in\ the\ fourth))[,.;]))
       | (?P<month>{"|".join(_MONTH_NAMES.split())})\ (?:fiscal\ )?quarter
       | (?P<next_quarter>(?:next|current|coming|upcoming)\ (?:fiscal\ )?quarter)
       | (?P<last>(?:last|prior|previous)[- ](?:fiscal\ )?(?:year|quarter)|year[- ]ago)

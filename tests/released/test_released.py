@@ -1,6 +1,7 @@
 """Lakes and models that commit 4860520 wrote. Their sources are gone. `make.py` says how they were made."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -51,13 +52,17 @@ def format_of(lake):
 
 
 def lasting(lake):
-    """What an upgrade leaves as it was. The tables that compare filings are rebuilt, and find the same sentences."""
-    whole = {table: rows(lake, table) for table in ("sections", "calls", "paragraphs", "claims", "term_plans")}
-    rebuilt = {table: rows(lake, table, "* EXCLUDE fingerprint") for table in ("segments", "pairs", "filing_changes")}
+    """What an upgrade leaves as it was. Most tables are rebuilt, and find the same sentences and claims."""
+    whole = {table: rows(lake, table) for table in ("sections", "paragraphs")}
+    whole["calls"] = rows(lake, "calls", "COLUMNS(name -> name NOT IN ('fingerprint', 'cik'))")
+    tables = ("segments", "pairs", "filing_changes", "claims", "term_plans")
+    rebuilt = {table: rows(lake, table, "* EXCLUDE fingerprint") for table in tables}
     return whole | rebuilt | {"signals": rows(lake, "signals", "accession, item, segment_id, text, model")}
 
 
-def test_it_is_queried_as_it_is_and_the_first_run_migrates_it_and_adds_the_stories(finsig, released, place, tmp_path):
+def test_it_is_queried_as_it_is_and_the_first_run_migrates_it_and_adds_the_new_tables(
+    finsig, released, place, tmp_path
+):
     (lake, fetch), before = place, lasting(released / "lake")
     assert all(before.values())
     assert {name: len(api.open_lake(lake).arrow(name)) for name in before} == {n: len(before[n]) for n in before}
@@ -67,6 +72,7 @@ def test_it_is_queried_as_it_is_and_the_first_run_migrates_it_and_adds_the_stori
 
     finsig("run", "--lake", lake)
     assert (lasting(fetch()), format_of(fetch())) == (before, 2)
+    assert rows(fetch(), "guidance")
     assert rows(fetch(), "stories", "story_id") == rows(fetch(), "signals", "DISTINCT story_id")
     assert recall_all(Lake.open(fetch())) == {"items": ("1A", "7"), "planner": "network"}
 
@@ -89,7 +95,8 @@ def test_every_kind_of_model_gives_what_it_gave(finsig, released, place, tmp_pat
     assert now == pytest.approx(then, abs=0.01)
     for planner, plan in expected["plans"].items():
         assert "Generated draft, by w@" in plan
-        assert finsig("plan", PREMISE, "--planner", planner, "--lake", lake)[1] == plan
+        out = finsig("plan", PREMISE, "--planner", planner, "--lake", lake)[1]
+        assert re.sub(r"\nThe premise.*\n", "", out) == plan
     monkeypatch.setenv("FINSIG_SEGMENTER", expected["segmenter"])
     finsig("run", "--until", "segments", "--lake", lake)
     assert list(map(list, rows(fetch(), "segments", 'accession, item, start, "end"'))) == expected["segments"]
@@ -128,7 +135,9 @@ def test_rows_that_rest_on_settings_that_the_release_did_not_record_are_kept(fin
     )
     out = finsig("run", "--terms", "terms.txt", "--reset", "rouge_threshold")[1]
     assert "Warning" not in out + finsig("run")[1]
-    assert rows(lake, "claims", where="fiscal_year = 2023") == rows(released / "tuned", "claims")
+    assert rows(lake, "claims", said := "* EXCLUDE fingerprint", "fiscal_year = 2023") == rows(
+        released / "tuned", "claims", said
+    )
     assert rows(lake, "claims", where="fiscal_year = 2024")
     assert rows(lake, "signals", "DISTINCT relation") == [("insignificant",)]
 

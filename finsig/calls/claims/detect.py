@@ -1,15 +1,30 @@
 """Which sentences look forward, and a paragraph split into its claim and its premise."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from finsig.calls.claims.terms import SEED_WORDS
+from finsig.calls.speaking import spoken_sentences
 from finsig.calls.vocabulary import Role
 from finsig.config.values import RecipeName
-from finsig.text.sentences import sentences
 
 _SEED = re.compile(rf"\b(?:{'|'.join(sorted(SEED_WORDS))})\b", re.I)
+
+_GUIDANCE = r"(?:guidance|outlook|forecasts?)"
+_QUALIFIERS = r"(?:(?!(?:but|because|that|which|to|on|in|with|we)\ )[\w'’&,-]+\ )"
+WITHDRAWAL = re.compile(
+    rf"""\b(?:withdr[ae]w(?:n|ing|al\ of)?|suspen(?:d|ded|ding|sion\ of)|withh[eo]ld(?:ing)?|pull(?:ed|ing)
+          |(?:rescind|retract|discontinu|revok)(?:e|ed|ing)?)\ (?P<withdrawn>{_QUALIFIERS}{{0,9}}?){_GUIDANCE}\b
+    | \b{_QUALIFIERS}{{0,3}}{_GUIDANCE}\ (?:[\w'’-]+\ ){{0,4}}?(?:is|are|been|was|remains?)
+      \ (?:\w+\ )?(?:withdrawn|suspended)
+    | (?:(?:\bare|\bam|['’]re|['’]m|\bwill|\bis)\ (?:\w+\ )?(?:not|no\ longer|unable)|\b(?:won|aren|can)['’]t|\bcannot
+          |\b(?:decided|chosen|elected|prudent)\ (?:to\ )?not|\brefrain(?:ing)?\ from)
+      \ (?:(?:be|going|to|able|prepared|ready|in|a|position|comfortable|yet|currently)\ ){{0,5}}
+      (?:provid|giv|(?:re)?issu|offer|reinstat)(?:e|ing)?\ (?P<declined>{_QUALIFIERS}{{0,9}}?){_GUIDANCE}\b""",
+    re.I | re.X,
+)
+"""Guidance is withdrawn or declined. A standing policy, "we don't give guidance", is neither."""
 
 _FORECASTS = re.compile(
     r"""\b(?:expects?|anticipates?|foresees?|intends?|predicts?)\b
@@ -19,8 +34,12 @@ _FORECASTS = re.compile(
       (?:(?:project|forecast|target)s?|plans?\ (?:to|on)|aims?\ to|see\ (?:[\w-]+\ ){1,4}(?:of|between)(?=\ \$))\b
     | \b(?:guidance|outlook|forecast|expectation|goal|target)s?\ (?:[\w%$.-]+\ ){0,7}
       (?:is|are|remains?|assumes?|implies|calls\ for|includes?|reflects?|contemplates)\ (?=.{0,300}(?:\$\d|\d%))
-    | \b(?:rais|lower|reaffirm|reiterat|maintain|narrow|increas|updat|tighten|reduc)(?:ed?|ing)?\ (?:[\w-]+\ ){1,7}
-      (?:guidance|outlook|forecast)\b
+    | \b(?:rais|lower|(?:re)?affirm|(?:re)?confirm|reiterat|maintain|narrow|widen|increas|updat|tighten|reduc|revis
+          |cutt?|introduc|initiat|establish|reinstat)(?:e[ds]?|s|ing)?
+      \ (?:[\w'&-]+\ ){0,8}(?:guidance|outlook|forecast)\b
+    | \b(?:provid|issu|giv|offer|sett)ing\ (?:[\w'&-]+\ ){0,8}(?:guidance|outlook)\b(?=.{0,200}(?:[$€£]\d|\d%))
+    | \b(?:guidance|outlook|forecast)\ (?:[\w'-]+\ ){0,6}(?:is|are|remains?)\ (?:unchanged|intact|the\ same)
+    | \b(?:we\ (?:now\ |still\ )?see|guid(?:ing|e)\ to)\ (?:[\w-]+\ ){0,6}(?:range\ of|between|of|at)\ (?:\w+\ )?[$€£]\d
     | \b(?:believe|confident)\b.{0,200}(?:\bwill|'ll)\b
     | \bon\ (?:track|pace)\ (?:to|for)\b""",
     re.I | re.X,
@@ -61,9 +80,20 @@ _HOUSEKEEPING = re.compile(
     r"|SEC filings?|prepared remarks|Q&A|today's call|this call|unless (?:otherwise|we|stated|noted))\b",
     re.I,
 )
+_ANNOUNCES = re.compile(r"\b(?:guidance|outlook|we (?:\w+ )?(?:expect|anticipate))\b", re.I)
+_ITEM = re.compile(
+    r"(?:\b(?:of|between|at|to be|up|down|from)|[:,])"
+    r"(?: (?:approximately|about|around|roughly|negative|at least|\w+ than))? (?:[$€£]\d|[\d.]+(?:%| percent| to \d))"
+)
+_PAST = re.compile(
+    r"\b(?:was|were|had|has|have|is|are|grew|rose|fell|came"
+    r"|(?!adjusted|diluted|reported|weighted|consolidated|related|based|compared)[a-z]+ed)\b",
+    re.I,
+)
 _CUE_STEMS = re.compile(
     "expect|anticipat|foresee|intend|predict|project|forecast|estimat|target|guid|plan|aim|outlook|goal|on track"
-    "|on pace|will|won['’]t|['’]ll|should|going to|likely|believe|think|confident|future|would|could|we see"
+    "|on pace|will|won['’]t|['’]ll|should|going to|likely|believe|think|confident|future|would|could"
+    "|we (?:now |still )?see"
 )
 
 
@@ -83,12 +113,18 @@ def looks_forward(sentence: str) -> bool:
     has_amount = _AMOUNT.search(plain) is not None
     if not has_amount and _SAFE_HARBOUR.search(plain):
         return False
+    if WITHDRAWAL.search(plain):
+        return not _HOUSEKEEPING.search(plain)
     if _FORECASTS.search(plain):
         return has_amount or not _HOUSEKEEPING.search(plain) or _MOVEMENT.search(plain) is not None
     cue = _MODALS.search(plain) or _HEDGES.search(plain)
     return cue is not None and (
         has_amount or bool(_MOVEMENT.search(plain, cue.start()) and not _HOUSEKEEPING.search(plain))
     )
+
+
+def is_safe_harbour(sentence: str) -> bool:
+    return _SAFE_HARBOUR.search(sentence) is not None and _AMOUNT.search(sentence) is None
 
 
 def _may_look_forward(text: str) -> bool:
@@ -107,11 +143,25 @@ class ClaimSplit:
     """The part of the premise that was said before the claim began."""
 
 
-def split(paragraph: str, role: Role | None, recipe: RecipeName) -> ClaimSplit | None:
-    """Split a paragraph into its claim and its premise, or return None if it makes no claim."""
-    if not _may_look_forward(paragraph) or (recipe == "default" and role in ("analyst", "operator")):
+def _with_lists(spoken: Sequence[str], forward: Sequence[bool], is_open: bool) -> list[bool]:
+    """Add the items of a list without a verb, such as "EPS of $1.", which follow a claim or a heading."""
+    with_items = []
+    for sentence, is_forward in zip(spoken, forward, strict=True):
+        is_item = is_open and _ITEM.search(sentence) is not None and not _PAST.search(sentence)
+        with_items.append(is_forward or is_item)
+        is_open = is_forward or is_item or _ANNOUNCES.search(sentence) is not None
+    return with_items
+
+
+def split(paragraph: str, role: Role | None, recipe: RecipeName, before: str = "") -> ClaimSplit | None:
+    """Split a paragraph into its claim and its premise, or return None if it makes no claim.
+
+    `before` is the paragraph before it, which may announce a list of guidance.
+    """
+    opens_list = recipe == "default" and _ANNOUNCES.search(before[-200:].rpartition(". ")[2]) is not None
+    if not (opens_list or _may_look_forward(paragraph)) or (recipe == "default" and role in ("analyst", "operator")):
         return None
-    spoken = [paragraph[start:end] for start, end in sentences(paragraph, 0, len(paragraph))]
+    spoken = [paragraph[start:end] for start, end in spoken_sentences(paragraph)]
     forward = list(map(DETECTORS[recipe], spoken))
     if recipe == "default" and _SAFE_HARBOUR.search(paragraph):
         # The sentences around a disclaimer only list what "we expect" stands for. Real guidance among them has figures.
@@ -119,6 +169,8 @@ def split(paragraph: str, role: Role | None, recipe: RecipeName) -> ClaimSplit |
             is_forward and _AMOUNT.search(sentence) is not None
             for sentence, is_forward in zip(spoken, forward, strict=True)
         ]
+    if recipe == "default":
+        forward = _with_lists(spoken, forward, opens_list)
     if not any(forward):
         return None
     return ClaimSplit(

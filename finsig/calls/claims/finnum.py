@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finsig.calls.claims.detect import DETECTORS
+from finsig.calls.speaking import spoken_sentences
 from finsig.errors import FinsigError
 from finsig.text.decoding import read_text
-from finsig.text.sentences import sentences
 
 
 class LabelledSentence(NamedTuple):
@@ -30,7 +30,7 @@ def read_finnum(path: Path) -> list[LabelledSentence]:
         raise FinsigError(f"{path} is not FinNum-3's JSON: a list with paragraph, offset_start and claim") from None
     labelled = []
     for paragraph, marks in numerals.items():
-        for start, end in sentences(paragraph, 0, len(paragraph)):
+        for start, end in spoken_sentences(paragraph):
             if verdicts := [is_claim for offset, is_claim in marks if start <= offset < end]:
                 labelled.append(
                     LabelledSentence(paragraph[start:end], any(verdicts), zlib.crc32(paragraph.encode()) % 2 == 1)

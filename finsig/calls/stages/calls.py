@@ -2,6 +2,7 @@
 
 from finsig.calls import tables
 from finsig.calls.history import Call
+from finsig.calls.resources import CallResources
 from finsig.calls.subject import TRANSCRIPTS
 from finsig.engine.stage import Stage, Value
 from finsig.lake.schema import Row
@@ -20,6 +21,10 @@ def _facts(call: Call) -> Row:
     }
 
 
+def _cik(call: Call, resources: CallResources) -> int | None:
+    return resources.filers.cik(call.facts.ticker, call.facts.company)
+
+
 def was_read(call: Call) -> bool:
     return not call.reason
 
@@ -28,9 +33,9 @@ CALLS = Stage(
     TRANSCRIPTS,
     tables.CALLS,
     step="parse",
-    version=1,
-    inputs={"the transcript": Value(lambda call, _: _facts(call))},
-    build=lambda call, _: [_facts(call)],
+    version=2,
+    inputs={"the transcript": Value(lambda call, _: _facts(call)), "the filer": Value(_cik)},
+    build=lambda call, inputs: [{**_facts(call), "cik": _cik(call, inputs.resources)}],
     row_count=lambda *_: (1, 1),
     rules={
         "has a ticker, a quarter and paragraphs if found": lambda row, *_: (

@@ -1,6 +1,7 @@
 """`claims`: the paragraphs that look forward, each split into its claim and its premise."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from finsig.calls import tables
 from finsig.calls.claims.detect import split
@@ -16,8 +17,8 @@ from finsig.lake.schema import Row
 
 def _build(call: Call, inputs: Inputs[CallResources]) -> Iterator[Row]:
     terms = inputs.resources.lexicon.terms
-    for paragraph in inputs.rows(tables.PARAGRAPHS, call):
-        if found := split(paragraph["text"], paragraph["role"], inputs.resources.claim_recipe):
+    for before, paragraph in pairwise([{"text": ""}, *inputs.rows(tables.PARAGRAPHS, call)]):
+        if found := split(paragraph["text"], paragraph["role"], inputs.resources.claim_recipe, before["text"]):
             yield {
                 **paragraph,
                 **vars(found),
@@ -35,7 +36,7 @@ CLAIMS = Stage(
     TRANSCRIPTS,
     tables.CLAIMS,
     step="find_claims",
-    version=1,
+    version=2,
     inputs={
         "the transcript": (Rows(PARAGRAPHS), Value(lambda call, _: call.columns)),
         "the recipe": Value(lambda _, resources: resources.claim_recipe, ("claim_recipe",)),

@@ -60,7 +60,27 @@ def test_guidance_beside_a_disclaimer_is_a_claim():
         ("Thanks, Will, revenue grew 5% last quarter.", False),
         ("I'll start on slide 4, where revenue grew 5%.", False),
         ("What do we expect?", False),
+        ("We have withdrawn our outlook.", True),
+        ("We will not be giving guidance for next year.", True),
+        ("The company affirms its fiscal 2024 guidance.", True),
+        ("We are initiating third-quarter EPS guidance of $0.50.", True),
+        ("We are issuing full-year guidance for sales of $70 million.", True),
+        ("Our outlook for the year is unchanged.", True),
+        ("We now see net sales in the range of $2 billion.", True),
+        ("Sales came in above our guidance.", False),
     ],
 )
 def test_a_forecast_looks_forward_and_running_the_call_does_not(sentence, verdict):
     assert looks_forward(sentence) == verdict
+
+
+def test_a_list_without_a_verb_is_a_claim_after_the_words_that_announce_it():
+    items, heading = "Net sales of $90 million to $95 million. Tax rate, 24%.", "Here is our guidance for the year."
+    assert split(f"{heading} {items} Sales were up 5% in May.", None, "default").claim == items
+    assert split(items, None, "default", before=heading).claim == items
+    assert split(items, None, "default", before="Here are our results.") is None
+
+
+def test_a_stray_space_in_a_number_ends_no_claim():
+    claim = "We expect growth of 4. 5% and EPS of $1. 25 this year."
+    assert split(f"{claim} Orders rose in 2022. 5% were new.", None, "default").claim == claim

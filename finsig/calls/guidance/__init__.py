@@ -1,0 +1,1 @@
+"""What a call guides, and how that differs from what was guided before."""
