@@ -31,6 +31,7 @@ def main(
             "rouge": lambda: parts.rouge(corpus),
             "highlighting": lambda: parts.highlighting(corpus, trained()),
             "whole-run": lambda: runs.whole_run(corpus, trained()),
+            "guidance": lambda: runs.guidance(corpus),
             "spark": lambda: runs.spark(corpus),
             "small-job": lambda: runs.small_job(corpus),
             "scale": lambda: runs.scale(corpus),

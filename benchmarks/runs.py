@@ -21,7 +21,7 @@ from benchmarks import parts, plain
 from benchmarks.corpus import Corpus, sentences, write_variant
 from benchmarks.meter import Cost, isolated, metered
 from benchmarks.results import Figure, compared
-from finsig import pipeline
+from finsig import open_lake, pipeline
 from finsig.config.settings import load
 from finsig.engine import runners
 from finsig.filings.subject import FILINGS
@@ -42,6 +42,16 @@ def command(*arguments: object) -> Cost:
 
 def _run(lake: Path, filings: Path, *more: object) -> Cost:
     return isolated(command, "run", "--lake", lake, "--filings", filings, *more)
+
+
+def guidance(corpus: Corpus) -> Iterator[Figure]:
+    """Each step runs on the 811 Motley Fool calls, with its start-up and its checks."""
+    lake = corpus.scratch / "guidance"
+    command("run", "--lake", lake, "--calls", corpus.data / "guidance/calls", "--until", "paragraphs")
+    calls = len(open_lake(lake).arrow("calls"))
+    for step in ("find_guidance", "find_claims"):
+        cost = isolated(command, "step", step, "--lake", lake)
+        yield Figure(f"`{step}` on {calls:,} calls", f"{cost.cpu / calls:.3f} CPU seconds a call", (cost,))
 
 
 def whole_run(corpus: Corpus, model: Path) -> Iterator[Figure]:

@@ -22,7 +22,7 @@ ODD = """SELECT '=1+1' AS "@a", -2 AS n, 1.5 AS d, DATE '2024-01-02' AS day,
          ['é'] AS l, 'nan'::DOUBLE AS x, NULL::TEXT AS no"""
 
 
-@pytest.mark.parametrize("number", range(10))
+@pytest.mark.parametrize("number", range(11))
 def test_each_worked_question_has_an_answer(demo_lake, number):
     answer = api.open_lake(demo_lake).sql(QUESTIONS[number])
     assert len(answer) > 0 and answer.columns[-1].null_count < len(answer)

@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 import pytest
@@ -13,6 +14,7 @@ from finsig import compare_texts, pipeline, read_filing
 from finsig.calls.reading.files import read_calls
 from finsig.config.settings import load
 from finsig.neural.judging import is_held_out
+from tests.factory import save
 from tests.lakes import files, rows
 
 ROOT = Path(__file__).parents[1]
@@ -120,6 +122,29 @@ def test_claim_detection_beats_the_seed_words_on_the_held_out_half(real_data, fi
     out = finsig("evaluate", "claims", "--labels", real_data / "claims/FinNum-3_ConCall_dev.json")[1]
     ours, seed_words = map(float, re.findall(r"^held out .* (\S+)$", out, re.M))
     assert ours >= seed_words + 0.1 > 0.6
+
+
+def test_guidance_of_companies_that_nothing_was_fitted_on(real_data, finsig, tmp_path):
+    def held_out(path):
+        lines = [(line, json.loads(line)["call_id"]) for line in path.read_text().splitlines()]
+        return {line: call for line, call in lines if zlib.crc32(call.rpartition("-")[0].encode()) % 3 == 0}
+
+    labels = {name: held_out(real_data / "guidance" / name) for name in ("reuters.jsonl", "whole-calls.jsonl")}
+    labels["whole-calls.jsonl"] |= held_out(ROOT / "scripts/labels/held-out/whole-calls.jsonl")
+    wanted = {call for lines in labels.values() for call in lines.values()}
+    calls = [
+        line
+        for line in (real_data / "guidance/calls/calls.jsonl").read_text().splitlines()
+        if "{ticker}-{fiscal_year}Q{fiscal_quarter}".format(**json.loads(line)) in wanted
+    ]
+    save(tmp_path, ("calls.jsonl", "\n".join(calls)), *((name, "\n".join(lines)) for name, lines in labels.items()))
+    stages = [pipeline.CALLS, pipeline.PARAGRAPHS, pipeline.STATED_GUIDANCE, pipeline.GUIDANCE]
+    pipeline.run(load(lake=tmp_path / "lake", calls=[tmp_path / "calls.jsonl"]), stages)
+    figures = json.loads(python(real_data / "tools/score_guidance.py", tmp_path, tmp_path / "lake/guidance"))
+    out = finsig("evaluate", "guidance", "--labels", tmp_path, "--lake", tmp_path / "lake")[1]
+    assert {name: float(score) for name, score, *_ in map(str.split, out.splitlines()[2:6])} == figures
+    floors = {"reuters": 0.88, "precision": 0.8, "recall": 0.78, "revision": 0.8}
+    assert all(figures[name] >= floor for name, floor in floors.items()), figures
 
 
 def test_planted_changes_rank_in_their_filings_top_twenty(real_data):

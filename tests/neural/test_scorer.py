@@ -5,6 +5,7 @@ from transformers import AutoModel, AutoTokenizer, DistilBertConfig, RobertaConf
 
 from finsig.filings.highlight.highlighter import WordPair, logistic
 from finsig.filings.highlight.word_tokens import to_input, word_logits
+from finsig.neural.device import half_precision
 from finsig.neural.scorer import TokenScorer
 
 PAIR = WordPair(["Sales", "rose."], ["Sales", "fell", "5%,", "unexpectedly."])
@@ -38,10 +39,11 @@ def stored(scorer, tmp_path_factory):
 def test_a_score_does_not_depend_on_its_batch(scorer, stored, monkeypatch):
     monkeypatch.setattr("finsig.neural.device._CHUNK_SIZE", 3)
     others = [WordPair(["long"] * 60, ["pair"]), WordPair(PAIR.target, PAIR.reference)]
+    rounding = 0.01 if half_precision() else 1e-4
     for model in (scorer, TokenScorer.load(stored)):
         (alone,) = word_logits(model, [PAIR], with_diff=True)
         *_, among, last = word_logits(model, [*others, PAIR, PAIR], with_diff=True)
-        assert [*among, *last] == pytest.approx([*alone, *alone], abs=1e-4)
+        assert [*among, *last] == pytest.approx([*alone, *alone], abs=rounding)
 
 
 def test_a_stored_model_scores_alike_in_int8_and_as_a_gpu_runs_it(stored):
