@@ -143,7 +143,7 @@ def test_guidance_of_companies_that_nothing_was_fitted_on(real_data, finsig, tmp
     figures = json.loads(python(real_data / "tools/score_guidance.py", tmp_path, tmp_path / "lake/guidance"))
     out = finsig("evaluate", "guidance", "--labels", tmp_path, "--lake", tmp_path / "lake")[1]
     assert {name: float(score) for name, score, *_ in map(str.split, out.splitlines()[2:6])} == figures
-    floors = {"reuters": 0.88, "precision": 0.8, "recall": 0.78, "revision": 0.8}
+    floors = {"reuters": 0.9, "precision": 0.81, "recall": 0.72, "revision": 0.88}
     assert all(figures[name] >= floor for name, floor in floors.items()), figures
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
-from rapidfuzz.fuzz import token_set_ratio
+from rapidfuzz.fuzz import token_sort_ratio
 
 from finsig.errors import FinsigError
 from finsig.lake.columns import TEXT
@@ -93,5 +93,10 @@ class Filers:
 
 def _are_alike(name: str, listed: str) -> bool:
     """SEC shortens and reorders names: "Walt Disney" is "DISNEY WALT", and "Amazon.com" is "AMAZON COM"."""
-    joined, other = name.replace(" ", ""), listed.replace(" ", "")
-    return not listed or joined.startswith(other) or other.startswith(joined) or token_set_ratio(name, listed) >= 80
+    words, listed_words = set(name.split()), set(listed.split())
+    return (
+        words <= listed_words
+        or listed_words <= words
+        or name.replace(" ", "") == listed.replace(" ", "")
+        or token_sort_ratio(name, listed) >= 90
+    )

@@ -13,9 +13,9 @@ YEAR = r"(?P<year>(?:19|20)\d\d)(?!\d)"
 _ORDINALS = ("first", "second", "third", "fourth")
 _QUARTER = rf"(?:(?<![a-z])F?Q ?(?P<digit>[1-4])|(?P<ordinal>{'|'.join(_ORDINALS)})[- ](?:fiscal )?quarter)"
 _BETWEEN = r"(?:[-_, ]|of|and|&|full|fiscal|financial|year|end|FY){0,14}"
-QUARTER = re.compile(_QUARTER, re.I)
+QUARTER = re.compile(_QUARTER, re.I | re.A)
 LABELS = [
-    re.compile(pattern, re.I)
+    re.compile(pattern, re.I | re.A)
     for pattern in (
         rf"{_QUARTER}{_BETWEEN}{YEAR}",
         rf"(?<!\d){YEAR}{_BETWEEN}{_QUARTER}(?!\d)",
@@ -45,7 +45,7 @@ _SPOKEN = re.compile(
       | (?P<this_year>(?:full|total|entire|whole|current|this)[- ](?:fiscal[- ]|calendar\ )?year|annual|fiscal\ year
           |the\ year(?![- ](?:over|ago|to[- ]date|on[- ]year)))
     )\b""",
-    re.X | re.I,
+    re.X | re.I | re.A,
 )
 _LINK = re.compile(r"(?:'s)?(?:[-, ]|\b(?:of|in|the|our)\b){1,5}")
 
@@ -125,6 +125,8 @@ def _joined(first: PeriodMention, second: PeriodMention) -> PeriodMention | None
             return first._replace(kind="year" if first.kind == "this_year" else first.kind, year=second.year)
         case ("year", "quarter" | "this_year") if second.start - first.end == 1:
             return first._replace(kind="quarter" if second.quarter else "year", quarter=second.quarter)
+        case ("quarter", "next_year"):
+            return second._replace(quarter=first.quarter)
         case ("quarter" | "part", "this_year" | "next_year"):
             return first
         case ("quarter", "last"):

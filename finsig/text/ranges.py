@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
 from finsig.text.amounts import amount_of, numerals
 
 _SIGN = (
-    r"(?:up|down|plus|minus|positive|negative|an? (?:\w+ )?(?:increase|decrease|decline|loss|profit|gain) of|growth of)"
+    r"(?:up|down|plus|minus|positive|negative"
+    r"|(?:an? )?(?:\w+ )?(?:increase|decrease|decline|growth|loss|profit|gain|earnings|income)(?: per share)? of)"
 )
-_HEDGE = r"(?:approximately|about|around|roughly|maybe|an?)"
+_CODES = "usd|eur|gbp|chf|cad|aud|jpy|rmb|cny|sek|inr"
+_HEDGE = rf"(?:approximately|about|around|roughly|maybe|an?|{_CODES})"
+_CODE_BEFORE = re.compile(rf"\b({_CODES}) $")
 _TO = re.compile(
     r"(?: (?:per|a) (?:diluted )?share| times| (?:decline|decrease|loss))?"
-    rf"(?: ?[-–] ?|,? (?:(?:and |up )?to|and|through|or)(?: {_HEDGE})?(?: {_SIGN})?(?: {_HEDGE})?[ -]|,? )"
+    rf"(?: ?[-–] ?|,? (?:(?:and |up )?to|and|through|or)(?: {_HEDGE})?(?: {_SIGN})?(?: {_HEDGE})?[ -]\+?|,? )"
 )
 _MARGIN = re.compile(r"(?: (?:per|a) (?:diluted )?share)?,? ?(?:plus(?: or |/| )minus|\+/-|±|give or take) ?")
 _FROM_ZERO = re.compile(rf"\b(?:flat|break-? ?even|zero) (?:to|and)(?: {_SIGN})?(?: {_HEDGE})?[ -]$")
@@ -40,7 +44,9 @@ def figures(plain: str) -> Iterator[Figure]:
     found, has_zero = numerals(plain), any(word in plain for word in ("flat", "even", "zero"))
     for numeral in found:
         amount, (start, end) = amount_of(numeral), _span(numeral)
-        point = Figure(start, end, amount.value, amount.value, amount.unit, amount.scale, "point")
+        point = Figure(
+            start, end, amount.value, amount.value, amount.unit or _code(plain, start), amount.scale, "point"
+        )
         if has_zero and (zero := _FROM_ZERO.search(plain, max(0, start - _REACH), start)):
             yield point._replace(start=zero.start(), first=0, form="from zero", joint=zero[0])
         elif zero := _TO_ZERO.match(plain, end):
@@ -50,6 +56,10 @@ def figures(plain: str) -> Iterator[Figure]:
     for pair in pairwise(found):
         if figure := _of_two(plain, *pair):
             yield figure
+
+
+def _code(plain: str, start: int) -> str | None:
+    return code[1].upper() if (code := _CODE_BEFORE.search(plain, max(0, start - 5), start)) else None
 
 
 def _span(numeral: re.Match[str]) -> tuple[int, int]:
@@ -71,5 +81,16 @@ def _of_two(plain: str, one: re.Match[str], other: re.Match[str]) -> Figure | No
         return Figure(start, end, low, high, centre.unit, centre.scale, "margin", joint)
     first = amount_of(one, other)
     if _TO.fullmatch(joint) and (first.unit == last.unit or None in (first.unit, last.unit)):
-        return Figure(start, end, first.value, last.value, first.unit or last.unit, last.scale, "range", joint)
+        if first.scale == 1 < last.scale and 100 <= first.value < 1000:  # "$950 to $1.05 billion"
+            first = replace(first, value=first.value * last.scale / 1000)
+        return Figure(
+            start,
+            end,
+            first.value,
+            last.value,
+            first.unit or last.unit or _code(plain, start),
+            last.scale,
+            "range",
+            joint,
+        )
     return None

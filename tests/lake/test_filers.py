@@ -25,7 +25,7 @@ LIST = json.dumps({at: dict(zip(("cik_str", "ticker", "title"), row, strict=True
         ("WICK", "Wickford Lamps, Inc.", 1),
         ("TLW.B", "The Zoe Tallow Company", 2),
         ("OLD", "Wickford Lamps", 1),
-        ("WICK", "Westport Ice Cream Kings", None),
+        ("WICK", "Wickfordian Lampshades", None),
         ("OLD", "Twin, Inc.", None),
         ("OLD", None, None),
     ],

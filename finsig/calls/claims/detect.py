@@ -5,26 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from finsig.calls.claims.terms import SEED_WORDS
+from finsig.calls.claims.withdrawing import withdrawal
 from finsig.calls.speaking import spoken_sentences
 from finsig.calls.vocabulary import Role
 from finsig.config.values import RecipeName
 
 _SEED = re.compile(rf"\b(?:{'|'.join(sorted(SEED_WORDS))})\b", re.I)
-
-_GUIDANCE = r"(?:guidance|outlook|forecasts?)"
-_QUALIFIERS = r"(?:(?!(?:but|because|that|which|to|on|in|with|we)\ )[\w'’&,-]+\ )"
-WITHDRAWAL = re.compile(
-    rf"""\b(?:withdr[ae]w(?:n|ing|al\ of)?|suspen(?:d|ded|ding|sion\ of)|withh[eo]ld(?:ing)?|pull(?:ed|ing)
-          |(?:rescind|retract|discontinu|revok)(?:e|ed|ing)?)\ (?P<withdrawn>{_QUALIFIERS}{{0,9}}?){_GUIDANCE}\b
-    | \b{_QUALIFIERS}{{0,3}}{_GUIDANCE}\ (?:[\w'’-]+\ ){{0,4}}?(?:is|are|been|was|remains?)
-      \ (?:\w+\ )?(?:withdrawn|suspended)
-    | (?:(?:\bare|\bam|['’]re|['’]m|\bwill|\bis)\ (?:\w+\ )?(?:not|no\ longer|unable)|\b(?:won|aren|can)['’]t|\bcannot
-          |\b(?:decided|chosen|elected|prudent)\ (?:to\ )?not|\brefrain(?:ing)?\ from)
-      \ (?:(?:be|going|to|able|prepared|ready|in|a|position|comfortable|yet|currently)\ ){{0,5}}
-      (?:provid|giv|(?:re)?issu|offer|reinstat)(?:e|ing)?\ (?P<declined>{_QUALIFIERS}{{0,9}}?){_GUIDANCE}\b""",
-    re.I | re.X,
-)
-"""Guidance is withdrawn or declined. A standing policy, "we don't give guidance", is neither."""
 
 _FORECASTS = re.compile(
     r"""\b(?:expects?|anticipates?|foresees?|intends?|predicts?)\b
@@ -110,11 +96,11 @@ def looks_forward(sentence: str) -> bool:
     if not _may_look_forward(sentence) or sentence.endswith("?"):
         return False
     plain = _NO_FORECAST.sub("", sentence.replace("’", "'"))
-    has_amount = _AMOUNT.search(plain) is not None
-    if not has_amount and _SAFE_HARBOUR.search(plain):
+    if withdrawal(plain):
+        return True
+    if is_safe_harbour(plain):
         return False
-    if WITHDRAWAL.search(plain):
-        return not _HOUSEKEEPING.search(plain)
+    has_amount = _AMOUNT.search(plain) is not None
     if _FORECASTS.search(plain):
         return has_amount or not _HOUSEKEEPING.search(plain) or _MOVEMENT.search(plain) is not None
     cue = _MODALS.search(plain) or _HEDGES.search(plain)
@@ -124,7 +110,11 @@ def looks_forward(sentence: str) -> bool:
 
 
 def is_safe_harbour(sentence: str) -> bool:
-    return _SAFE_HARBOUR.search(sentence) is not None and _AMOUNT.search(sentence) is None
+    return _SAFE_HARBOUR.search(sentence) is not None and not _is_specific(sentence)
+
+
+def _is_specific(sentence: str) -> bool:
+    return bool(_AMOUNT.search(sentence) or withdrawal(sentence))
 
 
 def _may_look_forward(text: str) -> bool:
@@ -164,11 +154,8 @@ def split(paragraph: str, role: Role | None, recipe: RecipeName, before: str = "
     spoken = [paragraph[start:end] for start, end in spoken_sentences(paragraph)]
     forward = list(map(DETECTORS[recipe], spoken))
     if recipe == "default" and _SAFE_HARBOUR.search(paragraph):
-        # The sentences around a disclaimer only list what "we expect" stands for. Real guidance among them has figures.
-        forward = [
-            is_forward and _AMOUNT.search(sentence) is not None
-            for sentence, is_forward in zip(spoken, forward, strict=True)
-        ]
+        # The sentences around a disclaimer only list what "we expect" stands for. Real guidance among them is specific.
+        forward = [is_forward and _is_specific(sentence) for sentence, is_forward in zip(spoken, forward, strict=True)]
     if recipe == "default":
         forward = _with_lists(spoken, forward, opens_list)
     if not any(forward):

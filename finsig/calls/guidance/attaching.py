@@ -9,12 +9,11 @@ from finsig.calls.guidance import metrics
 from finsig.calls.guidance.chooser import Features
 from finsig.calls.guidance.cues import FORWARD, around, classes, distance, gap, steps, tagged
 from finsig.calls.guidance.metrics import MetricName
-from finsig.calls.guidance.speech import Said, Speech, between, counterpart, mark_of, quoted
+from finsig.calls.guidance.speech import AMOUNTS, Said, Speech, between, counterpart, mark_of, quoted
 from finsig.calls.vocabulary import Measure, Metric
 from finsig.text.periods import PeriodMention
 from finsig.text.ranges import Figure
 
-_AMOUNTS = frozenset(["$", "$m", "%", "#"])
 _PER_SHARE = ("eps", "ffo")
 _NAME_REACH, _PERIOD_REACH = 120, 700
 """How many words back a metric's name, and a period, may have been said."""
@@ -70,7 +69,7 @@ def _link(speech: Speech, figure: Said[Figure], name: Said[MetricName], passed: 
     ]
     features += [*tagged(place[:5], around(speech, name, "name", 2)), *tagged(place[:5], around(speech, figure, "", 2))]
     if name.sentence is figure.sentence:
-        amounts = sum(word in _AMOUNTS for word in words)
+        amounts = sum(word in AMOUNTS for word in words)
         features += [f"{place} {steps(len(words))}", f"{place} amounts {min(amounts, 4)}", *tagged(place, words[:25])]
         features += [f"{place} {' '.join(words)}"] * (len(words) < 5)
     return features
@@ -86,6 +85,8 @@ def resolved(speech: Speech, period: PeriodMention) -> Target | None:
     match period.kind:
         case "year" | "quarter" if period.year:
             return Target(period.year, period.quarter)
+        case "next_year" if period.quarter:
+            return Target(reported.year + 1, period.quarter)
         case "quarter" if period.quarter:
             return Target(reported.year + (period.quarter < reported.quarter), period.quarter)
         case "month" if speech.month and period.month and (period.month - speech.month + 1) % 12 > 3:
@@ -148,6 +149,8 @@ def period_options(
             f"as previous {place[:9]} {min(2, len(named))}",
         ]
     alike = [one for one in guided if one.meaning[1:] == meaning[1:] and meaning.metric != "other"][-3:]
+    if not any(options.values()) and not between(speech.periods, 0, figure.first):
+        options = {None: []}  # No period has been named at all.
     if (matched := counterpart(figure, speech.periods)) and (target := resolved(speech, matched.what)):
         options = {target: options[target]}
     for target, features in options.items():
@@ -198,7 +201,7 @@ def _pointer(
         features += ["last heading", f"last heading {place}"]
     if period.sentence is figure.sentence:
         words = gap(speech, figure, period)
-        features += [f"{place} {steps(len(words))}", f"{place} amounts {min(3, sum(w in _AMOUNTS for w in words))}"]
+        features += [f"{place} {steps(len(words))}", f"{place} amounts {min(3, sum(w in AMOUNTS for w in words))}"]
         features += [f"{place} {' '.join(words)}"] * (len(words) < 4) + tagged(f"{place} over", classes(words))
     ranks.update([sort] + ["opens"] * (opens and not looks_back) + ["heading"] * is_heading)
     return features

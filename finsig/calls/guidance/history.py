@@ -7,6 +7,8 @@ from finsig.calls.guidance.guided import Bounds, Guided
 from finsig.calls.vocabulary import Revision
 from finsig.lake.schema import Row
 
+HINT = 0.5
+"""The certainty of a revision that is only inferred from the words, and not stated."""
 _SAID, _HINTED = 0.6, 0.2
 """How certain the call's own words must be to overrule the earlier call's figure, and to count if there is none."""
 

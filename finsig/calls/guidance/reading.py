@@ -6,7 +6,7 @@ from dataclasses import replace
 from finsig.calls.guidance import naming, revising, values
 from finsig.calls.guidance.answers import REVISIONS
 from finsig.calls.guidance.attaching import Target
-from finsig.calls.guidance.chooser import Choosers
+from finsig.calls.guidance.chooser import Chooser, Choosers
 from finsig.calls.guidance.guided import Guided
 from finsig.calls.guidance.history import by_numbers
 from finsig.calls.guidance.metrics import shape
@@ -14,19 +14,22 @@ from finsig.calls.guidance.revising import Statement
 from finsig.calls.guidance.settling import settled
 from finsig.calls.guidance.speech import Said, Sentence, Speech
 from finsig.calls.guidance.tagging import Models, Tag, best, blend, tag
-from finsig.calls.guidance.withdrawals import withdrawals
+from finsig.calls.guidance.withdrawals import Withdrawal, withdrawals
+from finsig.calls.vocabulary import Revision
 
+_OPPOSITES: dict[Revision | None, Revision] = {"raised": "lowered", "lowered": "raised"}
 _OLD_FIGURE_REACH, _OLD_FIGURE_RATIO = 2, 3
 """The old figure stands at most so many sentences from the new one, and is at most so many times as large or small."""
 
 
 def read_guidance(speech: Speech, models: Models) -> list[Guided]:
-    choosers = models.choosers
-    tags, stated = tag(speech, models), list(revising.statements(speech))
+    withdrawn, stated = list(withdrawals(speech)), list(revising.statements(speech))
+    spans = {one.sentence: one.span for one in withdrawn}
+    tags = [one for one in tag(speech, models) if one.figure.what.start not in spans.get(one.figure.sentence, ())]
     figures = [one for one in tags if one.role != "old"]
     replaced = _replaced(figures, [one for one in tags if one.role == "old"])
-    rows = settled([_row(speech, one, replaced.get(index), stated, choosers) for index, one in enumerate(figures)])
-    return sorted([*rows, *_withdrawn(speech, rows)], key=lambda row: (row.paragraph_id, row.start))
+    rows = settled([_row(speech, one, replaced.get(at), stated, models.choosers) for at, one in enumerate(figures)])
+    return sorted([*rows, *_withdrawn(withdrawn, rows)], key=lambda row: (row.paragraph_id, row.start))
 
 
 def _quote(target: Target | None, *sentences: Sentence) -> Guided:
@@ -42,9 +45,10 @@ def _row(speech: Speech, one: Tag, old: Tag | None, stated: Sequence[Said[Statem
     before = values.bounds(old.figure, meaning, like=figure) if old else (None, None)
     revision, revision_certainty = by_numbers(now, before), 1.0
     if revision is None:
-        by_features = choosers["revision"]([revising.revision_features(speech, figure, meaning, one.target, stated)])
-        said = blend(by_features, one.revisions, "revision")[1:]
-        revision, revision_certainty = REVISIONS[1 + said.argmax()], float(said.max())
+        revision, revision_certainty = _said_revision(speech, one, stated, choosers["revision"])
+        is_of_loss = meaning.measure == "level" and max(bound for bound in now if bound is not None) < 0
+        if is_of_loss and revising.SIZE_WORDS.search(figure.sentence.plain, 0, figure.what.start):
+            revision = _OPPOSITES.get(revision, revision)
     scopes = naming.scope_options(speech, figure, meaning.name)
     return replace(
         _quote(one.target, figure.sentence, (old or one).figure.sentence),
@@ -62,6 +66,17 @@ def _row(speech: Speech, one: Tag, old: Tag | None, stated: Sequence[Said[Statem
         prior_low=before[0],
         prior_high=before[1],
     )
+
+
+def _said_revision(
+    speech: Speech, one: Tag, stated: Sequence[Said[Statement]], choose: Chooser
+) -> tuple[Revision | None, float]:
+    if outright := revising.said_outright(speech, one.figure):
+        return outright, 1
+    by_features = choose([revising.revision_features(speech, one.figure, one.meaning, one.target, stated)])
+    chances = blend(by_features, one.revisions, "revision")[1:]
+    revision = REVISIONS[1 + chances.argmax()]
+    return revision, min(float(chances.max()), revising.support(speech, one.figure, revision, stated))
 
 
 def _replaced(figures: Sequence[Tag], olds: Sequence[Tag]) -> dict[int, Tag]:
@@ -90,9 +105,9 @@ def _unlikeness(new: Tag, old: Tag) -> tuple[object, ...] | None:
     return not is_same_metric, sentences, here.what.form != there.what.form, abs(here.first - there.first)
 
 
-def _withdrawn(speech: Speech, guided: Sequence[Guided]) -> Iterator[Guided]:
+def _withdrawn(withdrawn: Sequence[Withdrawal], guided: Sequence[Guided]) -> Iterator[Guided]:
     rows: dict[tuple[object, ...], Guided] = {}
-    for sentence, target, metric, words in withdrawals(speech):
+    for sentence, target, metric, words, _ in withdrawn:
         row = replace(
             _quote(target, sentence), metric=metric, metric_text=words, revision="withdrawn", revision_certainty=1
         )

@@ -12,6 +12,12 @@ from finsig.text.ranges import Figure
 
 _AHEAD = frozenset([*FORWARD, "raised", "lowered", "reaffirmed", "earlier"])
 _SENTENCES_BACK = 8
+_OTHERS_EXPECT = re.compile(r"\b(?:analysts|consensus|the street|sell[- ]side)\b(?!.*\b(?:we|our|i|guidance)\b)")
+_PLAIN_FORECAST = re.compile(
+    r"we (?:(?:now |still |also )?expect|are providing)(?: <(?:quarter|year|this_year)>| adjusted| total| net)*"
+    r" (?:guidance|<(?:revenue|eps|ebitda|capex|free_cash_flow|gross_margin|operating_margin)>)(?: <growth>)?"
+    r" (?:of|to be|to (?:grow|increase)(?: % to)?)(?: between| approximately| about| <name>)?$"
+)
 _COMPOUND = re.compile(r"cagr|compound(?:ed)? annual|long-term (?:[\w-]+ ){0,3}growth")
 _BASIS_POINTS = re.compile(r"(?:basis|bps|percentage)$")
 
@@ -28,9 +34,20 @@ def candidates(speech: Speech) -> Iterator[tuple[Said[Figure], Features]]:
                 yield figure, [*context, *_words(speech, figure), *_form(speech, figure), *_neighbours(speech, figure)]
 
 
+def is_plain_forecast(speech: Speech, figure: Said[Figure]) -> bool:
+    """Whether the figure completes "we expect revenue of" or its like, and is not half of a range."""
+    is_whole = not any(
+        other.first <= figure.first and figure.last <= other.last and other is not figure
+        for other in within(speech.figures, figure.sentence)
+    )
+    return is_whole and _PLAIN_FORECAST.search(" ".join(speech.before(figure, 12)[::-1])) is not None
+
+
 def _is_excluded(figure: Said[Figure]) -> bool:
-    """Neither a change in basis points nor a rate of growth over several years is guidance."""
+    """No guidance is a change in basis points, a rate of growth over several years, or an analyst's number."""
     what = figure.what
+    if _OTHERS_EXPECT.search(figure.sentence.plain, max(0, what.start - 90), what.start):
+        return True
     if what.form != "margin" and _BASIS_POINTS.search(quoted(figure)):
         return True
     return what.unit == "percent" and bool(

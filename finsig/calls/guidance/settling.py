@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finsig.calls.guidance.guided import Guided
+from finsig.calls.guidance.history import HINT
 
 _KEPT = 0.5
 _KEPT_BESIDE_RIVAL = 0.85
@@ -46,7 +47,7 @@ def _repeats(row: Guided, other: Guided) -> bool:
 def _merged(group: Sequence[Guided]) -> Guided:
     """Quote the mention that says most about the revision, if one says anything."""
     first = group[0]
-    quoted = max(group, key=lambda row: row.revision_certainty * (row.revision_certainty > 0.5))
+    quoted = max(group, key=lambda row: row.revision_certainty * (row.revision_certainty > HINT))
     revised = max(group, key=lambda row: row.revision_certainty)
     words = {
         name: getattr(quoted, name) for name in ("paragraph_id", "start", "end", "text", "prior_low", "prior_high")
@@ -84,8 +85,8 @@ def _has_rival(row: Guided, rows: Sequence[Guided]) -> bool:
 
 def _with_shared_revision(row: Guided, rows: Sequence[Guided]) -> Guided:
     """A level and the growth that it amounts to move together, and so mostly do a GAAP and an adjusted figure."""
-    alike = [other for other in rows if other.subject == row.subject and row.metric and other.revision_certainty > 0.5]
-    if row.revision_certainty > 0.5 or not alike:
+    alike = [other for other in rows if other.subject == row.subject and row.metric and other.revision_certainty > HINT]
+    if row.revision_certainty > HINT or not alike:
         return row
     said = max(alike, key=lambda other: other.revision_certainty)
-    return replace(row, revision=said.revision, revision_certainty=0.5)
+    return replace(row, revision=said.revision, revision_certainty=HINT)

@@ -35,13 +35,16 @@ _WELCOME = re.compile(
 )
 _PLAIN = str.maketrans("‘’−İ", "''-I")
 """The last of these is the one letter whose lower case is longer."""
-_NO_CENTS = re.compile(r"(?<=\d\.\d\d) cents")
-"""Speakers say "$6.10 cents"."""
+_SLIP, _MENDS = re.compile(r"(?<=\d\.\d\d) cents|\bone(?= percent)"), {" cents": "      ", "one": "1.0"}
+"""Speakers say "$6.10 cents" and "one percent". The mends are of the same length, so that no offset moves."""
 _COORDINATED = re.compile(r"(?:,|,? and)(?: (?!we\b)[a-z-]+){0,3} ")
 _NO_NAME = re.compile(r"i\b|gaap|non$|the$")
 NAME, OWN_NAME = "<name>", "<own name>"
 """What stands among the words for a proper name, and for a word of the company's name."""
-_SHAPES = {"percent": "%", "large": "$m", "small": "$"}
+_SHAPES = {"percent": "%", "large": "$m", "small": "$", "count": "#"}
+AMOUNTS = frozenset(_SHAPES.values())
+_PIECE = re.compile(r"\S.{0,1499}(?= |$)|\S{1,1500}")
+"""A sentence that is longer than any spoken one is read in pieces."""
 
 
 @dataclass(eq=False)
@@ -106,15 +109,16 @@ class Speech:
             if is_management and (since_guiding == 0 or (is_ahead and _FIGURE.search(text))):
                 if skipped:
                     self._add(skipped, *_telling_part(skipped), is_context=True)
-                for span in spoken_sentences(paragraph["text"]):
-                    self._add(paragraph, *span)
+                for start, end in spoken_sentences(paragraph["text"]):
+                    for piece in _PIECE.finditer(paragraph["text"], start, end):
+                        self._add(paragraph, *piece.span())
                 skipped = None
             elif not (is_management and skipped and skipped["role"] == "analyst" and len(text) < _CONTEXT):
                 skipped = paragraph
 
     def _add(self, paragraph: Row, start: int, end: int, is_context: bool = False) -> None:
         text = paragraph["text"][start:end]
-        plain = _NO_CENTS.sub(lambda slip: " " * len(slip[0]), mended(text).translate(_PLAIN).lower())
+        plain = _SLIP.sub(lambda slip: _MENDS[slip[0]], mended(text).translate(_PLAIN).lower())
         if is_safe_harbour(plain):
             return
         sentence = Sentence(paragraph, start, end, text, plain, is_context, len(self.sentences), len(self.words))

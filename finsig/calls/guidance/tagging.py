@@ -18,14 +18,16 @@ from finsig.calls.guidance.attaching import Earlier, Meaning, Target, is_past, m
 from finsig.calls.guidance.chooser import Chooser, Choosers, Features
 from finsig.calls.guidance.encoder import Encoder
 from finsig.calls.guidance.naming import names_a_part
-from finsig.calls.guidance.screening import candidates
+from finsig.calls.guidance.screening import candidates, is_plain_forecast
 from finsig.calls.guidance.speech import Said, Speech, within
+from finsig.errors import Unreadable
 from finsig.text.ranges import Figure
 
 T = TypeVar("T")
 
 _WORTH_READING = 0.03
 """The encoder reads a sentence if the screen gives one of its figures this probability of being guidance."""
+_MOST_FIGURES, _REMEMBERED = 2000, 100
 _GUIDANCE = 0.5
 _TOLD = 0.5
 """A metric or a period that is less probable than this is left null."""
@@ -57,7 +59,7 @@ class Tag:
 def screened(speech: Speech, screen: Chooser, least: float = _WORTH_READING) -> list[tuple[Said[Figure], np.ndarray]]:
     """The figures of the sentences that are worth reading, each with the probabilities of its roles."""
     judged = [(figure, screen([features])) for figure, features in candidates(speech)]
-    worthy = {figure.sentence for figure, roles in judged if 1 - roles[0] >= least}
+    worthy = {figure.sentence for figure, roles in judged if 1 - roles[0] >= least or is_plain_forecast(speech, figure)}
     return [(figure, roles) for figure, roles in judged if figure.sentence in worthy]
 
 
@@ -65,13 +67,19 @@ def tag(speech: Speech, models: Models) -> list[Tag]:
     """Return the figures that are guidance, or that guidance has replaced, in order."""
     if not (judged := screened(speech, models.choosers["role"])):
         return []
+    if len(judged) > _MOST_FIGURES:
+        raise Unreadable(f"it has over {_MOST_FIGURES:,} figures that may be guidance")
     figures, by_features = zip(*judged, strict=True)
     read = models.encoder(speech, figures)
     roles = blend(np.array(by_features), read["role"], "role")
+    # The models doubt even the plainest forecast if its period or its form is unusual.
+    plain = np.array([is_plain_forecast(speech, figure) for figure in figures])
+    roles[plain, 1] += roles[plain, 0]
+    roles[plain, 0] = 0
     _share_within_lists(figures, roles)
     tags: list[Tag] = []
     for index in _best_readings(figures, 1 - roles[:, 0]):
-        guided = [Earlier(one.figure, one.meaning, one.target) for one in tags if one.role != "old"]
+        guided = [Earlier(one.figure, one.meaning, one.target) for one in tags[-_REMEMBERED:] if one.role != "old"]
         answers = {name: rows[index] for name, rows in read.items()} | {"role": roles[index]}
         tags.append(_tagged(speech, figures[index], answers, guided, models.choosers))
     return tags

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import product, takewhile
 from typing import NamedTuple
 
-from finsig.calls.claims.detect import WITHDRAWAL
+from finsig.calls.claims.withdrawing import withdrawal
 from finsig.calls.guidance.attaching import Target, is_past, resolved
 from finsig.calls.guidance.metrics import meanings
 from finsig.calls.guidance.naming import metric_words
@@ -14,11 +14,8 @@ from finsig.calls.vocabulary import Metric
 from finsig.text.lexicon import FUNCTION_WORDS, word_set
 
 _END_OF_OBJECT = re.compile(
-    r"[;.,]| (?:but|because|due|given|until|as|since|although|we|i|so|just|with|that|at this|in light"
-    r"|and (?:are|will))\b|$"
-)
-_NO_WITHDRAWAL = re.compile(
-    r"reconcil|(?<!non-)\bgaap\b|\b(?:if|whether|others|peers|competitors|customers|many companies|resuming)\b"
+    r"[;.,](?!\d)| (?:but|because|due|given|until|as|since|although|we|i|so|just|with|that|at this|in light"
+    r"|and (?:are|will|now|\w+ing))\b|$"
 )
 _TAKES_BACK = re.compile(r"withdr|suspen|pull|rescind|retract")
 _PARRIES = re.compile(
@@ -39,6 +36,8 @@ class Withdrawal(NamedTuple):
     target: Target | None
     metric: Metric | None
     metric_text: str | None
+    span: range
+    """The words of the withdrawal within the sentence. A figure among them is the one that is withdrawn."""
 
 
 def withdrawals(speech: Speech) -> Iterator[Withdrawal]:
@@ -48,15 +47,17 @@ def withdrawals(speech: Speech) -> Iterator[Withdrawal]:
             ending = _END_OF_OBJECT.search(sentence.plain, found.end())
             span = range(found.start(), ending.start() if ending else found.end())
             metrics = _metrics(speech, sentence, span) or _other_matter(speech, sentence, found) or [(None, None)]
-            for target in _targets(speech, sentence, span) or [None]:
-                yield from (Withdrawal(sentence, target, *metric) for metric in metrics)
+            targets = _targets(speech, sentence, span) or [None]
+            # In "our quarterly sales guidance and our annual EPS guidance", each metric has a period of its own.
+            is_paired = len(targets) == len(metrics) == sentence.plain.count("guidance", span.start, span.stop)
+            for target, metric in zip(targets, metrics, strict=True) if is_paired else product(targets, metrics):
+                yield Withdrawal(sentence, target, *metric, span)
 
 
 def _phrase(sentence: Sentence) -> re.Match[str] | None:
     """In an answer, "we're not giving specific guidance on that" only parries the question."""
     plain = sentence.plain
-    found = None if sentence.is_context or plain.endswith("?") else WITHDRAWAL.search(plain)
-    if not found or _NO_WITHDRAWAL.search(plain, max(0, found.start() - 60), found.end() + 30):
+    if sentence.is_context or not (found := withdrawal(plain)):
         return None
     parries = (
         sentence.is_in_qa

@@ -27,7 +27,7 @@ _TICKER = r"[A-Z][A-Z0-9]{0,5}(?:[.-][A-Z]{1,2})?"
 _IN_BRACKETS = re.compile(rf"\((?:[A-Za-z ]{{2,14}}: ?)?({_TICKER})(?: ?[-+]?\d[\d.]*%)?\)")
 _VENUE = re.compile(r"\.(?:PK|OB|OQ|O|N)$")
 _FILLER = word_set("earnings earning call calls transcript transcripts conference fy final edited results")
-_BYLINE = re.compile(r"^(?i:by|updated|published|posted)\b| at \d\d?:\d\d ?[AP]M$")
+_BYLINE = re.compile(r"^(?i:by|updated|published|posted)\b| at \d\d?:\d\d[AP]M$")
 _LABELLED = re.compile(r"(ticker|symbol|company): *(.+?)(?: \(.*\))?", re.I)
 
 
