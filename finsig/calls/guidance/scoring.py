@@ -4,8 +4,9 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, get_args
 
+from finsig.calls.vocabulary import Measure, Metric, Revision
 from finsig.errors import FinsigError
 from finsig.lake.schema import Row
 from finsig.text.decoding import read_text
@@ -27,8 +28,19 @@ class Key(NamedTuple):
 
     @classmethod
     def of(cls, row: Row) -> "Key":
-        *names, low, high = (row[name] for name in cls._fields)
-        return cls(*names, *(None if bound is None else float(f"{bound:.5g}") for bound in (low, high)))
+        metric, measure, year, quarter, low, high = (row[name] for name in cls._fields)
+        return cls(
+            _one_of(metric, Metric),
+            _one_of(measure, Measure),
+            *(None if number is None else int(number) for number in (year, quarter)),
+            *(None if bound is None else float(f"{float(bound):.5g}") for bound in (low, high)),
+        )
+
+
+def _one_of(word: object, choices: object) -> str:
+    if (plain := str(word).strip().lower()) not in get_args(choices):
+        raise ValueError(f"{word!r} is none of {', '.join(get_args(choices))}")
+    return plain
 
 
 Revisions = dict[Key, str | None]
@@ -46,11 +58,12 @@ class Labels(NamedTuple):
 
     @classmethod
     def read(cls, folder: Path) -> "Labels":
-        if not any((folder / name).is_file() for name in (HEADLINES, WHOLE_CALLS)):
-            raise FinsigError(f"{folder} is no folder with {HEADLINES} or {WHOLE_CALLS}")
         headlines = _parsed(folder / HEADLINES, lambda line: (line["call_id"], Key.of(line)))
         whole_calls = _parsed(folder / WHOLE_CALLS, lambda line: (line["call_id"], _revisions(line["guidance"])))
-        return cls(list(headlines), dict(whole_calls))
+        labels = cls(list(headlines), dict(whole_calls))
+        if not labels.call_ids:
+            raise FinsigError(f"{folder} is no folder with labels in {HEADLINES} or {WHOLE_CALLS}")
+        return labels
 
     @property
     def call_ids(self) -> set[str]:
@@ -64,12 +77,14 @@ def _parsed(path: Path, parse: Callable[[Any], T]) -> Iterator[T]:
                 yield parse(json.loads(line))
         except KeyError as missing:
             raise FinsigError(f"{path}, line {number}: it has no {missing}") from None
-        except (ValueError, TypeError):
+        except (json.JSONDecodeError, TypeError):
             raise FinsigError(f"{path}, line {number}: it is no JSON object with labels of guidance") from None
+        except (ValueError, OverflowError) as error:
+            raise FinsigError(f"{path}, line {number}: {error}") from None
 
 
 def _revisions(rows: Iterable[Row]) -> Revisions:
-    return {Key.of(row): row.get("revision") for row in rows}
+    return {Key.of(row): row.get("revision") and _one_of(row["revision"], Revision) for row in rows}
 
 
 def scores(labels: Labels, rows: Iterable[Row]) -> list[Score]:

@@ -38,7 +38,7 @@ _WITH_CALL = {
     "in most similar claim": 0.8,
 }
 _BIAS_WITH_CALL = -4.1 - 0.16 * _LOG_RANKS
-ALONE = {"in premise": 0.9, "word in premise": 1.0, "last in premise": 0.3, "associated": 0.7, "log of rank": -0.65}
+ALONE = {"in premise": 1.0, "word in premise": 1.1, "last in premise": 0.3, "associated": 0.7, "log of rank": -0.6}
 _BIAS_ALONE = -2.0
 
 
@@ -48,7 +48,7 @@ class BuiltInPlanner:
     split = None
 
     def threshold(self, with_call: bool) -> float:
-        return 0.13 if with_call else 0.09
+        return 0.13 if with_call else 0.12
 
     def probabilities(self, contexts: Sequence[ClaimContext]) -> np.ndarray:
         logits = np.zeros((len(contexts), len(self.labels)))

@@ -82,7 +82,10 @@ def test_the_midpoint_decides_and_then_the_width(now, before, revision):
 
 def test_evaluation_counts_what_is_right_missed_and_false(built, finsig, tmp_path):
     eps = {"metric": "eps", "measure": "level", "target_year": 2023, "target_quarter": None, "low": 2.1, "high": 2.3}
-    headlines = [{**eps, "call_id": "WICK-2023Q2", "target_year": None}, {**eps, "call_id": "GONE-2023Q2"}]
+    headlines = [
+        {**eps, "call_id": "WICK-2023Q2", "metric": " EPS", "low": "2.10", "target_year": None},
+        {**eps, "call_id": "GONE-2023Q2"},
+    ]
     missed = [{**eps, "low": low, "revision": None} for low in (0.1, 0.2, 0.3)]
     whole = {"call_id": "WICK-2023Q2", "guidance": [{**eps, "revision": "raised"}, *missed]}
     save(tmp_path, ("reuters.jsonl", "\n".join(map(json.dumps, headlines))), ("whole-calls.jsonl", json.dumps(whole)))
