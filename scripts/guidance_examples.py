@@ -7,8 +7,9 @@ from guidance_networks import UNKNOWN, Example, Reading
 
 from finsig.calls.guidance import naming, revising
 from finsig.calls.guidance.answers import OUTPUTS, REVISIONS, ROLES
-from finsig.calls.guidance.attaching import Earlier, Meaning, Target, metric_options, period_options, relation
+from finsig.calls.guidance.attaching import Meaning, metric_options
 from finsig.calls.guidance.chooser import Chooser
+from finsig.calls.guidance.dating import Earlier, Target, period_options, relation
 from finsig.calls.guidance.encoder import passages
 from finsig.calls.guidance.guided import UNNAMED
 from finsig.calls.guidance.screening import candidates

@@ -132,6 +132,7 @@ def test_the_calls_backfill_builds_the_year_of_its_date_as_the_command_does(airf
     pipeline.run(load(lake=tmp_path / "by-command", calls=[folder], years="2022"))
     assert contents(tmp_path / "by-dag") == contents(tmp_path / "by-command")
     assert rows(tmp_path / "by-dag", "term_plans", "DISTINCT fiscal_year") == [(2022,)]
+    assert rows(tmp_path / "by-dag", "guidance", "target_year, low") == [(2023, 5)]
     assert (tmp_path / "by-dag/_checks/data_docs/index.html").exists()
 
 

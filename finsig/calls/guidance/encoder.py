@@ -14,8 +14,8 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from finsig.calls.guidance.answers import OUTPUTS, RELATIONS
-from finsig.calls.guidance.attaching import relation, resolved
 from finsig.calls.guidance.constructions import REVISED_TO
+from finsig.calls.guidance.dating import relation, resolved
 from finsig.calls.guidance.speech import NAME, OWN_NAME, Said, Sentence, Speech, within
 from finsig.neural import hub
 from finsig.text.ranges import Figure

@@ -7,7 +7,7 @@ from typing import NamedTuple, get_args
 from finsig.calls.vocabulary import Measure, Metric
 from finsig.text.ranges import Figure
 
-_PER_SHARE = r"(?:per|a)[- ](?:(?:fully|common|diluted|basic)[- ])*(?:share|unit)"
+_A_SHARE = r"(?:per|a)[- ](?:(?:fully|common|diluted|basic)[- ])*(?:share|unit)"
 _NAMES = {
     "other": r"""(?:ebitda(?:re)?|cash[- ]flow|fcf|pre-?tax|net|interest|contribution|(?:in|de)cremental)\ margins?
         | (?:free\ )?cash\ (?:flow\ )?conversion | (?:net\ )?debt[- ]to[- ]\w+ | distributable\ cash\ flow
@@ -21,8 +21,8 @@ _NAMES = {
         | (?:interest|tax|pension|corporate|compensation|amortization|sg&a|g&a|r&d|o&m|restructuring)
           \ (?:expenses?|costs?)""",
     "ffo": r"a?ffo|funds\ from\ operations",
-    "eps": rf"(?:a?d|no)?eps|(?:earnings|income|loss)[- ]{_PER_SHARE}",
-    "per share": _PER_SHARE,
+    "eps": rf"(?:a?d|no)?eps|(?:earnings|income|loss)[- ]{_A_SHARE}",
+    "per share": _A_SHARE,
     "ebitda": r"ebitda(?:re|r|x)?|oibda",
     "gross_margin": r"gross\ (?:profit\ )?margins?(?:\ rate)?|gross\ profit",
     "operating_margin": r"(?:operating|op|ebita?|oi|aoi|segment)\ (?:income\ |profit\ )?margins?(?:\ rate)?",
@@ -71,7 +71,7 @@ _MEANINGS: dict[str, tuple[Metric, ...]] = {
 }
 """What a name may mean beside `other`."""
 _RATES = ("gross_margin", "operating_margin", "tax_rate")
-_PER_SHARE_METRICS = ("eps", "ffo")
+PER_SHARE = ("eps", "ffo")
 _LARGEST_PER_SHARE = 1000
 
 
@@ -102,8 +102,6 @@ def meanings(kind: str, figure_shape: str) -> list[tuple[Metric, Measure]]:
         measured: list[tuple[Metric, Measure]] = [(one, "level" if one in _RATES else "growth") for one in metrics]
         return [*measured, ("other", "level"), ("other", "growth")]
     fitting = [
-        one
-        for one in metrics
-        if one not in _RATES and figure_shape == ("small" if one in _PER_SHARE_METRICS else "large")
+        one for one in metrics if one not in _RATES and figure_shape == ("small" if one in PER_SHARE else "large")
     ]
     return [(one, "level") for one in (*fitting, "other")]

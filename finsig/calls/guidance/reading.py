@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from finsig.calls.guidance import naming, revising, values
 from finsig.calls.guidance.answers import REVISIONS
-from finsig.calls.guidance.attaching import Target
 from finsig.calls.guidance.chooser import Chooser, Choosers
+from finsig.calls.guidance.dating import Target
 from finsig.calls.guidance.guided import Guided
 from finsig.calls.guidance.history import by_numbers
 from finsig.calls.guidance.metrics import shape

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from finsig.calls.guidance.answers import REVISIONS
-from finsig.calls.guidance.attaching import Meaning, Target, relation, resolved
+from finsig.calls.guidance.attaching import Meaning
 from finsig.calls.guidance.chooser import Features
 from finsig.calls.guidance.cues import CLASS_OF, around, classes, distance, pairs, steps, tagged
+from finsig.calls.guidance.dating import Target, relation, resolved
 from finsig.calls.guidance.history import HINT
 from finsig.calls.guidance.metrics import meanings, shape
 from finsig.calls.guidance.speech import AMOUNTS, Said, Speech, within

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from finsig.calls.guidance import metrics
-from finsig.calls.guidance.attaching import relation, resolved
 from finsig.calls.guidance.chooser import Features
 from finsig.calls.guidance.cues import FORWARD, around, classes, gap, pairs, steps, tagged
+from finsig.calls.guidance.dating import relation, resolved
 from finsig.calls.guidance.speech import Said, Speech, between, mark_of, quoted, within
 from finsig.text.ranges import Figure
 

@@ -14,8 +14,9 @@ import numpy as np
 
 from finsig.calls.guidance import chooser, encoder
 from finsig.calls.guidance.answers import MEANINGS, RELATIONS, ROLES, Role
-from finsig.calls.guidance.attaching import Earlier, Meaning, Target, is_past, metric_options, period_options, relation
+from finsig.calls.guidance.attaching import Meaning, metric_options
 from finsig.calls.guidance.chooser import Chooser, Choosers, Features
+from finsig.calls.guidance.dating import Earlier, Target, is_past, period_options, relation
 from finsig.calls.guidance.encoder import Encoder
 from finsig.calls.guidance.naming import names_a_part
 from finsig.calls.guidance.screening import candidates, is_plain_forecast

@@ -6,7 +6,7 @@ from itertools import product, takewhile
 from typing import NamedTuple
 
 from finsig.calls.claims.withdrawing import withdrawal
-from finsig.calls.guidance.attaching import Target, is_past, resolved
+from finsig.calls.guidance.dating import Target, is_past, resolved
 from finsig.calls.guidance.metrics import meanings
 from finsig.calls.guidance.naming import metric_words
 from finsig.calls.guidance.speech import Sentence, Speech, within
