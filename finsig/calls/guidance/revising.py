@@ -26,7 +26,7 @@ _OUTRIGHT: dict[str, Revision] = {
     **dict.fromkeys(["introducing", "initiating", "establishing"], "initiated"),
     "widening": "widened",
 }
-_UPDATES = word_set("revise revised revising update updated updating adjusting")
+_UPDATES = word_set("revise revised revising update updated updating adjusting now")
 _REACH, _CLOSE, _OUTRIGHT_REACH, _MOST_STATEMENTS = 16, 8, 20, 40
 _FITTING = [f"{metric} metric {period} period" for metric in ("this", "no") for period in ("this", "no")]
 _OBJECTS = word_set("range ranges midpoint target targets view estimate estimates")
@@ -70,7 +70,7 @@ def said_outright(speech: Speech, figure: Said[Figure]) -> Revision | None:
 def support(
     speech: Speech, figure: Said[Figure], revision: Revision | None, stated: Sequence[Said[Statement]]
 ) -> float:
-    """The highest certainty that the call's words allow. "We are revising" says nothing about the direction."""
+    """The highest certainty that the call's words allow. "We now expect" says nothing about the direction."""
     near = [one for one in stated if one.what.kind == revision]
     if any(one.sentence.paragraph is figure.sentence.paragraph and one.what.word not in _EVERYDAY for one in near):
         return 1

@@ -159,6 +159,7 @@ def test_a_metric_that_is_never_named_is_null():
         ("We are introducing 2024 EPS guidance of $2.20 to $2.30.", (2.2, 2.3, "initiated", None)),
         ("We are not raising our 2023 EPS guidance of $2.20 to $2.30.", (2.2, 2.3, "reaffirmed", None)),
         ("We are widening our 2023 EPS guidance to $2.20 to $2.60.", (2.2, 2.6, "widened", None)),
+        ("The plant has reopened. We now expect 2023 EPS of $2.20 to $2.30.", (2.2, 2.3, None, None)),
         ("We are revising our 2023 EPS guidance to $2.20 to $2.30.", (2.2, 2.3, None, None)),
         ("We are taking our 2023 sales growth guidance down to 3% to 5%.", (3, 5, "lowered", None)),
         ("We are reducing our 2023 net loss guidance to $6 million to $8 million.", (-8e6, -6e6, "raised", None)),
