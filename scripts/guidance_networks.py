@@ -107,11 +107,11 @@ class _LowRank(nn.Module):
 
 
 class _Adapted(nn.Module):
-    def __init__(self, layers: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         folder = hub.download(hub.DEFAULT_ENCODER)
         self.bert = AutoModel.from_pretrained(
-            folder, num_hidden_layers=layers, add_pooling_layer=False, dtype=torch.float32
+            folder, num_hidden_layers=_LAYERS, add_pooling_layer=False, dtype=torch.float32
         )
         for parameter in self.bert.parameters():
             parameter.requires_grad_(parameter.ndim == 1)
@@ -148,10 +148,10 @@ def adapter_steps(readings: Sequence[Reading]) -> int:
     return _ADAPTER_EPOCHS * len(readings) // _ADAPTER_BATCH
 
 
-def fit_adapter(readings: Sequence[Reading], advance: Advance, layers: int = _LAYERS) -> dict[str, np.ndarray]:
+def fit_adapter(readings: Sequence[Reading], advance: Advance) -> dict[str, np.ndarray]:
     hub.quiet()
     torch.manual_seed(0)
-    model = _Adapted(layers).to(device.current())
+    model = _Adapted().to(device.current())
     schedule = loop.Schedule(adapter_steps(readings), _ADAPTER_BATCH, _ADAPTER_RATE, ramp=0.1)
     with TemporaryDirectory() as folder:
         loop.fit(model, readings, model.loss, schedule, Path(folder, "checkpoint"), advance)
@@ -160,4 +160,4 @@ def fit_adapter(readings: Sequence[Reading], advance: Advance, layers: int = _LA
         for name, parameter in model.named_parameters()
         if parameter.requires_grad
     }
-    return {name: array.astype(np.float16) for name, array in (learnt | {"layers": np.array([layers])}).items()}
+    return {name: array.astype(np.float16) for name, array in (learnt | {"layers": np.array([_LAYERS])}).items()}

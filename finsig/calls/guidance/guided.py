@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 from finsig.calls.vocabulary import Basis, Measure, Metric, Revision
 from finsig.lake.schema import Row
@@ -56,7 +57,7 @@ class Guided:
     def bounds(self) -> Bounds:
         return self.low, self.high
 
-    @property
+    @cached_property
     def subject(self) -> tuple[object, ...]:
         """What is guided, apart from its basis and its measure."""
         words = _telling_words(self.metric_text or "") if self.metric == "other" else None

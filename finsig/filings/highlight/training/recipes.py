@@ -5,6 +5,7 @@ from typing import Literal
 
 from finsig.config.training import HighlighterSettings
 from finsig.errors import FinsigError
+from finsig.neural import hub
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class HighlighterRecipe:
 
 RECIPES = {
     "default": HighlighterRecipe(
-        encoder="sentence-transformers/all-MiniLM-L6-v2",
+        encoder=hub.DEFAULT_ENCODER,
         warm_up_steps=300,
         steps=120,
         pairs=3000,
