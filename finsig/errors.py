@@ -49,4 +49,4 @@ class Unwanted(Exception):
 
 
 class NotAnnual(Unwanted):
-    """One input is sound, but is no annual report."""
+    """One input is sound, but is on no form that was asked for. By default, those are the annual reports."""

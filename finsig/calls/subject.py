@@ -1,6 +1,6 @@
 """Calls as the pipeline's subject: which files to open, what they give, and the calls that it amounts to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
 
 from finsig.calls import history, tables
@@ -10,8 +10,9 @@ from finsig.calls.resources import PINS, CallResources
 from finsig.checks.drift import Measure
 from finsig.config.rows import CallSettings
 from finsig.engine import catalogue
-from finsig.engine.sources import Reader, Source, unwanted_kind
-from finsig.engine.subject import Cataloguer, Subject
+from finsig.engine.opening import Reader
+from finsig.engine.sources import Source, unwanted_kind
+from finsig.engine.subject import Cataloguer, Request, Subject
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
@@ -28,12 +29,12 @@ _RAGGED_END = 100
 """The last characters of a file that is cut off may be misread, as half a speaker's name is."""
 
 
-def _read(source: Source, items: Sequence[str], reader: Reader) -> Iterator[list[Row]]:
+def _read(source: Source, _: Request, reader: Reader) -> Iterator[list[Row]]:
     if source.suffix == ".parquet":
         with reader.open(source) as file:
-            yield from ([_row(reading)] for reading in read_parquet(source.address, file))
+            yield from ([_row(reading)] for reading in read_parquet(source.path_within, file))
     else:
-        yield from ([_row(reading)] for reading in read_calls(source.address, reader.read(source)))
+        yield from ([_row(reading)] for reading in read_calls(source.path_within, reader.read(source)))
 
 
 def _row(reading: ParsedCall) -> Row:
@@ -85,7 +86,7 @@ def _copy(row: Row) -> history.CallCopy:
 _CATALOGUER = Cataloguer(
     tables.CALL_CATALOGUE,
     version=2,
-    skip_reason=lambda source, _: unwanted_kind(source, _SUFFIXES),
+    skip_reason=lambda source, *_: unwanted_kind(source, _SUFFIXES),
     read=_read,
     unread=lambda source, items, reason: [_row(ParsedCall(Facts(), reason=reason))],
     without_text={"paragraphs": [], "n_paragraphs": 0, "length": 0, "digest": None, "sketch": []},
@@ -103,7 +104,7 @@ TRANSCRIPTS: Subject[history.Call, CallResources] = Subject(
     settings=CallSettings,
     pins=PINS,
     resources=CallResources,
-    items=lambda _: (_ITEM,),
+    request=lambda _: Request((_ITEM,)),
     measures=(
         Measure("median paragraphs in a call", tables.CALLS, "count(*)", "median(n_paragraphs)", 1.5),
         Measure(

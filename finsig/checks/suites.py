@@ -53,6 +53,20 @@ def check_rows(
     return _validate(frame, table.name, [*suite(table), *rules])
 
 
+def check_cautions(
+    table: Table, rows: pa.Table, partitions: Sequence[str], verdicts: Mapping[str, Sequence[bool]]
+) -> Validation:
+    """Hold rows to what should be true of them, given as a verdict per row. A failure is only a warning."""
+    frame = pd.DataFrame({"partition": partitions, "key": _keys(table, rows), **verdicts})
+    cautions = [
+        gxe.ExpectColumnValuesToBeInSet(
+            column=name, value_set=[True], description=name, severity=FailureSeverity.WARNING
+        )
+        for name in verdicts
+    ]
+    return _validate(frame, table.name, cautions)
+
+
 def check_counts(table: Table, counts: Sequence[RowCount]) -> Validation:
     """Hold each unit's `rows` between the `least` and `most` that the step before allows.
 

@@ -27,15 +27,16 @@ def edgar(
     years: Annotated[str | None, Option(metavar="2023-2025", help="Filing years.")] = None,
     since: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The first filing date, in place of years.")] = None,
     until: Annotated[str | None, Option(metavar="YYYY-MM-DD", help="The last filing date. Default: today.")] = None,
+    forms: options.Forms = None,
     contact: options.Contact = None,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
-    """Fetch annual reports from EDGAR, each with the one before it."""
+    """Fetch reports from EDGAR, with the earlier ones that they are compared with."""
     if years and (since or until):
         raise FinsigError("give either --years or --since and --until")
-    fetcher = _fetcher(config, lake=lake, years=years, contact=contact)
-    finish(fetcher.from_edgar(ticker or [], cik or [], _day("--since", since), _day("--until", until)))
+    fetcher = _fetcher(config, lake=lake, years=years, forms=forms, contact=contact)
+    finish(fetcher, fetcher.from_edgar(ticker or [], cik or [], _day("--since", since), _day("--until", until)))
 
 
 @app.command()
@@ -48,7 +49,8 @@ def sraf(
     config: options.Config = None,
 ) -> None:
     """Fetch the zips of SRAF's 10-X archive."""
-    finish(_fetcher(config, lake=lake, years=years, sraf=sources).from_sraf())
+    fetcher = _fetcher(config, lake=lake, years=years, sraf=sources)
+    finish(fetcher, fetcher.from_sraf())
 
 
 @app.command()
@@ -84,7 +86,7 @@ def calls(
         raise FinsigError("say what to fetch: --ticker or --dataset")
     if quarter and years:
         raise FinsigError("give either --years, or --quarter as in 2024Q1")
-    finish(fetcher.calls(quarter or []))
+    finish(fetcher, fetcher.calls(quarter or []))
 
 
 def _fetcher(config: Path | None, **flags: object) -> "Fetcher":
@@ -102,8 +104,9 @@ def _day(option: str, text: str | None) -> date | None:
         raise FinsigError(f"{option} cannot be {text!r}: write the date as YYYY-MM-DD") from None
 
 
-def finish(fetched: "Fetched", tolerated: int = 0) -> None:
+def finish(fetcher: "Fetcher", fetched: "Fetched", tolerated: int = 0) -> None:
     from finsig.cli import summaries
 
+    summaries.show_settings(fetcher.changed_settings)
     summaries.show_fetched(fetched)
     fetched.require(tolerated)

@@ -14,6 +14,7 @@ def run(
     calls: options.Calls = None,
     lake: options.Lake = None,
     years: options.Years = None,
+    forms: options.Forms = None,
     items: options.Items = None,
     until: Annotated[str | None, Option(metavar="TABLE", help="Stop after this table.")] = None,
     model: options.Model = None,
@@ -44,6 +45,7 @@ def run(
         calls=calls,
         lake=lake,
         years=years,
+        forms=forms,
         items=items,
         model=model,
         ranker=ranker,
@@ -80,8 +82,8 @@ def step(
 
     settings = load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
     if name in fetcher.STEPS:
-        fetched = fetcher.STEPS[name](fetcher.Fetcher(settings, terminal.progress))
-        fetching.finish(fetched, settings.limits.tolerated_failures)
+        downloader = fetcher.Fetcher(settings, terminal.progress)
+        fetching.finish(downloader, fetcher.STEPS[name](downloader), settings.limits.tolerated_failures)
     elif name in pipeline.STEPS:
         prepared, opened = pipeline.prepare(settings, pipeline.STEPS[name], terminal.progress)
         summaries.finish(prepared.execute(opened))

@@ -10,6 +10,7 @@ from finsig.engine.run import Summary
 from finsig.engine.status import YearStatus
 from finsig.engine.survey import Intake
 from finsig.fetch.outcome import Fetched
+from finsig.lake.remembered import SettingChange
 
 _SHOWN = 10
 
@@ -40,9 +41,13 @@ def _setting(value: object) -> str:
     return "the default" if value is None else plain(",".join(value) if isinstance(value, tuple) else value)
 
 
-def _show_start(summary: Summary, verb: str) -> None:
-    for change in summary.changed_settings:
+def show_settings(changes: Iterable[SettingChange], verb: str = "changes") -> None:
+    for change in changes:
         print(f"The lake's setting {change.name} {verb} from {_setting(change.old)} to {_setting(change.new)}.")
+
+
+def _show_start(summary: Summary, verb: str) -> None:
+    show_settings(summary.changed_settings, verb)
     for intake in summary.intakes.values():
         _show_intake(intake)
 

@@ -9,7 +9,8 @@ from finsig.config.values import AnyPlace, Names, RecipeName
 class FilingSettings(Group):
     """These settings shape the tables of filings. [The lake remembers them](lake.md#remembered-settings)."""
 
-    items: Names = Field(("7",), description="The items to extract: `7`, `1A` or `7,1A`.")
+    forms: Names = Field(("10-K",), description="The forms to fetch and to read: `10-K`, `10-Q` or `10-K,10-Q`.")
+    items: Names = Field(("7",), description="The [items](extraction.md#forms-and-items) to extract, or `all`.")
     segmenter: AnyPlace | None = Field(
         None,
         description="A model that merges sentences into segments, as a path or a version in the lake. "

@@ -37,6 +37,8 @@ class Outcome:
     set_aside: list[Attempt] = field(default_factory=list)
     withheld: Batch = ()
     """The batch, if so much of it failed that nothing was published."""
+    cautioned: list[Attempt] = field(default_factory=list)
+    """The units that were published with a warning, each with the caution that it breaks."""
 
 
 @dataclass
@@ -50,6 +52,7 @@ class _Result:
     bounds: tuple[int, int] = (0, 0)
     verdicts: dict[str, list[bool]] = field(default_factory=dict)
     setback: Setback | None = None
+    caution: str | None = None
 
     @property
     def reason(self) -> str | None:
@@ -100,7 +103,9 @@ class Builder:
             return Outcome(attempts, withheld=batch)
         self._publish(results)
         set_aside = [Attempt(result.partition, result.key, result.reason) for result in results if result.reason]
-        return Outcome(attempts, len(results) - len(set_aside), sum(len(result.rows) for result in results), set_aside)
+        cautioned = [Attempt(result.partition, result.key, result.caution) for result in results if result.caution]
+        rows = sum(len(result.rows) for result in results)
+        return Outcome(attempts, len(results) - len(set_aside), rows, set_aside, cautioned=cautioned)
 
     def _build(self, batch: Batch) -> Iterator[_Result]:
         inputs = Inputs(self.lake, self.resources)
@@ -141,6 +146,7 @@ class Builder:
         bounds = stage.row_count(unit, inputs)
         rows = [{**row, **identity} for row in stage.build(unit, inputs)]
         verdicts = {name: [rule(row, unit, inputs) for row in rows] for name, rule in stage.rules.items()}
+        verdicts |= {name: list(map(caution, rows)) for name, caution in stage.cautions.items()}
         return replace(result, rows=stage.table.from_rows(rows), bounds=bounds, verdicts=verdicts)
 
     def _fail(self, result: _Result, reason: str) -> None:
@@ -159,12 +165,22 @@ class Builder:
             suites.RowCount(result.partition.path(table), result.key, len(result.rows), *result.bounds)
             for result in results
         ]
-        verdicts = {name: [held for result in results for held in result.verdicts[name]] for name in self.stage.rules}
+        verdicts, cautions = (
+            {name: [held for result in results for held in result.verdicts[name]] for name in names}
+            for names in (self.stage.rules, self.stage.cautions)
+        )
         rows, places = pa.concat_tables(result.rows for result in results), [o.partition.path(table) for o in owners]
         of_counts, of_rows = suites.check_counts(table, counts), suites.check_rows(table, rows, places, verdicts)
         problems = of_counts.problems + of_rows.problems
         years, verdict = [result.partition.year for result in results], check_log.verdict_on(problems)
-        check_log.keep(self.lake, table.name, years, verdict, problems, [of_counts.result, of_rows.result])
+        kept = [of_counts.result, of_rows.result]
+        if cautions:
+            warned = suites.check_cautions(table, rows, places, cautions)
+            verdict = "warned" if warned.problems and not problems else verdict
+            problems, kept = problems + warned.problems, [*kept, warned.result]
+            for index, caution in warned.offenders.items():
+                owners[index].caution = caution
+        check_log.keep(self.lake, table.name, years, verdict, problems, kept)
         broken = [(results[index], rule) for index, rule in of_counts.offenders.items()]
         for result, rule in broken + [(owners[index], rule) for index, rule in of_rows.offenders.items()]:
             self._fail(result, f"its {table.name} break the rule “{rule}”")

@@ -16,8 +16,10 @@ REFUSED = "refused"
 """The file is damaged, and an earlier reading of it is kept."""
 FORGOTTEN = "forgotten"
 """`finsig forget` removed the document, but it lies in a fetched file together with others."""
+NO_SUCH_ITEM = "no_such_item"
+"""Documents of this kind do not have the item."""
 ERROR = "error"
-_NO_DOCUMENT = (SKIPPED, REFUSED, FORGOTTEN)
+_NO_DOCUMENT = (SKIPPED, REFUSED, FORGOTTEN, NO_SUCH_ITEM)
 
 _ENTRY_COLUMNS = (
     *("address", "source_name", "document", "is_last", "item", "status", "reason"),
@@ -40,6 +42,7 @@ class Entry:
     key: Key
     reader_version: int
     has_failed: bool
+    kind: str | None
     address: str
     source_name: str
     document: int
@@ -60,6 +63,7 @@ class Entry:
             key_of(row, cataloguer),
             row["reader_version"] or 1,
             row["status"] == REFUSED or cataloguer.has_failed(row["item"], row["status"]),
+            cataloguer.kind_of(row.get(cataloguer.kind_column or "")),
             *map(row.get, _ENTRY_COLUMNS),  # type: ignore[arg-type]
         )
 
@@ -82,7 +86,7 @@ def read_rows(lake: Lake, cataloguer: Cataloguer, columns: Iterable[str], bucket
 
 
 def entries(lake: Lake, cataloguer: Cataloguer, bucket: int | None = None) -> list[Entry]:
-    rows = read_rows(lake, cataloguer, (*_ENTRY_COLUMNS, "reader_version"), bucket)
+    rows = read_rows(lake, cataloguer, (*_ENTRY_COLUMNS, "reader_version", cataloguer.kind_column or ""), bucket)
     return [Entry.of(row, cataloguer) for row in rows]
 
 

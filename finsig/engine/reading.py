@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from finsig.config.running import Limits
 from finsig.engine import failures
-from finsig.engine.catalogue import ERROR, FORGOTTEN, REFUSED, SKIPPED, Entry, Key, key_of
-from finsig.engine.sources import Reader, Source
-from finsig.engine.subject import Cataloguer
+from finsig.engine.catalogue import ERROR, FORGOTTEN, NO_SUCH_ITEM, REFUSED, SKIPPED, Entry, Key, key_of
+from finsig.engine.opening import Reader
+from finsig.engine.sources import Source
+from finsig.engine.subject import Cataloguer, Request
 from finsig.engine.time_limit import TimedOut, time_limit
 from finsig.errors import FinsigError, Inaccessible, Outage, Unreadable, Unwanted
 from finsig.lake.lake import Lake
@@ -21,12 +22,14 @@ from finsig.text.hashing import fingerprint
 
 RETRY = "retry-"
 """It starts the fingerprint of a file that could not be opened. Each run looks whether the file can be opened now."""
+_Named = tuple[str, Sequence[Row]]
+"""The name of the file that held a document, and the document's rows."""
 
 
 @dataclass(frozen=True)
 class FileTask:
     source: Source
-    items: tuple[str, ...]
+    request: Request
     earlier: Sequence[Entry] = ()
     """What the file gave when it was last read."""
     had_members: bool = False
@@ -46,10 +49,8 @@ class _Document:
     rows: Sequence[Row]
     fingerprint: str | None = None
     """Set if the whole file failed."""
-
-    @property
-    def has_text(self) -> bool:
-        return all(row.get("digest") for row in self.rows)
+    name: str | None = None
+    """The name of the file, or of the tar's member, that held it."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ class FileReader:
                 advance(1)
 
     def _read(self, task: FileTask, reader: Reader) -> Iterator[Row]:
-        mark = file_fingerprint(self.cataloguer.version, task.source, task.items)
+        mark = file_fingerprint(self.cataloguer.version, task.source, task.request.items)
         guard = _Guard(task, self.cataloguer, self.lake)
         # A table may hold thousands of calls, so sound documents are passed on as they come. Only the latest one
         # waits, until it is known whether it is the last.
@@ -78,29 +79,23 @@ class FileReader:
             document = replace(
                 document, rows=[guard.screen(self._storable(row), document.number) for row in document.rows]
             )
-            latest = [document] if document.has_text else []
-            doubtful += [] if document.has_text else [document]
+            latest = [] if guard.may_refuse(document) else [document]
+            doubtful += [] if latest else [document]
             mark = document.fingerprint or mark
         remaining = guard.reconcile(latest + doubtful)
         yield from self._placed(task, remaining, mark, last=max(document.number for document in remaining))
 
     def _documents(self, task: FileTask, reader: Reader) -> Iterator[_Document]:
         """At least one. If reading fails, the last document says why."""
-        source, items, count = task.source, task.items, 0
+        source, items, count = task.source, task.request.items, 0
         try:
-            documents = iter(self.cataloguer.read(source, items, reader))
-            while True:
-                with time_limit(self.limits.max_seconds):
-                    rows = next(documents, None)
-                if rows is None:
-                    break
-                yield _Document(count, rows)
+            for name, rows in (
+                self._in_tar(task, reader) if source.is_tar else self._in_file(source, task.request, reader)
+            ):
+                yield _Document(count, rows, name=name)
                 count += 1
             if not count:
                 raise Unreadable("the file has no rows")
-        except Unwanted as kind:
-            skipped = {"status": SKIPPED, "reason": str(kind), "year": 0, "owner": None}
-            yield _Document(count, [{"item": item, **skipped} for item in items])
         except FinsigError:
             raise
         except (Exception, TimedOut) as fault:  # A fault of ours on one odd file must not stop a backfill.
@@ -110,6 +105,31 @@ class FileReader:
             mark = RETRY + mark if isinstance(fault, Inaccessible) else mark
             reason = _reason(fault) + (f". The file was read no further than its first {count:,}" if count else "")
             yield _Document(count, self.cataloguer.unread(source, items, reason), None if count else mark)
+
+    def _in_file(self, source: Source, request: Request, reader: Reader) -> Iterator[_Named]:
+        try:
+            documents = iter(self.cataloguer.read(source, request, reader))
+            while True:
+                with time_limit(self.limits.max_seconds):
+                    rows = next(documents, None)
+                if rows is None:
+                    return
+                yield source.name, _skipped(request, str(rows)) if isinstance(rows, Unwanted) else rows
+        except Unwanted as kind:
+            yield source.name, _skipped(request, str(kind))
+
+    def _in_tar(self, task: FileTask, reader: Reader) -> Iterator[_Named]:
+        """A tar counts as one file, so it is not opened again while it stays the same, and all its years are read."""
+        for member in reader.members_of_tar(task.source):
+            try:
+                if reason := self.cataloguer.skip_reason(member, task.request, None):
+                    yield member.name, _skipped(task.request, reason)
+                else:
+                    yield from self._in_file(member, task.request, reader)
+            except (FinsigError, Inaccessible):
+                raise
+            except (Exception, TimedOut) as fault:
+                yield member.name, self.cataloguer.unread(member, task.request.items, _reason(fault))
 
     def _storable(self, row: Row) -> Row:
         """A row with a value that its column cannot hold loses that value and its text, and becomes an error."""
@@ -122,12 +142,17 @@ class FileReader:
         )
 
     def _placed(self, task: FileTask, documents: Sequence[_Document], mark: str, last: int | None) -> Iterator[Row]:
-        file = {"address": task.source.address, "source_name": task.source.name, "fingerprint": mark}
+        file = {"address": task.source.address, "fingerprint": mark}
         reading = {"reader_version": self.cataloguer.version, "modified": task.source.modified}
         for document in documents:
             place = {**file, "document": document.number, "is_last": document.number == last}
+            place["source_name"] = document.name or task.source.name
             for row in document.rows:
                 yield {**reading, "bucket": self.lake.bucket(row.get("owner")), **row, **place}
+
+
+def _skipped(request: Request, reason: str) -> list[Row]:
+    return [{"item": item, "status": SKIPPED, "reason": reason, "year": 0, "owner": None} for item in request.items]
 
 
 def _reason(fault: BaseException) -> str:
@@ -152,6 +177,7 @@ class _Guard:
         self._forgotten_keys = {key for key, _ in self._forgotten}
         self._forgotten_keys -= {entry.key.document for entry in task.earlier if entry.is_document}
         self._sound = [entry for entry in task.earlier if entry.is_document and not entry.has_failed]
+        self._sound_keys = {entry.key for entry in self._sound}
         self._with_text = {entry.key: entry for entry in self._sound if entry.digest}
         items = sorted({entry.item for entry in task.earlier})
         self._has_changed = any(
@@ -175,10 +201,17 @@ class _Guard:
             row = _without_text(row, self._cataloguer, ERROR, "the file is cut off")
         if digest := row.get("digest"):
             self._digests.add(digest)
-        if digest or not (earlier or self._is_worthless(row)):
+        if digest or not (earlier or self._is_worthless(row) or row["status"] == NO_SUCH_ITEM):
             self._keys.add(key)
         self._has_error |= row["status"] == ERROR
         return row
+
+    def may_refuse(self, document: _Document) -> bool:
+        """Whether it depends on the rest of the file if the document's rows are used."""
+        bare = [row for row in document.rows if not row.get("digest")]
+        return len(bare) == len(document.rows) or any(
+            self._is_worthless(row) or key_of(row, self._cataloguer) in self._sound_keys for row in bare
+        )
 
     def reconcile(self, documents: Sequence[_Document]) -> list[_Document]:
         """The documents that are left at the end of the file, followed by those that are kept from before."""
@@ -209,7 +242,9 @@ class _Guard:
         ]
         first = max(document.number for document in documents) + 1
         numbers = {old: new for new, old in enumerate(sorted({entry.document for entry in lost}), first)}
-        return refused + [_Document(numbers[entry.document], [self._kept(entry, why)]) for entry in lost]
+        return refused + [
+            _Document(numbers[entry.document], [self._kept(entry, why)], name=entry.source_name) for entry in lost
+        ]
 
     def _is_guarded(self, entry: Entry) -> bool:
         """If only the reader has changed, its new reading counts, unless the reader failed."""

@@ -119,8 +119,8 @@ class Run:
         summary = Summary([change for chosen in choices.values() for change in chosen.changes()])
         surveyor = Surveyor(lake, self.selection.years, self.limits, self.s3_endpoint, self.selection.retry)
         for subject, places in self.sources.items():
-            items = subject.items(subject.resources(choices[subject]))
-            summary.intakes[subject.name] = surveyor.survey(subject, places, items)
+            request = subject.request(subject.resources(choices[subject]))
+            summary.intakes[subject.name] = surveyor.survey(subject, places, request)
         return summary
 
     def _ingest(self, intake: Intake, lake: Lake, summary: Summary) -> None:
@@ -216,6 +216,10 @@ def _record(outcomes: Sequence[Outcome], table: str, summary: Summary) -> None:
         summary.units[table] += outcome.units
         summary.rows[table] += outcome.rows
         summary.set_aside[table] += outcome.set_aside
+    cautioned = [attempt for outcome in outcomes for attempt in outcome.cautioned]
+    for caution, count in Counter(attempt.failure for attempt in cautioned).items():
+        example = next(attempt.name for attempt in cautioned if attempt.failure == caution)
+        summary.warnings.append(f"{count:,} of the {table} built break the rule “{caution}”, such as {example}")
 
 
 def _explain(held: Mapping[str, Sequence[str]]) -> list[str]:

@@ -2,24 +2,21 @@
 
 import os
 import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path, PurePosixPath
 from stat import S_ISDIR
-from typing import IO, BinaryIO
+from typing import BinaryIO
 
 from finsig.config.places import Place, S3Path
-from finsig.errors import FinsigError, Inaccessible, Outage, Replaced, Unreadable
+from finsig.errors import FinsigError, Inaccessible, Outage
 from finsig.lake.descriptor import DESCRIPTOR
 from finsig.lake.lake import RAW
 
 OTHER_YEAR = "another year"
 """The reason for skipping a file that a run for other years will read."""
-_MB = 1_000_000
+_TARS = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
 _CLOSED, _OTHER_LAKE = "0:closed", "0:lake"
 _FOLDERS = {_CLOSED: "a folder that may not be read", _OTHER_LAKE: "another lake"}
 """The stamps of the folders that are not entered, and the reasons."""
@@ -49,8 +46,21 @@ class Source:
         return PurePosixPath(self.address).name
 
     @property
+    def is_gzipped(self) -> bool:
+        return self.address.lower().endswith(".gz") and not self.is_tar
+
+    @property
+    def is_tar(self) -> bool:
+        return self.address.lower().endswith(_TARS)
+
+    @property
+    def path_within(self) -> str:
+        """The address that the file would have if it were not compressed."""
+        return self.address[: -len(".gz")] if self.is_gzipped else self.address
+
+    @property
     def suffix(self) -> str:
-        return PurePosixPath(self.address).suffix.lower()
+        return PurePosixPath(self.path_within).suffix.lower()
 
     @property
     def size(self) -> int:
@@ -135,7 +145,7 @@ def _on_s3(place: S3Path, lake: Place | None) -> Iterator[Source]:
             yield Source(str(file), address_of(file, lake), f"{listed.size}:{listed.etag}", listed.modified)
 
 
-def _open(path: str, s3_endpoint: str | None) -> BinaryIO:
+def open_file(path: str, s3_endpoint: str | None) -> BinaryIO:
     if path.startswith("s3://"):
         from finsig.lake import s3
 
@@ -148,7 +158,7 @@ def _open(path: str, s3_endpoint: str | None) -> BinaryIO:
 def _members(file: Source, s3_endpoint: str | None) -> list[Source] | None:
     """None for a zip that is damaged or refused. It is then read as one file, and gets its error row."""
     try:
-        with _open(file.path, s3_endpoint) as opened, zipfile.ZipFile(opened) as archive:
+        with open_file(file.path, s3_endpoint) as opened, zipfile.ZipFile(opened) as archive:
             infos = archive.infolist()
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError, Inaccessible, FinsigError) as error:
         if type(error) is Outage:
@@ -167,65 +177,6 @@ def unwanted_kind(source: Source, suffixes: frozenset[str]) -> str | None:
     """Why a file need not be opened, going by its suffix."""
     if source.stamp in _FOLDERS:
         return _FOLDERS[source.stamp]
-    if source.suffix == ".zip":
-        return "a zip inside a zip" if source.member else None
+    if source.suffix == ".zip" or source.is_tar:
+        return "an archive inside an archive" if source.member else None
     return None if source.suffix in suffixes else f"{source.suffix or 'no'} suffix"
-
-
-class Reader(ExitStack):
-    """Reads sources. It keeps each zip open, because SRAF's zips have a directory of some 100,000 entries."""
-
-    def __init__(self, max_megabytes: float, s3_endpoint: str | None = None) -> None:
-        super().__init__()
-        self._limit = int(max_megabytes * _MB)
-        self._open = partial(_open, s3_endpoint=s3_endpoint)
-        self._archives: dict[str, zipfile.ZipFile] = {}
-
-    def read(self, source: Source) -> bytes:
-        with self.open(source) as file:
-            self._refuse_above_limit(source.size)
-            data = file.read(source.size + 1)
-        if len(data) > source.size:
-            raise Inaccessible("the file was still being written")
-        return data
-
-    @contextmanager
-    def open(self, source: Source) -> Iterator[IO[bytes]]:
-        """Open a file that is read a part at a time, and that may therefore be of any size."""
-        try:
-            if source.member is None:
-                with self._open(source.path) as file:
-                    if source.suffix == ".zip":
-                        zipfile.ZipFile(file).close()
-                        raise Inaccessible("the zip was still being written")
-                    yield file
-            else:
-                if source.path not in self._archives:
-                    self._archives[source.path] = zipfile.ZipFile(self.enter_context(self._open(source.path)))
-                archive = self._archives[source.path]
-                with archive.open(_member_info(archive, source.member, source.namesakes)) as member:
-                    yield member
-        except Replaced as error:
-            raise Inaccessible("the file was still being written") from error
-        except Outage:
-            raise
-        except FinsigError as error:
-            raise Inaccessible(f"the file cannot be opened: {error}") from error
-        except OSError as error:
-            if error.errno is None:  # How pyarrow reports damaged content.
-                raise Unreadable(f"the file is damaged: {error}") from error
-            raise Inaccessible(f"the file cannot be opened: {error.strerror}") from error
-        except (EOFError, LookupError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise Unreadable(f"the zip is damaged: {error}") from error
-
-    def _refuse_above_limit(self, size: int) -> None:
-        if size > self._limit:
-            raise Unreadable(
-                f"the file has {size / _MB:,.1f} MB, over the limit of {self._limit / _MB:g} (max_megabytes)"
-            )
-
-
-def _member_info(archive: zipfile.ZipFile, name: str, namesakes: int) -> zipfile.ZipInfo:
-    if not namesakes:
-        return archive.getinfo(name)  # By name, a zip gives the last of its members with that name.
-    return [info for info in archive.infolist() if info.filename == name][-1 - namesakes]

@@ -62,6 +62,8 @@ class Stage(Generic[U, R]):
     """Whether a unit has a place in the table."""
     rules: Mapping[str, Callable[[Row, U, "Inputs[R]"], bool]] = field(default_factory=dict)
     """What must hold for each row, beyond the table's declaration."""
+    cautions: Mapping[str, Callable[[Row], bool]] = field(default_factory=dict)
+    """What should hold for each row. A row for which it does not is published, with a warning."""
     load: Callable[[R], object] = lambda _: None
     """Loads the stage's libraries and models, so that neither their time nor their faults are blamed on a unit."""
     runs_own_model: Callable[[R], bool] = lambda _: False

@@ -6,7 +6,9 @@ from typing import Any, Generic, Protocol, TypeVar
 
 from finsig.checks.drift import Measure
 from finsig.config.group import Group
-from finsig.engine.sources import Reader, Source
+from finsig.engine.opening import Reader
+from finsig.engine.sources import Source
+from finsig.errors import Unwanted
 from finsig.lake.lake import Lake
 from finsig.lake.remembered import Choices, Pin
 from finsig.lake.schema import Row, Table
@@ -64,16 +66,25 @@ R = TypeVar("R")
 
 
 @dataclass(frozen=True)
+class Request:
+    """What a run wants of the files."""
+
+    items: tuple[str, ...]
+    kinds: tuple[str, ...] = ()
+    """The kinds of document, such as forms, if the subject has several."""
+
+
+@dataclass(frozen=True)
 class Cataloguer:
     """How files become the rows of a catalogue."""
 
     table: Table
     version: int
     """Raise it when the same file gives other rows. Every file that is still within reach is then read again."""
-    skip_reason: Callable[[Source, range | None], str | None]
+    skip_reason: Callable[[Source, Request, range | None], str | None]
     """Why a file need not be opened, going by its name."""
-    read: Callable[[Source, Sequence[str], Reader], Iterable[Sequence[Row]]]
-    """For each document in a file, its rows for the given items, with their `year` and `owner`."""
+    read: Callable[[Source, Request, Reader], Iterable[Sequence[Row] | Unwanted]]
+    """For each document in a file, a row for each item, with its `year` and `owner`, or why it is skipped."""
     unread: Callable[[Source, Sequence[str], str], Sequence[Row]]
     """The rows for a file that could not be read, given the reason."""
     without_text: Row
@@ -86,6 +97,11 @@ class Cataloguer:
     """Takes the values of `identity`, and gives those of them that count for this document."""
     is_cut_short: Callable[[Row, Row], bool] | None = None
     """Whether a row holds only the start of an earlier row. Needed where a file does not show that it is cut off."""
+    kind_column: str | None = None
+    kind_of: Callable[[str | None], str | None] = lambda _: None
+    """Gives the kind of a document, as a request names it, from its value in `kind_column`."""
+    is_wanted_now: Callable[[str, Request], bool] = lambda *_: False
+    """Whether a document that was skipped for this reason is one that the request asks for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +117,7 @@ class Subject(Generic[U, R]):
     settings: type[Group]
     pins: Mapping[str, Pin]
     resources: Callable[[Choices], R]
-    items: Callable[[R], Sequence[str]]
+    request: Callable[[R], Request]
     measures: Sequence[Measure] = ()
     """What is watched for drift from year to year."""
 

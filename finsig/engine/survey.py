@@ -9,9 +9,10 @@ from finsig.config.places import Place
 from finsig.config.running import Limits
 from finsig.engine import catalogue
 from finsig.engine.catalogue import SKIPPED, Entry
+from finsig.engine.opening import Reader
 from finsig.engine.reading import RETRY, FileTask, file_fingerprint
-from finsig.engine.sources import Reader, Source, address_of, is_within, list_sources
-from finsig.engine.subject import Subject
+from finsig.engine.sources import Source, address_of, is_within, list_sources
+from finsig.engine.subject import Cataloguer, Request, Subject
 from finsig.errors import FinsigError, Unreadable
 from finsig.lake.lake import Lake
 
@@ -32,7 +33,7 @@ class Intake:
     """The errors of zips that were damaged and have become sound."""
 
     def skipped(self) -> Counter[str]:
-        opened = {entry.address: entry.reason or "" for entry in self.entries if entry.status == SKIPPED}
+        opened = {(e.address, e.document): e.reason or "" for e in self.entries if e.status == SKIPPED}
         return Counter([*(why for files in self.skipped_by_name.values() for _, why in files), *opened.values()])
 
     def failed(self) -> list[Entry]:
@@ -63,7 +64,7 @@ class Surveyor:
     s3_endpoint: str | None
     retry: bool = False
 
-    def survey(self, subject: Subject, given: Sequence[Place], items: Sequence[str]) -> Intake:
+    def survey(self, subject: Subject, given: Sequence[Place], request: Request) -> Intake:
         """Look at the given sources, and at the files that were fetched into the lake."""
         lake, root = self.lake, self.lake.store.root
         places = [*given, *(root / folder for folder in subject.raw if lake.store.exists(folder))]
@@ -85,12 +86,10 @@ class Surveyor:
         with_members = {archive for entry in intake.unlisted for archive in _archives_above(entry.address)}
         for address, (place, source) in sorted(sources.items()):
             earlier = known.get(address, [])
-            task = FileTask(
-                source, tuple(sorted({*items, *(entry.item for entry in earlier)})), earlier, address in with_members
-            )
-            if reason := subject.cataloguer.skip_reason(source, self.years):
+            task = FileTask(source, _with_earlier(request, earlier), earlier, address in with_members)
+            if reason := subject.cataloguer.skip_reason(source, task.request, self.years):
                 intake.skipped_by_name[place].append((source, reason))
-            elif self._is_catalogued(task, subject.cataloguer.version):
+            elif self._is_catalogued(task, subject.cataloguer, request):
                 intake.entries += earlier
             else:
                 intake.unread.append(task)
@@ -103,9 +102,12 @@ class Surveyor:
         for address in sorted(known.keys() - listed):
             (intake.outdated if address in archives else intake.unlisted).extend(known[address])
 
-    def _is_catalogued(self, task: FileTask, version: int) -> bool:
+    def _is_catalogued(self, task: FileTask, cataloguer: Cataloguer, request: Request) -> bool:
+        if any(e.status == SKIPPED and cataloguer.is_wanted_now(e.reason or "", request) for e in task.earlier):
+            return False
         as_read, as_failed = (
-            file_fingerprint(version, task.source, task.items, limits) for limits in (None, self.limits)
+            file_fingerprint(cataloguer.version, task.source, task.request.items, limits)
+            for limits in (None, self.limits)
         )
         marks = {entry.fingerprint for entry in task.earlier}
         # A table's calls go to many partitions, and a kill may have come between two of them.
@@ -120,6 +122,13 @@ class Surveyor:
         with suppress(Unreadable), Reader(self.limits.max_megabytes, self.s3_endpoint) as reader, reader.open(source):
             return True
         return False
+
+
+def _with_earlier(request: Request, earlier: Sequence[Entry]) -> Request:
+    """What a file has given stays in the lake, and so stays up to date, when it is no longer asked for."""
+    items = tuple(sorted({*request.items, *(entry.item for entry in earlier)}))
+    kinds = {entry.kind for entry in earlier if entry.is_document and entry.kind}
+    return Request(items, tuple(sorted({*request.kinds, *kinds})))
 
 
 def _archives_above(address: str) -> Iterator[str]:

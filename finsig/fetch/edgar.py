@@ -27,21 +27,22 @@ def today() -> date:
     return datetime.now(NEW_YORK).date()
 
 
-def fetch_edgar(lake: Lake, client: EdgarClient, companies: Sequence[str], dates: Dates, progress: Progress) -> Fetched:
-    """Fetch the annual reports that the companies filed within the dates. No companies means every company.
+def fetch_edgar(
+    lake: Lake, client: EdgarClient, companies: Sequence[str], forms: Sequence[str], dates: Dates, progress: Progress
+) -> Fetched:
+    """Fetch the reports on the forms that the companies filed within the dates. No companies means every company.
 
-    Each company's prior report, which is its last original report before the dates, is fetched too, unless the lake
-    already has its text.
+    The earlier reports that those are compared with are fetched too, unless the lake already has their text.
     """
     fetched = Fetched()
     with closing(client):
         listed: list[ListedReport] = []
-        for listing in _listings(client, lake, companies, dates):
+        for listing in _listings(client, lake, companies, forms, dates):
             try:
                 listed += listing()
             except Unavailable as failure:
                 fetched.failures.append(str(failure))
-        asked, priors = listings.choose(listed, dates)
+        asked, priors = listings.choose(listed, dates, forms)
         in_lake = _found_in_lake(lake) if priors else set()
         missing_priors = [prior for prior in priors if (prior.cik, prior.accession) not in in_lake]
         fetched.held += len(priors) - len(missing_priors)
@@ -50,7 +51,7 @@ def fetch_edgar(lake: Lake, client: EdgarClient, companies: Sequence[str], dates
 
 
 def _listings(
-    client: EdgarClient, lake: Lake, companies: Sequence[str], dates: Dates
+    client: EdgarClient, lake: Lake, companies: Sequence[str], forms: Sequence[str], dates: Dates
 ) -> list[Callable[[], list[ListedReport]]]:
     if companies:
         ciks = listings.ciks_of(client, lake.store, companies)
@@ -58,7 +59,7 @@ def _listings(
 
     def of_quarter(quarter: Dates) -> list[ListedReport]:
         try:
-            return listings.of_quarter(client, lake.store, quarter, today())
+            return listings.of_quarter(client, lake.store, quarter, forms, today())
         except Missing:
             if quarter.last < dates.first:
                 return []  # The user did not ask for this quarter. It was searched only for prior reports.

@@ -1,4 +1,4 @@
-"""List the annual reports on EDGAR: by company from the submissions API, or by date from the quarterly indexes."""
+"""List the reports on EDGAR: by company from the submissions API, or by date from the quarterly indexes."""
 
 import json
 import re
@@ -10,7 +10,8 @@ from typing import Any
 
 from finsig.errors import FinsigError
 from finsig.fetch.edgar_client import EdgarClient, Missing
-from finsig.filings.reading.identity import ACCESSION, form_name, is_amendment, is_annual
+from finsig.filings.forms import ANNUAL, FORMS, declared_form, form_name, form_of, is_amendment, is_among
+from finsig.filings.reading.identity import ACCESSION
 from finsig.lake.filers import IN_LAKE, Listing, parse_tickers
 from finsig.lake.store import Store
 from finsig.text.decoding import decode
@@ -18,15 +19,18 @@ from finsig.text.decoding import decode
 FIRST_DAY = date(1993, 1, 1)
 _LOOK_BACK = timedelta(days=550)
 """How far back to look for a filing's prior report: a year, plus half a year for companies that file late."""
+_SOONER = timedelta(days=20)
+"""A company may file its report so much sooner after the period's end than it did a year before."""
 _INDEX_SETTLES = timedelta(days=14)
 """How long after a quarter's end its index is taken to be final."""
 _INDEX_LINE = re.compile(r"(\d+)\|.*\|([^|]+)\|([\d-]{8,10})\|edgar/data/\d+/(\d{10}-\d\d-\d{6})\.txt")
+_MAY_BE_DECLARED = re.compile("|".join(rf"\|{name.partition('-')[0]}" for name in FORMS))
 _PAGE_NAME = re.compile(r"[\w-]+\.json")
 
 
 @dataclass(frozen=True, order=True)
 class ListedReport:
-    """An annual report, or an amendment to an annual report, as EDGAR lists it."""
+    """A report or an amendment, as EDGAR lists it."""
 
     cik: int
     filed: date
@@ -50,22 +54,32 @@ class Dates:
         return Dates(max(max(self.first, FIRST_DAY) - _LOOK_BACK, FIRST_DAY), self.last)
 
 
-def choose(listed: Iterable[ListedReport], dates: Dates) -> tuple[list[ListedReport], list[ListedReport]]:
-    """Return the reports that were filed within the dates, and the prior reports to compare them with.
+def choose(
+    listed: Iterable[ListedReport], dates: Dates, forms: Sequence[str]
+) -> tuple[list[ListedReport], list[ListedReport]]:
+    """Return the reports on the forms that were filed within the dates, and the earlier reports that they need.
 
-    A company has a prior report only if it filed an original report, not just an amendment, within the dates. The prior
-    report is the company's last original in the 550 days before the dates.
+    An original report needs its prior, and the reports since that prior, which may have told its news first. These are
+    looked for in the 550 days before the dates.
     """
     by_company = defaultdict(list)
-    for report in sorted(set(listed)):
+    for report in sorted(report for report in set(listed) if is_among(report.form, forms)):
         by_company[report.cik].append(report)
-    asked, priors = [], []
+    asked, needed = [], []
     for reports in by_company.values():
         asked += [report for report in reports if report.filed in dates]
         originals = [report for report in reports if not is_amendment(report.form)]
-        if any(report.filed in dates for report in originals):
-            priors += [report for report in originals if dates.with_priors.first <= report.filed < dates.first][-1:]
-    return asked, priors
+        earlier = [report for report in originals if dates.with_priors.first <= report.filed < dates.first]
+        priors = [prior for report in originals if report.filed in dates for prior in _priors(report, earlier)]
+        needed += earlier[earlier.index(min(priors)) :] if priors else []
+    return asked, needed
+
+
+def _priors(report: ListedReport, earlier: Sequence[ListedReport]) -> Iterator[ListedReport]:
+    """A listing gives no periods, so the days of filing stand in for them."""
+    for rule in form_of(report.form).prior_rules:
+        latest = report.filed - rule.least + _SOONER
+        yield from [one for one in earlier if form_of(one.form).name == rule.form and one.filed <= latest][-1:]
 
 
 def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list[int]:
@@ -89,7 +103,7 @@ def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, Listing]:
 
 
 def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[ListedReport]:
-    """List a company's annual reports from the submissions API. Some may lie outside the dates.
+    """List a company's reports on any declared form from the submissions API. Some may lie outside the dates.
 
     The first reply holds the company's latest filings, and names the pages that hold older filings. Only the pages that
     overlap the dates are requested.
@@ -104,17 +118,17 @@ def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[ListedReport
         ]
         if not all(map(_PAGE_NAME.fullmatch, pages)):
             raise ValueError(pages)
-        return list(_annual(cik, filings["recent"])), pages
+        return list(_declared(cik, filings["recent"])), pages
 
     listed, pages = client.get(f"/submissions/CIK{cik:010}.json", parse_first)
     for page in pages:
-        listed += client.get(f"/submissions/{page}", lambda content: list(_annual(cik, json.loads(content))))
+        listed += client.get(f"/submissions/{page}", lambda content: list(_declared(cik, json.loads(content))))
     return listed
 
 
-def _annual(cik: int, columns: Mapping[str, Any]) -> Iterator[ListedReport]:
+def _declared(cik: int, columns: Mapping[str, Any]) -> Iterator[ListedReport]:
     for form, filed, accession in zip(columns["form"], columns["filingDate"], columns["accessionNumber"], strict=True):
-        if is_annual(form) and ACCESSION.fullmatch(accession):
+        if declared_form(form) and ACCESSION.fullmatch(accession):
             yield ListedReport(cik, date.fromisoformat(filed), accession, form_name(form))
 
 
@@ -127,32 +141,37 @@ def quarters(dates: Dates) -> Iterator[Dates]:
                 yield quarter
 
 
-def of_quarter(client: EdgarClient, store: Store, quarter: Dates, today: date) -> list[ListedReport]:
-    """List the annual reports in a quarter's index.
+def of_quarter(
+    client: EdgarClient, store: Store, quarter: Dates, forms: Sequence[str], today: date
+) -> list[ListedReport]:
+    """List the reports in a quarter's index. Some may be on other forms.
 
-    Once the quarter has been over for two weeks, the index's lines for annual reports are saved in the lake, and the
-    index is not requested again.
+    Once the quarter has been over for two weeks, the index's lines are saved in the lake, in a file for each declared
+    form. The index is requested again only for a form that has no such file.
     """
     name = f"{quarter.first.year}/QTR{quarter.last.month // 3}/master.idx"
-    key = f"_finsig/edgar-index/{name}"
-    with store.open(key) as (file, _):
-        kept = file.read().decode().splitlines() if file else None
-    try:
-        lines = client.get(f"/Archives/edgar/full-index/{name}", _annual_lines) if kept is None else kept
-    except Missing:
-        if today - quarter.first < timedelta(days=5):
-            return []  # EDGAR has no index for a quarter until the quarter's first business day.
-        raise
-    if kept is None and today - quarter.last > _INDEX_SETTLES:
-        store.replace(key, "\n".join(lines).encode(), expected=None)
+    keys = {form: f"_finsig/edgar-index/{name}{'' if form == ANNUAL.name else f'.{form}'}" for form in FORMS}
+    kept = [store.read(keys[form]) for form in forms]
+    if None not in kept:
+        lines = [line for content in kept for line in (content or b"").decode().splitlines()]
+    else:
+        try:
+            lines = client.get(f"/Archives/edgar/full-index/{name}", _declared_lines)
+        except Missing:
+            if today - quarter.first < timedelta(days=5):
+                return []  # EDGAR has no index for a quarter until the quarter's first business day.
+            raise
+        for form, key in keys.items() if today - quarter.last > _INDEX_SETTLES else ():
+            of_form = (line for line in lines if is_among(line.split("|")[-3], [form]))
+            store.replace(key, "\n".join(of_form).encode(), expected=None)
     rows = filter(None, map(_INDEX_LINE.fullmatch, lines))
     return [ListedReport(int(row[1]), date.fromisoformat(row[3]), row[4], form_name(row[2])) for row in rows]
 
 
-def _annual_lines(content: bytes) -> list[str]:
+def _declared_lines(content: bytes) -> list[str]:
     _, header, table = decode(content).partition("CIK|Company Name|Form Type|Date Filed|")
     lines = table.strip().split("\n")[2:]
     if not header or not lines or not _INDEX_LINE.fullmatch(lines[-1]):
         raise ValueError("no index, or one that is cut off")
-    rows = filter(None, (_INDEX_LINE.fullmatch(line) for line in lines if "|10" in line))
-    return [row[0] for row in rows if is_annual(row[2])]
+    rows = filter(None, (_INDEX_LINE.fullmatch(line) for line in lines if _MAY_BE_DECLARED.search(line)))
+    return [row[0] for row in rows if declared_form(row[2])]

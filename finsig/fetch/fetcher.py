@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -16,8 +16,11 @@ from finsig.fetch.edgar_listings import FIRST_DAY, Dates, fetch_tickers
 from finsig.fetch.outcome import Fetched
 from finsig.fetch.remotes import list_zips
 from finsig.fetch.sraf import fetch_sraf
+from finsig.filings.forms import chosen_forms
+from finsig.filings.subject import FILINGS
 from finsig.lake.evolution import refuse_if_foreign
 from finsig.lake.lake import Lake
+from finsig.lake.remembered import SettingChange
 from finsig.progress import Progress
 from finsig.tables import TABLES
 from finsig.text.hashing import fingerprint
@@ -28,12 +31,22 @@ from finsig.text.periods import find_period
 class Fetcher:
     settings: Settings
     progress: Progress
+    changed_settings: list[SettingChange] = field(default_factory=list)
 
     @cached_property
     def _lake(self) -> Lake:
         """It is made on first use, so a request that is refused leaves no lake behind."""
         refuse_if_foreign(lake := Lake.at(self.settings.storage), TABLES.values())
         return lake.for_writing()
+
+    @cached_property
+    def _forms(self) -> Sequence[str]:
+        """The lake remembers the forms that a fetch is given, so that the next run reads what was fetched."""
+        given = {name: value for name, value in self.settings.filings.given().items() if name == "forms"}
+        choices = FILINGS.choices(self._lake, given)
+        self.changed_settings.extend(choices.changes())
+        choices.remember(self._lake)
+        return choices["forms"]
 
     def _edgar_client(self) -> EdgarClient:
         require_contact(self.settings.edgar)
@@ -57,8 +70,9 @@ class Fetcher:
         dates = Dates(max(since or FIRST_DAY, FIRST_DAY), min(until or edgar.today(), edgar.today()))
         if dates.first > dates.last:
             raise FinsigError(f"no filing can have these dates: EDGAR's run from {FIRST_DAY} to today")
+        chosen_forms(self.settings.filings.forms)  # A wrong form is refused before the lake is made.
         client = self._edgar_client()
-        return edgar.fetch_edgar(self._lake, client, companies, dates, self.progress)
+        return edgar.fetch_edgar(self._lake, client, companies, self._forms, dates, self.progress)
 
     def from_sraf(self) -> Fetched:
         sraf, s3_endpoint = self.settings.sraf, self.settings.storage.s3_endpoint

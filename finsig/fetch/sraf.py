@@ -1,4 +1,4 @@
-"""Fetch SRAF's zips of filings. They are never unpacked, because a run reads the annual reports straight from them."""
+"""Fetch SRAF's zips of filings. They are never unpacked, because a run reads the reports straight from them."""
 
 import re
 import zipfile

@@ -8,10 +8,11 @@ from typing import get_args
 
 from dateutil.relativedelta import relativedelta
 
-from finsig.filings.reading.identity import DERIVED_PREFIX, Identity, is_amendment, merge
+from finsig.filings.forms import Form, PriorRule, Slot, form_of, is_amendment
+from finsig.filings.reading.identity import DERIVED_PREFIX, Identity, derived_accession, merge
 from finsig.filings.vocabulary import Layout, Method, Pairing, Status
+from finsig.lake.filers import plain_name
 
-_LONGEST_GAP = relativedelta(months=15)
 _LONGEST_COMPARED = 5_000_000
 """Aligning two texts takes quadratic time. The largest banks write a seventh of this many characters."""
 _LENGTH_JUMP = 2
@@ -38,6 +39,7 @@ class FilingCopy:
     document: int = 0
     reader_version: int = 1
     modified: int | None = None
+    lost_prose: int | None = None
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,6 +53,8 @@ class Section:
     reason: str | None = None
     """Why it is not paired."""
     prior: "Section | None" = None
+    since_prior: "Sequence[Section]" = ()
+    """The company's reports between the prior and this one that have the item's text, the earliest first."""
 
     @property
     def key(self) -> str:
@@ -71,7 +75,25 @@ class Section:
 
     @property
     def priors(self) -> "list[Section]":
-        return [self.prior] if self.prior else []
+        return [self.prior, *self.since_prior] if self.prior else []
+
+    @property
+    def form(self) -> Form:
+        return form_of(self.identity.form)
+
+    @property
+    def slot(self) -> Slot | None:
+        """None for an item that the form lacks. Only a file that could not be read has such a section."""
+        return self.form.slot_of.get(self.copy.item)
+
+    @property
+    def prior_rule(self) -> PriorRule:
+        return (self.slot and self.slot.prior) or self.form.prior
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the filer has nothing to report in the item, as when it says "None". That can be compared."""
+        return self.copy.status == "absent" and self.slot is not None and not self.slot.is_universal
 
     @property
     def failure(self) -> str | None:
@@ -91,7 +113,8 @@ class Section:
         if self.copy.doubt:
             return self.copy.doubt
         prior = self.compared_with
-        if prior and self.copy.length and prior.copy.length:
+        is_long = self.slot and not self.slot.item.is_brief  # A brief item doubles with a single lawsuit.
+        if prior and is_long and self.copy.length and prior.copy.length:
             ratio = self.copy.length / prior.copy.length
             if max(ratio, 1 / ratio) > _LENGTH_JUMP:
                 return f"it is {ratio:.2g} times as long as last year's"
@@ -137,18 +160,27 @@ def _is_derived(identity: Identity) -> bool:
     return (identity.accession or "").startswith(DERIVED_PREFIX)
 
 
+def _are_two_companies(one: Identity, other: Identity) -> bool:
+    """A bare document takes its CIK from its folder's name, which may be any number. The covers then tell."""
+    if not (_is_derived(one) and _is_derived(other) and one.company and other.company):
+        return False
+    return set(plain_name(one.company).split()).isdisjoint(plain_name(other.company).split())
+
+
 def _distinct(copies: Sequence[FilingCopy]) -> Iterator[Section]:
     """Merge one company's copies, which are in order of preference, by filing. Any copy may add a missing fact."""
     filings: dict[str | None, list[FilingCopy]] = {}
-    by_period: dict[tuple[object, ...], str | None] = {}
+    by_period: dict[tuple[object, ...], Identity] = {}
     for copy in sorted(copies, key=lambda copy: _is_derived(copy.identity)):
         who = copy.identity
         accession = who.accession
         if who.cik and who.period_end:
             # A cover page says 10-K where the header says 10-K405. Two amendments differ in their dates.
             amendment = is_amendment(who.form)
-            twin = by_period.setdefault((who.period_end, amendment, amendment and who.filed), accession)
-            accession = twin if _is_derived(who) else accession
+            twin = by_period.setdefault((form_of(who.form), who.period_end, amendment, amendment and who.filed), who)
+            if _is_derived(who):
+                is_other = _are_two_companies(who, twin)
+                accession = derived_accession(f"{accession} {who.company}") if is_other else twin.accession
         filings.setdefault(accession, []).append(copy)
 
     for accession, group in filings.items():
@@ -160,31 +192,48 @@ def _distinct(copies: Sequence[FilingCopy]) -> Iterator[Section]:
 
 
 def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
-    """The prior has the latest earlier period end, at most 15 months earlier, and was public first."""
-    who = section.identity
+    """Choose the prior by the form's rule, among the reports that were public first."""
+    who, rule = section.identity, section.prior_rule
     if is_amendment(who.form):
         return replace(section, pairing="amendment", reason="an amendment is not compared")
-    if who.cik is None or who.period_end is None:
+    if who.cik is None or (end := who.period_end) is None:
         unknown = "CIK" if who.cik is None else "period end"
         return replace(section, pairing="unusable", reason=f"the filing's {unknown} is unknown")
     earlier = [
         report
         for report in originals
-        if (report.identity.period_end or date.max) < who.period_end and not _became_public_after(report, section)
+        if _recency(report)[0] < end
+        and not (_became_public_after(report, section) or _are_two_companies(who, report.identity))
     ]
-    if not earlier:
-        return replace(section, pairing="no_prior", reason="the lake has no earlier report that was public by then")
-    prior = max(earlier, key=_recency)
-    if _end_of_month(_recency(prior)[0] + _LONGEST_GAP) < who.period_end:
-        return replace(section, pairing="gap", reason=f"the latest earlier period ended {prior.identity.period_end}")
-    for whose, report in (("this", section), ("the prior", prior)):
-        if not report.found:
-            reason = f"{whose} report's status is {report.copy.status}"
-            return replace(section, pairing="unusable", reason=reason, prior=prior)
-        if (report.copy.length or 0) > _LONGEST_COMPARED:
-            reason = f"{whose} report's text is over the limit of {_LONGEST_COMPARED:,} characters"
-            return replace(section, pairing="unusable", reason=reason, prior=prior)
-    return replace(section, pairing="paired", prior=prior)
+    candidates = [one for one in earlier if one.form.name == rule.form and _recency(one)[0] <= end - rule.least]
+    if not candidates:
+        return replace(section, pairing="no_prior", reason=f"the lake has no {rule.wanted} that was public by then")
+    prior = max(candidates, key=_recency)
+    if _end_of_month(_recency(prior)[0] + relativedelta(months=rule.most_months)) < end:
+        reason = f"the latest {rule.wanted} is too old: its period ended {prior.identity.period_end}"
+        return replace(section, pairing="gap", reason=reason)
+    if obstacle := _why_not_compared(section, prior):
+        return replace(section, pairing="unusable", reason=obstacle, prior=prior)
+    since = [report for report in earlier if _recency(report)[0] > _recency(prior)[0] and _can_be_read(report)]
+    return replace(section, pairing="paired", prior=prior, since_prior=sorted(since, key=_order_of_filing))
+
+
+def _why_not_compared(section: Section, prior: Section) -> str | None:
+    may_be_empty = prior.found and not section.prior_rule.is_update, True
+    for whose, report, is_allowed in zip(("this", "the prior"), (section, prior), may_be_empty, strict=True):
+        if not report.found and not (report.is_empty and is_allowed):
+            return f"{whose} report's status is {report.copy.status}"
+        if report.found and not _can_be_read(report):
+            return f"{whose} report's text is over the limit of {_LONGEST_COMPARED:,} characters"
+    return None
+
+
+def _can_be_read(section: Section) -> bool:
+    return section.found and (section.copy.length or 0) <= _LONGEST_COMPARED
+
+
+def _order_of_filing(section: Section) -> tuple[object, ...]:
+    return section.identity.filed or section.identity.period_end, *_recency(section)
 
 
 def _end_of_month(day: date) -> date:
@@ -193,7 +242,7 @@ def _end_of_month(day: date) -> date:
 
 def _recency(section: Section) -> tuple[date, bool, date, str]:
     who = section.identity
-    return who.period_end or date.min, section.found, who.filed or date.min, who.accession or ""
+    return who.period_end or date.max, section.found, who.filed or date.min, who.accession or ""
 
 
 def _became_public_after(section: Section, other: Section) -> bool:

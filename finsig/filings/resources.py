@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from finsig.config.places import Place
 from finsig.config.rows import FilingSettings
-from finsig.errors import FinsigError
+from finsig.engine.subject import Request
 from finsig.filings.compare.tone import Tone
-from finsig.filings.items import ITEMS
+from finsig.filings.forms import chosen_forms, chosen_items
 from finsig.lake.copies import on_disk
 from finsig.lake.filers import Filers, read_tickers
 from finsig.lake.lake import Lake
@@ -34,8 +34,8 @@ class FilingResources:
         self._choices, self._lake = choices, choices.lake
 
     @property
-    def items(self) -> Sequence[str]:
-        return self._choices["items"]
+    def request(self) -> Request:
+        return Request(self._choices["items"], self._choices["forms"])
 
     @cached_property
     def _segmenter_place(self) -> Place | None:
@@ -101,11 +101,12 @@ class FilingResources:
         return {filer.cik: ticker for ticker, filer in reversed(self.filers.listings.items())}
 
 
+def _pin_forms(given: Sequence[str], _: Lake) -> tuple[str, ...]:
+    return chosen_forms(given)
+
+
 def _pin_items(given: Sequence[str], _: Lake) -> tuple[str, ...]:
-    items = {item.upper() for item in given}
-    if not items or not items <= ITEMS.keys():
-        raise FinsigError(f"items cannot be {','.join(given)!r}: give one or more of {', '.join(ITEMS)}")
-    return tuple(sorted(items))
+    return chosen_items(given)
 
 
 def _pin_encoder(name: str, lake: Lake) -> str | Attachment:
@@ -138,6 +139,7 @@ def _pin_ranker(name: Place, lake: Lake) -> str | Attachment | None:
 
 
 PINS: dict[str, Pin] = {
+    "forms": _pin_forms,
     "items": _pin_items,
     "encoder": _pin_encoder,
     "segmenter": _pin_segmenter,

@@ -7,29 +7,31 @@ from pathlib import Path
 from finsig.checks.drift import Measure
 from finsig.config.rows import FilingSettings
 from finsig.engine import catalogue
-from finsig.engine.sources import OTHER_YEAR, Reader, Source, unwanted_kind
-from finsig.engine.subject import Cataloguer, Subject
-from finsig.filings import history, tables
-from finsig.filings.items import ITEMS
+from finsig.engine.opening import Reader
+from finsig.engine.sources import OTHER_YEAR, Source, unwanted_kind
+from finsig.engine.subject import Cataloguer, Request, Subject
+from finsig.errors import Unwanted
+from finsig.filings import forms, history, tables
+from finsig.filings.items import MDNA
 from finsig.filings.reading import identity
-from finsig.filings.reading.extract import Report, extract, failed
+from finsig.filings.reading.extract import Report, failed, skipped_form
+from finsig.filings.reading.files import SUFFIXES, reports_in
+from finsig.filings.reading.finding import Finding
 from finsig.filings.resources import PINS, FilingResources
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
 
-_SUFFIXES = frozenset([".txt", ".htm", ".html", ".xhtml", ".json", ".sgml", ".nc"])
 
-
-def skip_reason(source: Source, years: range | None) -> str | None:
+def skip_reason(source: Source, request: Request, years: range | None) -> str | None:
     """Why a file need not be opened, going by its name."""
-    if reason := unwanted_kind(source, _SUFFIXES):
+    if reason := unwanted_kind(source, SUFFIXES):
         return reason
     if source.name.startswith("primary-document.") and Path(source.path).with_name("full-submission.txt").exists():
         return "part of the submission beside it"
-    named = identity.from_path(source.address)
-    if named.form and not identity.is_annual(named.form):
-        return f"form {named.form}"
+    named = identity.from_path(source.path_within)
+    if named.form and not forms.is_among(named.form, request.kinds):
+        return skipped_form(named.form)
     # An accession number may have been issued early in the year after the filing's.
     possible = {named.filing_year} if named.filed else {named.filing_year, named.filing_year - 1}
     # A prior filed in December is two calendar years before a report filed 13 months later.
@@ -38,24 +40,24 @@ def skip_reason(source: Source, years: range | None) -> str | None:
     return None
 
 
-def _read(source: Source, items: Sequence[str], reader: Reader) -> Iterator[list[Row]]:
-    yield _rows(extract(source.address, reader.read(source), items))
+def _read(source: Source, request: Request, reader: Reader) -> Iterator[list[Row] | Unwanted]:
+    for report in reports_in(source, reader, request.items, request.kinds):
+        yield report if isinstance(report, Unwanted) else _rows(report, request.items)
 
 
-def _rows(report: Report) -> list[Row]:
+def _rows(report: Report, items: Sequence[str]) -> list[Row]:
+    filing = {**asdict(report.identity), "year": report.filing_year, "owner": report.identity.cik}
     return [
-        {
-            **asdict(report.identity),
-            **asdict(finding),
-            "item": item,
-            "year": report.filing_year,
-            "owner": report.identity.cik,
-            "layout": report.layout,
-            "length": finding.text and len(finding.text),
-            "digest": finding.text and fingerprint(finding.text),
-        }
-        for item, finding in report.findings.items()
+        {**filing, "layout": report.layout, "item": item, **_finding_columns(report.findings.get(item))}
+        for item in items
     ]
+
+
+def _finding_columns(finding: Finding | None) -> Row:
+    if finding is None:
+        return {"status": catalogue.NO_SUCH_ITEM}
+    text = finding.text
+    return {**asdict(finding), "length": text and len(text), "digest": text and fingerprint(text)}
 
 
 def _sections(lake: Lake, bucket: int) -> list[history.Section]:
@@ -79,16 +81,19 @@ def _recognise(cik: int | None, accession: str | None, company: str | None, peri
 
 _CATALOGUER = Cataloguer(
     tables.FILING_CATALOGUE,
-    version=2,
+    version=3,
     skip_reason=skip_reason,
     read=_read,
-    unread=lambda source, items, reason: _rows(failed(source.address, reason, items)),
-    without_text=dict.fromkeys(["text", "length", "digest", "method", "location", "doubt"]),
+    unread=lambda source, items, reason: _rows(failed(source.path_within, reason, items), items),
+    without_text=dict.fromkeys(["text", "length", "digest", "method", "location", "doubt", "lost_prose"]),
     identity=("cik", "accession", "company", "period_end"),
     recognise=_recognise,
-    has_failed=lambda item, status: status == "error" or (status == "not_found" and ITEMS[item].universal),
+    has_failed=lambda item, status: status == "error" or (status == "not_found" and item in forms.UNIVERSAL_ITEMS),
+    kind_column="form",
+    kind_of=lambda form: forms.form_of(form).name,
+    is_wanted_now=lambda reason, request: forms.is_among(reason.removeprefix(skipped_form("")), request.kinds),
 )
-_MDNA = "item = '7'"
+_MDNA = f"item = '{MDNA.number}' AND {forms.spellings_in_sql(forms.ANNUAL)}"
 
 FILINGS: Subject[history.Section, FilingResources] = Subject(
     "filings",
@@ -99,7 +104,7 @@ FILINGS: Subject[history.Section, FilingResources] = Subject(
     settings=FilingSettings,
     pins=PINS,
     resources=FilingResources,
-    items=lambda resources: resources.items,
+    request=lambda resources: resources.request,
     measures=(
         Measure("share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, _MDNA),
         Measure("median length of an MD&A", tables.SECTIONS, "count(length)", "median(length)", 1.5, _MDNA),

@@ -24,10 +24,14 @@ ACCESSION = Column(
     required=True,
 )
 ITEM = Column(
-    "item", TEXT, "The item: `7` is the MD&A, and `1A` is the risk factors.", required=True, values=tuple(ITEMS)
+    "item",
+    TEXT,
+    "The [item](extraction.md#forms-and-items), by its number in a 10-K. `7` is the MD&A, also in a 10-Q.",
+    required=True,
+    values=tuple(ITEMS),
 )
 COMPANY = Column("company", TEXT, "The registrant's name at the time of the filing.")
-FORM = Column("form", TEXT, "The form, such as `10-K`, `10-K405` or `10-K/A`.")
+FORM = Column("form", TEXT, "The form, such as `10-K`, `10-K405`, `10-K/A` or `10-Q`.")
 FILED = Column("filed", DATE, "The filing date.")
 ACCEPTED_AT = Column("accepted_at", pa.timestamp("us", "UTC"), "When EDGAR accepted the filing.")
 PUBLIC_AT = Column(
@@ -83,6 +87,18 @@ _FINDING = (
         "Null if it was not found.",
     ),
 )
+_LOST_PROSE = count(
+    "lost_prose",
+    "The number of characters of [prose](extraction.md#lost-prose) that stand between the section's ends and are "
+    "missing from `text`. Null if there is no text.",
+    required=False,
+)
+_FIRST_TOLD = Column(
+    "first_told",
+    TEXT,
+    "The accession number of the earliest report since the prior that already had the sentence in this item. Null if "
+    "this report is the first to tell it, and for a removed segment.",
+)
 _COMPARED = (
     SEGMENT_ID.optional("Null for a removed segment."),
     PRIOR_SEGMENT_ID.optional(
@@ -104,6 +120,7 @@ SECTIONS = Table(
         Column("suspect", pa.bool_(), "True if the text may be wrongly cut.", required=True),
         Column("suspect_reason", TEXT, "Why the text may be wrongly cut. Null if it is not suspect."),
         FINGERPRINT,
+        _LOST_PROSE,
     ),
 )
 SEGMENTS = Table(
@@ -254,6 +271,7 @@ RANKINGS = Table(
         *_VALUES,
         _RANKER,
         FINGERPRINT,
+        _FIRST_TOLD,
     ),
 )
 STORIES = Table(
@@ -291,6 +309,7 @@ STORIES = Table(
         SUSPECT,
         _RANKER,
         FINGERPRINT,
+        _FIRST_TOLD,
     ),
 )
 HIGHLIGHTS = Table(
@@ -306,7 +325,7 @@ SIGNALS = Table(
     (
         *(*_FILING, COMPANY, PRIOR_ACCESSION, FILED, PERIOD_END, *_COMPARED, _CHANGE, *_TEXTS, *_WORDS),
         *(_IMPORTANCE, _REASONS, *_VALUES, SUSPECT, _HIGHLIGHTER, FINGERPRINT),
-        *(FORM, PUBLIC_AT, _STORY_ID, _EVENTS, _RANKER),
+        *(FORM, PUBLIC_AT, _STORY_ID, _EVENTS, _RANKER, _FIRST_TOLD),
     ),
 )
 FILING_CHANGES = Table(
@@ -402,7 +421,7 @@ FILING_CHANGES = Table(
 FILING_CATALOGUE = Table(
     "_finsig/catalogue/filings",
     "file that was read, and item",
-    ("address", "item"),
+    ("address", "document", "item"),
     (
         *IN_FILE,
         *_FILING,
@@ -410,6 +429,7 @@ FILING_CATALOGUE = Table(
         Column("digest", TEXT, "A hash of `text`."),
         Column("doubt", TEXT, "The sign in `text` that it may be wrongly cut. Null if there is none."),
         FINGERPRINT,
+        _LOST_PROSE,
     ),
 )
 """Every copy of every filing, kept so that `sections` does not depend on the order in which they came."""

@@ -1,8 +1,11 @@
 """Decode the bytes of a file whose encoding is unknown."""
 
 import codecs
+import io
 import json
+from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from finsig.errors import FinsigError, Unreadable
 
@@ -25,6 +28,17 @@ def decode(data: bytes) -> str:
         return data.decode(json.detect_encoding(data), _STRAY_BYTES).replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError:
         raise Unreadable("the file is binary, not text") from None
+
+
+def decoded_lines(file: IO[bytes], longest: int) -> Iterator[str]:
+    """The lines of a file that may be too large to hold, decoded as by `decode`."""
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    lines = io.TextIOWrapper(file, encoding, _STRAY_BYTES)
+    while line := lines.readline(longest + 1):
+        if len(line) > longest:
+            raise Unreadable(f"a line is over the limit of {longest:,} characters (max_megabytes)")
+        yield line
 
 
 def read_text(path: Path) -> str:

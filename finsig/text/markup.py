@@ -25,6 +25,13 @@ _MARKS = {
 _IS_HTML = re.compile(r"<(?:html|body|div|p|font|br|td)[\s>/]", re.I)
 _INVISIBLE = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|title|ix:header)\b.*?(?:</\1\s*>|\Z))", re.I | re.S)
 _INLINE_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_MARKS)})[\s>/])[a-z/!?][^<>]*>", re.I)
+# Only its style parts such a span from the words beside it.
+_SET_APART = re.compile(
+    r"""<(?:span|font)[ ][^<>]*
+        (?: (?:padding|margin)-(?:left|right):[ ]?(?:[2-9]|[1-9]\d|0?\.[2-9]\d*em|1(?:\.\d+)?em) | inline-block )
+        [^<>]*>([^<>]*)""",
+    re.X,
+)
 _LAYOUT_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z1-6]*+)[^<>]*>")
 _PREFORMATTED = re.compile(r"<pre\b[^<>]*>(.*?)(?:</pre>|\Z)", re.I | re.S)
 _TEXT_TAG = re.compile(r"</?(?:table|caption|s|c|fn|f\d+|r|u|b|i)>", re.I)
@@ -44,7 +51,7 @@ def from_plain(document: str) -> str:
 
 def _from_html(document: str) -> str:
     # re.split puts the text that its group matched, here the preformatted text, at the odd indices.
-    parts = _PREFORMATTED.split(_INLINE_TAG.sub("", _INVISIBLE.sub("", document)))
+    parts = _PREFORMATTED.split(_INLINE_TAG.sub("", _SET_APART.sub(r" \1 ", _INVISIBLE.sub("", document))))
     return "\n\n".join(
         from_plain(html.unescape(_LAYOUT_TAG.sub(_keep_page, part))) if index % 2 else _from_flow(part)
         for index, part in enumerate(parts)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from finsig.text import shapes
@@ -26,6 +26,15 @@ _OPENERS = word_set(
 )
 _OPENER = rf"(?:{'|'.join(sorted(_OPENERS))})\b(?![.-])"
 _BEFORE_OPENER = re.compile(rf"\.[\"”’)]* (?={_OPENER})")
+# The full stop of these names may end the sentence too. After "U.S.", a name such as "Treasury" may go on.
+_AFTER_NAME = re.compile(
+    r"""\b(?:Inc|Corp|Co|Ltd|L\.P|L\.L\.C|N\.A|N\.V|S\.A|(?:Regulation|Series|Class|Schedule|Part|Phase)\ [A-Z])\.
+        \ (?=[A-Z][a-z]+\ )
+      | \bthe\ U\.[SK]\.\ (?!States|Congress|Airways)
+        (?=(?:[A-Z][a-z]+s|Revenue|Income|Cash|Demand|Growth|Volume|Operating|Gross)\ )""",
+    re.X,
+)
+_CLAUSE_START = re.compile(r"[a-z]{3}\. |\b(?:that|because|which|when|if|while|although)\b")
 _CITED_NUMBER = re.compile(r"\b(?:Items?|ITEM|Notes?|NOTE|Part|No) ?(?:\d{1,2}[A-C]?|[IV]+|[A-Z])\. $")
 _NO_WORD = re.compile(r"(?<!\S)\S{200,}")
 _ROW_END = re.compile(r"[\d)] [A-Z][a-z]")
@@ -102,6 +111,7 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     # spaCy's tokenizer takes quadratic time over a run of characters without a space.
     paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), text[start:end])
     starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}
+    starts |= {match.end() for match in _AFTER_NAME.finditer(paragraph) if _is_between_clauses(paragraph, match.end())}
     for offset in range(0, len(paragraph), _LONGEST_PARAGRAPH):
         for sentence in list(_pipeline()(paragraph[offset : offset + _LONGEST_PARAGRAPH]).sents)[1:]:
             # spaCy leaves an opening quote or bracket with the sentence before.
@@ -112,6 +122,13 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
                 starts.add(boundary)
     for first, following in pairwise([0, *sorted(starts), len(paragraph) + 1]):
         yield start + first, start + following - 1
+
+
+def _is_between_clauses(paragraph: str, offset: int) -> bool:
+    """Whether a verb stands before the offset, in its sentence, and another soon after it: "in the U.S. Sales fell"."""
+    before = _CLAUSE_START.split(paragraph[max(0, offset - 300) : offset])[-1]
+    after = takewhile(str.islower, paragraph[offset : offset + 80].split()[1:4])
+    return shapes.has_verb(before) and shapes.has_verb(" ".join(word for word in after if word != "based"))
 
 
 def _opens_sentence(before: str, after: str) -> bool:

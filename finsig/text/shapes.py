@@ -1,6 +1,7 @@
 """What a piece of text looks like: a figure, a bullet, a heading, a sentence, a row of a table."""
 
 import re
+from itertools import islice
 
 from finsig.text.lexicon import word_set
 
@@ -23,8 +24,26 @@ _VERBS = word_set(
     consist consists remain remains we exist exists faces continue continues expire expires vary varies depend
     depends require requires owe owes intends lacks holds owns appears seems means fails anticipates"""
 )
+_FINITE_VERB = re.compile(
+    r"""\b(?: is | are | was | were | has | have | had | do | does | did | will | would | may | might | can | could | should
+      | must | [Ww]e | expects? | believes? | consists? | remains? | continues | rose | fell | grew | came | lists | shows
+      | totaled | amounted | resulted | (?:(?:in|de)creased|declined|improved)(?=\ (?:by|to|from|in|due|[$\d]|\w+ly\b))
+      | (?<=\ )[a-z]+ed(?=\ (?:an?|the|its|our|two|three)\ ) )\b""",
+    re.X,
+)
+_FIVE_WORDS = re.compile(r"(?>.*?\b[a-z]{2,}+){5}", re.S)
+_ASIDE = re.compile(r"\([^()]*\)|\b(?:that|which|who|where)\b[^,]*")
 _FIGURE = re.compile(r"[~$€£(+–—-]*\s*\d[\d,.]*\s*[)%x]*(?:\s*[)%])*|[–—-]+|n/?[am]", re.I)
 _SIGNS = frozenset(["$", "%", ")", "(", ")%", "%)", "$("])
+_CELL = r"(?:[~$€£(+–—-]*+\d[\d,.]*+[)%x]*+|[–—-]++|[Nn]/?[AaMm])"
+_RUN_OF_FIGURES = re.compile(rf"(?<!\S){_CELL}(?:(?<![,.])\s++(?:[$%()]{{1,2}}\s++)*+{_CELL}(?!\S))+")
+# In a sentence, a figure may stand beside a dash, the number of a list's entry, a year, or the other end of a range.
+_IN_PROSE = re.compile(
+    r"""(?:[–—-]+|\(\d\d?\)|(?:19|20)\d\d(?=\ \D))\ \S+ | \S+\ (?:[–—-]+|\(\d\d?\)|\(\S+)
+      | \S*\d\S*\ [–—-]\ \S*\d\S*""",
+    re.X,
+)
+_WORDS_GO_ON = re.compile(r"[^A-Za-z]{0,5}[A-Za-z]|[),;.]*[,;.]$")
 _SENTENCE_END = re.compile(r"[.!?][\"'”’)\] ]*$")
 _COMPANY_END = re.compile(r"\b(?:Inc|Corp|Co|Ltd|L\.P|L\.L\.C|N\.A|S\.A|U\.S)\.\)?$", re.I)
 _RUNNING_WORDS = re.compile(r" [a-z]++(?:,?\s++[a-z]++){5}")
@@ -75,6 +94,11 @@ def has_verb(text: str) -> bool:
     )
 
 
+def states_something(text: str) -> bool:
+    """Whether the text has several words and a main verb. The label of a table's row has no such verb."""
+    return _FIVE_WORDS.match(text) is not None and _FINITE_VERB.search(_ASIDE.sub("", text)) is not None
+
+
 def is_title_case(text: str) -> bool:
     words = [word for word in re.findall(r"[A-Za-z][A-Za-z'’-]{2,}", text) if word not in CONNECTIVES]
     return sum(word.islower() for word in words) <= len(words) / 4
@@ -89,6 +113,11 @@ def is_prose(text: str) -> bool:
 def prose_size(text: str, start: int, end: int) -> int:
     """Count the runs of six lower-case words in a span. An index or a table has none."""
     return len(_RUNNING_WORDS.findall(text, start, end))
+
+
+def has_prose(text: str, start: int, end: int, least: int = 1) -> bool:
+    """Whether a span's `prose_size` is at least `least`. It reads no further than it must."""
+    return next(islice(_RUNNING_WORDS.finditer(text, start, end), least - 1, None), None) is not None
 
 
 def is_heading(paragraph: str) -> bool:
@@ -110,10 +139,8 @@ def is_table_header(heading: str) -> bool:
 
 def adjacent_figures(text: str) -> int:
     """Count the figures that follow another with no word or comma between. Tables have many, and prose has none."""
-    count, after_figure = 0, False
-    for token in text.split():
-        if token not in _SIGNS:
-            figure = is_figure(token)
-            count += figure and after_figure
-            after_figure = figure and token[-1] not in ",."
+    count = 0
+    for run in _RUN_OF_FIGURES.finditer(text):
+        if not (_IN_PROSE.fullmatch(run[0]) and _WORDS_GO_ON.match(text, run.end())):
+            count += sum(token not in _SIGNS for token in run[0].split()) - 1
     return count

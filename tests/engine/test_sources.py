@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from finsig.engine.sources import Reader, list_sources
+from finsig.engine.opening import Reader
+from finsig.engine.sources import list_sources
 from finsig.errors import Unreadable
 from finsig.filings.subject import skip_reason
 from tests.factory import Filing, save

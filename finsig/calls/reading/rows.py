@@ -10,14 +10,12 @@ from pathlib import PurePosixPath
 from typing import IO, Any
 from urllib.parse import unquote
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from finsig.calls.reading import facts
 from finsig.calls.reading.facts import Facts
 from finsig.calls.reading.transcript import Turn, lines_of
 from finsig.errors import Unreadable
 from finsig.text.csv_files import column_name, csv_rows
+from finsig.text.parquet_files import parquet_rows
 from finsig.text.periods import Period, find_period, find_quarter, full_year
 
 Fields = Mapping[str, Any]
@@ -51,15 +49,10 @@ def in_folders(address: str) -> Fields:
 
 
 def from_parquet(file: IO[bytes], shared: Fields) -> Iterator[Fields]:
-    """Read a few rows at a time, because Hugging Face's data set has 33,000 calls in one file."""
-    try:
-        parquet = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-        if not is_header([*shared, *parquet.schema_arrow.names]):
+    for row in parquet_rows(file):
+        if not is_header([*shared, *row]):
             raise Unreadable(f"the table has no columns for {_NEEDED}")
-        for batch in parquet.iter_batches(16, use_threads=False):
-            yield from ({**shared, **row} for row in batch.to_pylist())
-    except pa.ArrowInvalid as error:
-        raise Unreadable(f"the parquet file is damaged: {error}") from None
+        yield {**shared, **row}
 
 
 def from_csv(text: str, shared: Fields) -> list[Fields | Unreadable]:

@@ -37,7 +37,7 @@ def classify(
     now, before = ([read(segment["text"]) for segment in year] for year in (segments, prior_segments))
     standing, kept = find_standing(now, before, periods)
     targets, unmatched = sorted({*range(len(now))} - {*standing}), sorted({*range(len(before))} - kept)
-    counterparts, living = match(segments, prior_segments, targets, unmatched)
+    counterparts, living = match(segments, prior_segments, targets, unmatched, periods.is_interim)
     counterparts |= _with_other_symbols(now, before)
     changes = []
     for index, reading in enumerate(now):

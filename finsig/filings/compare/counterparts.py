@@ -23,7 +23,7 @@ _COUNTERPART, _LIVES_ON = 0.33, 0.22
 """The probabilities above which a sentence is the counterpart, and above which it does not count as removed."""
 _NEARLY_THE_SAME = 0.8
 _ROUGH = {"subject": 1, "wording": 1, "heading": 0.35, "share of numbers quoted": 0.6, "same line": 0.3}
-_ROUGH |= {"result of another year": -0.5, "names another year": -0.8}
+_ROUGH |= {"result of another year": -0.5, "names another year": -0.8, "other span": -1}
 """A first score, by which each pair is set beside its rivals."""
 
 
@@ -35,10 +35,10 @@ class Candidates:
 
     @classmethod
     def of(
-        cls, now: Segments, before: Segments, targets: Sequence[int], unmatched: Sequence[int]
+        cls, now: Segments, before: Segments, targets: Sequence[int], unmatched: Sequence[int], is_interim: bool = False
     ) -> "Candidates | None":
         """`targets` are this year's sentences that did not stand last year, and `unmatched` the reverse."""
-        likeness = Likeness(Outline(now), Outline(before))
+        likeness = Likeness(Outline(now), Outline(before), is_interim)
         if not (pairs := likeness.candidates(targets, unmatched)):
             return None
         rows, (own, priors) = [likeness.features(*pair) for pair in pairs], np.array(pairs).T
@@ -62,14 +62,19 @@ class Candidates:
             * features["is last year's best"]
         )
         is_edit = is_edit * (1 - features["other names"]) * (1 - features["result under another heading"])
-        return (1 - features["two events"]) * np.maximum(1 / (1 + np.exp(-logits)), is_edit / 2)
+        # A quarterly report tells each result twice in one formula: for the quarter, and for the year to date.
+        return (
+            (1 - features["two events"])
+            * (1 - features["other span"])
+            * np.maximum(1 / (1 + np.exp(-logits)), is_edit / 2)
+        )
 
 
 def match(
-    now: Segments, before: Segments, targets: Sequence[int], unmatched: Sequence[int]
+    now: Segments, before: Segments, targets: Sequence[int], unmatched: Sequence[int], is_interim: bool
 ) -> tuple[dict[int, int], set[int]]:
     """The counterpart of each target that has one, and last year's sentences that live on, even if split or merged."""
-    if (candidates := Candidates.of(now, before, targets, unmatched)) is None:
+    if (candidates := Candidates.of(now, before, targets, unmatched, is_interim)) is None:
         return {}, set()
     likelihoods = candidates.probabilities(_weights())
     likeliest_last = [at for at in np.argsort(likelihoods, kind="stable") if likelihoods[at] > _COUNTERPART]

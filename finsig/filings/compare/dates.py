@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+from finsig.text.lexicon import word_set
 from finsig.text.periods import MONTHS
 from finsig.text.words import SCALES
 
@@ -23,6 +24,13 @@ _OUTLOOK = re.compile(
       | expenses? | costs? | rates? | sales | revenues? | margins? | cash | (?:in|de)crease | grow\w* )\b""",
     re.X,
 )
+_COUNT = r"(?:\d\d?|three|six|nine|twelve|thirteen|fourteen|sixteen|(?:twenty|thirty|forty|fifty)(?:\ \w+)?)"
+_PERIOD = re.compile(
+    rf"""\b(?: {_COUNT}(?:\ and\ {_COUNT})?\ (?:month|week)s?(?:\ periods?)? | (?:fiscal\ )?(?:quarter|year)s? )
+         \ end(?:ed|ing)$""",
+    re.X,
+)
+_BEFORE_BALANCE_DATE = word_set("since from at of ended and to with end")
 _REACH = 12
 _DRIFT = 10
 """The number of days by which the end of a 52/53-week year may move."""
@@ -53,6 +61,12 @@ class Periods:
 
     end: date | None = None
     prior_end: date | None = None
+    months: int = 12
+    """The length of this report's period."""
+
+    @property
+    def is_interim(self) -> bool:
+        return self.months < 12
 
 
 def mentions(tokens: Sequence[str]) -> list[DateMention]:
@@ -75,6 +89,23 @@ def mentions(tokens: Sequence[str]) -> list[DateMention]:
     return dates
 
 
+def start_of_period(tokens: Sequence[str], mention: DateMention) -> int:
+    """Where the words start that name the period ending on the date, or else where the date starts."""
+    if tokens[mention.start - 1] not in ("ended", "ending"):
+        return mention.start
+    period = _PERIOD.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start]))
+    return mention.start - (len(period[0].split()) if period else 0)
+
+
+def names(mention: DateMention, day: date | None) -> bool:
+    """Whether the mention is of the day or of its month."""
+    return day is not None and mention.value in ((day.year, day.month, day.day), (day.year, day.month, None))
+
+
+def _as_mention(day: date) -> DateMention:
+    return DateMention(0, 0, day.year, day.month, day.day)
+
+
 def is_deadline(tokens: Sequence[str], mention: DateMention) -> bool:
     return _DEADLINE.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start])) is not None
 
@@ -92,27 +123,37 @@ def possible_origins(now: DateMention, periods: Periods) -> list[tuple[float, fl
     """The ranges in which the `last_day` of a date must lie, if `now` is that date or has rolled on from it."""
     year_before, drift = now.last_day - _YEAR, _drift(now) + 1
     ranges = [(now.last_day, now.last_day), (year_before - drift, year_before + drift)]
-    if end := periods.prior_end:
-        day = DateMention(0, 0, end.year, end.month, end.day).last_day
-        ranges.append((day, day))
+    if periods.prior_end:
+        day = _as_mention(periods.prior_end).last_day
+        ranges.append((day - _YEAR, day + 31) if periods.is_interim else (day, day))
     return ranges
+
+
+def _is_balance_date(mention: DateMention, period_end: date) -> bool:
+    """Whether a month ended on the date, in the year up to the period's end."""
+    is_month_end = mention.month is not None and not _DRIFT // 2 < (mention.day or 31) < 31 - _DRIFT
+    return is_month_end and -_drift(mention) <= _as_mention(period_end).last_day - mention.last_day < _YEAR
 
 
 def rolled(tokens: Sequence[str], now: DateMention, before: DateMention, periods: Periods) -> bool:
     """Whether a date is last year's, moved on with the period. A deadline that moved has slipped instead."""
-    end, prior_end = (
-        day and DateMention(0, 0, day.year, day.month, day.day) for day in (periods.end, periods.prior_end)
-    )
-    if end and prior_end and (now.value, before.value) == (end.value, prior_end.value):
+    if names(now, periods.end) and names(before, periods.prior_end) and (now.day or periods.is_interim):
         return True
+    # An interim report looks back to the last year end, which need not lie a year after the one before.
+    if periods.is_interim and periods.end and periods.prior_end and tokens[now.start - 1] in _BEFORE_BALANCE_DATE:
+        are_balances = _is_balance_date(now, periods.end) and _is_balance_date(before, periods.prior_end)
+        if are_balances and now.last_day > before.last_day:
+            return True
     if abs(now.last_day - before.last_day - _YEAR) > _drift(now):
         return False
-    if end:
-        ahead = now.last_day - end.last_day
+    if periods.end:
+        ahead = now.last_day - _as_mention(periods.end).last_day
         if ahead <= (0 if now.day else 31 if now.month else 100):
             return True
-        # An outlook names the coming year or its end. Any other future date belongs to an event.
-        if ahead > 2 * _YEAR - _DRIFT or (now.month and abs(ahead - _YEAR) > 31):
+        # An outlook names the coming year or the end of a coming period. Any other future date belongs to an event.
+        period_ends = (months * _YEAR / 12 for months in range(periods.months, 13, periods.months))
+        slack = _DRIFT if periods.is_interim else 31
+        if ahead > 2 * _YEAR - _DRIFT or (now.month and all(abs(ahead - end) > slack for end in period_ends)):
             return False
     if is_deadline(tokens, now):
         return False

@@ -16,8 +16,8 @@ _OTHER_WEIGHT = 2.0
 
 
 class Likeness:
-    def __init__(self, now: Outline, before: Outline) -> None:
-        self._now, self._before = now, before
+    def __init__(self, now: Outline, before: Outline, is_interim: bool) -> None:
+        self._now, self._before, self._is_interim = now, before, is_interim
         counts = Counter(word for year in (now, before) for words in year.subjects for word in words)
         total = len(now.readings) + len(before.readings)
         self._weights = {word: math.log((total + 20) / (count + 1)) for word, count in counts.items()}
@@ -68,6 +68,8 @@ class Likeness:
             "other names": bool(names - old) and bool(prior_names - own),
             "no name in common": bool(names and prior_names) and names.isdisjoint(old) and prior_names.isdisjoint(own),
             "two events": self.are_two_events(target, prior),
+            "other span": self._is_interim
+            and {now.are_year_to_date[target], before.are_year_to_date[prior]} == {True, False},
             "sentence before": self._neighbours(target - 1, prior - 1),
             "sentence after": self._neighbours(target + 1, prior + 1),
             "distance": abs(target / len(now.readings) - prior / len(before.readings)),

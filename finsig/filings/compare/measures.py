@@ -27,7 +27,7 @@ def similarities(now: Words, before: Words) -> dict[str, float]:
     product = sum(count * prior_counts[word] for word, count in counts.items())
     norms = math.sqrt(sum(n * n for n in counts.values()) * sum(n * n for n in prior_counts.values()))
     return {
-        "sim_cosine": min(1, product / norms),
+        "sim_cosine": min(1, product / norms) if norms else 0,
         "sim_jaccard": len(counts.keys() & prior_counts.keys()) / len(counts.keys() | prior_counts.keys()),
         "sim_edit": Levenshtein.normalized_similarity(before, now),
         "sim_simple": Indel.normalized_similarity(before, now),
@@ -50,10 +50,10 @@ class SectionPair:
             **similarities(now, before),
             "n_words": len(now),
             "prior_n_words": len(before),
-            "length_change": len(now) / len(before) - 1,
-            "new_word_share": len(new) / len(now),
-            "reworded_word_share": len(reworded) / len(now),
-            "removed_word_share": len(removed) / len(before),
+            "length_change": len(now) / len(before) - 1 if before else None,
+            "new_word_share": _share(new, now),
+            "reworded_word_share": _share(reworded, now),
+            "removed_word_share": _share(removed, before),
             "added_tone": tone.of(new + inserted) if tone else None,
             "removed_tone": tone.of(removed + deleted) if tone else None,
         }
@@ -76,6 +76,10 @@ class SectionPair:
                 inserted += (new - old).elements()
                 deleted += (old - new).elements()
         return inserted, deleted
+
+
+def _share(part: Words, whole: Words) -> float:
+    return len(part) / len(whole) if whole else 0
 
 
 def _joined(segments: Iterable[Words]) -> list[str]:

@@ -15,6 +15,12 @@ _NO_SUBJECT = FUNCTION_WORDS | FILLER | PERIOD_WORDS | UP | DOWN | {FIGURE} | wo
 _NAME = re.compile(r"(?<![.:•] )(?<!^)\b[A-Z][A-Za-z]+")
 MOVES = RISES | FALLS
 _IS = word_set("was were totaled")
+_QUARTER = re.compile(
+    r"\b(?:quarter|q[1-4]|(?:three|3|thirteen|13)(?: and \w+)? (?:month|week)s?|(?:twelve|12) weeks?)\b"
+)
+_YEAR_TO_DATE = re.compile(
+    r"\b(?:(?:six|nine|6|9) months?|(?:six|nine|26|39|24|36) weeks?|first half|year to date|ytd|t\w+ quarters)\b"
+)
 _OPENING = 12
 _YEAR_CARRIES = 6
 """A year that a sentence names holds for so many sentences, until another is named."""
@@ -64,6 +70,17 @@ class Outline:
         """For each sentence, the day or month in which it says that something happened."""
         return list(map(_date_of_event, self.readings))
 
+    @cached_property
+    def are_year_to_date(self) -> list[bool | None]:
+        """For each sentence, True for the year to date, False for the quarter, and None for both or neither."""
+        spans, latest = [], None
+        for index, (reading, heading) in enumerate(zip(self.readings, self.heading_readings, strict=True)):
+            if not index or heading.text != self.heading_readings[index - 1].text:
+                latest = _span(heading)
+            latest = _span(reading) or latest
+            spans.append(latest[1] if latest and not all(latest) else None)
+        return spans
+
     def _accounts(self) -> Iterator[int | None]:
         latest, since = None, 0
         for reading, heading in zip(self.readings, self.heading_readings, strict=True):
@@ -77,6 +94,13 @@ class Outline:
 def years_apart(now: Outline, target: int, before: Outline, prior: int) -> int | None:
     this, last = now.accounts[target], before.accounts[prior]
     return this - last if this and last else None
+
+
+def _span(reading: Reading) -> tuple[bool, bool] | None:
+    """Whether the words name a quarter, and whether they name the year to date. None if they name neither."""
+    words = " ".join(reading.tokens)
+    named = _QUARTER.search(words) is not None, _YEAR_TO_DATE.search(words) is not None
+    return named if any(named) else None
 
 
 def _line_item(reading: Reading) -> set[str]:

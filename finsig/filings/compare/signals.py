@@ -46,6 +46,7 @@ class Story:
     prior_text: str | None
     segment_ids: list[int]
     removed_segment_ids: list[int]
+    first_told: str | None
 
 
 def passage(change: Change, segments: Segments, prior_segments: Segments) -> Passage:
@@ -75,5 +76,6 @@ def _story(members: Sequence[tuple[Change, Rank]], segments: Segments, prior_seg
         reasons=best.reasons,
         segment_ids=[change.segment_id for change, _ in members if change.segment_id is not None],
         removed_segment_ids=[change.prior_segment_id or 0 for change, _ in members if change.segment_id is None],
+        first_told=best.first_told,
         **passage(lead, segments, prior_segments),
     )

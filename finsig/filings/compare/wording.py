@@ -34,7 +34,7 @@ class Reading:
     dates: list[DateMention]
     wording: str
     undated: str
-    """The wording with a mark for each date."""
+    """The wording with a mark for each date, and for the length of the period that ends on it."""
     outline: list[str]
     """The tokens with one mark for each amount or date."""
     letters: str
@@ -48,6 +48,14 @@ class Reading:
     @property
     def years(self) -> list[int]:
         return [date.year for date in self.dates]
+
+
+def without_dates(words: Sequence[str], mentions: Sequence[DateMention]) -> str:
+    """The wording with a mark for each of the dates. "The nine months ended" before a date belongs to it."""
+    kept = list(words)
+    for mention in reversed(mentions):
+        kept[dates.start_of_period(words, mention) : mention.end] = ["@"]
+    return wording(kept)
 
 
 @lru_cache(maxsize=10_000)  # A report is read again to rank its signals, and as the next one's prior.
@@ -67,7 +75,7 @@ def read(text: str) -> Reading:
         tokens=words,
         dates=found,
         wording=wording(words),
-        undated=wording(undated),
+        undated=without_dates(words, found),
         outline=outline,
         letters="".join(outline).replace(FIGURE, ""),
         figures=[word for word in undated if is_number(word) or word in _FIGURE_WORDS],

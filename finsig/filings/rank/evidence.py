@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 from finsig.filings.compare import dates
 from finsig.filings.compare.assurances import assurances
@@ -172,6 +173,8 @@ class Examiner:
 
 def _fiscal_year(now: Report, periods: Periods) -> int:
     """Without a period end, it is the year that the section names most."""
+    if periods.end and periods.is_interim:
+        return (periods.end - timedelta(weeks=1)).year  # A quarter of 13 weeks may end in the first days of January.
     if periods.end:
         return periods.end.year - (periods.end.month <= _LAST_MONTH_OF_PRIOR_YEAR)
     counts = Counter(max(reading.years) for reading in now.readings if reading.years)

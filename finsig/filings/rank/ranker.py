@@ -29,6 +29,8 @@ _WORTH_IN_SEATING = 0.4
 _IN_A_SHORT_TEXT = 0.4
 _YEAR_OF_DOUBT, _YEAR_OF_A_RED_FLAG = 4.5, 2.8
 """The least gravity of a year with a going-concern doubt, and of a year with any new grave event."""
+_RETOLD = 0.4
+"""A sentence that was told before keeps this share of its worth, so that a story is led by what is new in it."""
 _SAID_TWICE = 0.8
 """The cosine of two subjects above which a sentence only repeats its story's lead."""
 
@@ -46,6 +48,7 @@ class Rank:
     new_value: float | None
     value_ratio: float | None
     unit: str | None
+    first_told: str | None
 
 
 @dataclass(frozen=True)
@@ -54,21 +57,34 @@ class Ranker:
     model: Model
 
     def rank(
-        self, changes: Sequence[Change], segments: Segments, prior_segments: Segments, periods: Periods
+        self,
+        changes: Sequence[Change],
+        segments: Segments,
+        prior_segments: Segments,
+        periods: Periods,
+        first_told: Sequence[str | None] = (),
     ) -> list[Rank]:
-        """Rank each change, keeping their order. `changes` must be all the signals of one filing's item."""
-        return self.rank_sheet(Sheet.of(changes, segments, prior_segments, periods)) if changes else []
+        """Rank each change, keeping their order. `changes` must be all the signals of one filing's item.
 
-    def rank_sheet(self, sheet: Sheet) -> list[Rank]:
+        `first_told` has, for each segment, the report since the prior that already had it.
+        """
+        return self.rank_sheet(Sheet.of(changes, segments, prior_segments, periods), first_told) if changes else []
+
+    def rank_sheet(self, sheet: Sheet, first_told: Sequence[str | None] = ()) -> list[Rank]:
+        told = [
+            first_told[one.segment_id] if first_told and one.segment_id is not None else None for one in sheet.changes
+        ]
+        is_retold = np.array([accession is not None for accession in told])
         topics = self.model.linear.topics(sheet)
         learnt = self.model.worth_of(topics)
         found = findings(topics, learnt)
-        worth = _with_alarms(learnt, found, sheet)
+        worth = _with_alarms(learnt, found, sheet) * np.where(is_retold, _RETOLD, 1)
         best = context.shortlist(worth)
         same = self.model.same_story_of(topics, best, worth) * _may_join(best, found, sheet)
-        alarms = np.array([finding.alarm for finding in found])
+        alarms = np.array([finding.alarm for finding in found]) * ~is_retold
         groups = stories.group(topics, worth, best, same)
         groups = stories.seat_alarms(groups, alarms + _WORTH_IN_SEATING * learnt * (alarms > _HEARD))
+        groups = stories.lower_retold(groups, is_retold)
         for story in groups:
             story.worth = _LEAST + (1 - _LEAST) * story.worth
         gravity = max(self.model.gravity_of(topics, learnt), *map(_least_gravity, found))
@@ -78,7 +94,8 @@ class Ranker:
             kind = STORY_KINDS[(worth[story.signals] @ topics.kinds[story.signals]).argmax()]
             for at, role in zip(story.signals, _roles(topics, story.signals), strict=True):
                 values = _values(sheet.evidence[at].amount)
-                ranks[at] = Rank(importances[at], found[at].reasons + role, found[at].events, number, kind, *values)
+                reasons = found[at].reasons + ["told before"] * bool(told[at]) + role
+                ranks[at] = Rank(importances[at], reasons, found[at].events, number, kind, *values, told[at])
         return [ranks[at] for at in range(len(sheet))]
 
 

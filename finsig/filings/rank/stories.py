@@ -66,6 +66,14 @@ def seat_alarms(groups: Sequence[Group], alarms: np.ndarray) -> list[Group]:
     return [*sure, *lifted, *(story for story in others if not any(story is one for one in seated))]
 
 
+def lower_retold(groups: Sequence[Group], is_retold: np.ndarray) -> list[Group]:
+    """Put the stories that were told before below the top twenty of those that are told for the first time."""
+    fresh = [story for story in groups if not is_retold[story.signals[0]]]
+    ceiling = fresh[:_TOP][-1].worth if fresh else 1
+    retold = [Group(story.signals, ceiling * story.worth) for story in groups if is_retold[story.signals[0]]]
+    return sorted([*fresh, *retold], key=lambda story: -story.worth)
+
+
 def importances(groups: Sequence[Group], worth: np.ndarray) -> np.ndarray:
     """A lead has its story's worth. Any other signal stands below the top twenty leads, so those are twenty stories."""
     result = np.zeros(len(worth))

@@ -1,25 +1,31 @@
-"""Read one file: whose annual report it is, and the text of the items asked for."""
+"""Read one report: whose it is, and the text of the items asked for."""
 
 import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
 from pathlib import Path
 
 from finsig.errors import NotAnnual, Unreadable
-from finsig.filings.items import ITEMS
-from finsig.filings.reading import identity
-from finsig.filings.reading.containers import unpack
+from finsig.filings import forms as declared
+from finsig.filings.forms import ANNUAL, FORMS, Form, Slot
+from finsig.filings.items import MDNA
+from finsig.filings.reading import identity, records
+from finsig.filings.reading.containers import Container, unpack
+from finsig.filings.reading.document import MAIN, Document
+from finsig.filings.reading.finding import Finding
 from finsig.filings.reading.identity import Identity
-from finsig.filings.reading.locate import Finding, locate, trim
+from finsig.filings.reading.locate import Locator
 from finsig.filings.vocabulary import Layout
 from finsig.text.decoding import decode
-from finsig.text.markup import from_plain
 
-# Some producers of edgar-crawler's layout append the notes that an item cites, under this ruled title.
-_APPENDED_NOTES = re.compile(r"\n-{20}-*+\nCROSS-REFERENCES\n-{20}")
+NO_FILING = "not a filing"
 _ASSET_BACKED_SIC = 6189
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19]")
+_SIGNING = timedelta(days=30)
+"""A report is signed at most so long before it is filed."""
 
 
 @dataclass(frozen=True)
@@ -28,26 +34,49 @@ class Report:
     filing_year: int
     layout: Layout | None
     findings: dict[str, Finding]
+    """For each item that was asked for and that the report's form has."""
 
 
-def read_filing(path: str | Path, items: Sequence[str] = ("7",)) -> Report:
-    """Extract the items of one file on disk."""
-    return extract(str(Path(path).absolute()), Path(path).read_bytes(), items)
+def read_filing(
+    path: str | Path, items: Sequence[str] = (MDNA.number,), forms: Sequence[str] = (ANNUAL.name,)
+) -> Report:
+    """Extract the items of one file on disk, if it is on one of the forms."""
+    chosen = declared.chosen_items(items), declared.chosen_forms(forms)
+    return extract(str(Path(path).absolute()), Path(path).read_bytes(), *chosen)
 
 
-def extract(path: str, data: bytes, items: Sequence[str] = ("7",)) -> Report:
+def extract(
+    path: str, data: bytes, items: Sequence[str] = (MDNA.number,), forms: Sequence[str] = (ANNUAL.name,)
+) -> Report:
     """Extract the items from a file's bytes. Raises `NotAnnual` for a file to skip, `Unreadable` for a damaged one."""
+    text = text_of(data)
+    if not is_json(path, text):
+        return from_filing(path, text, items, forms)
+    parsed = parse_json(text)
+    listed = parsed if isinstance(parsed, list) else [parsed]
+    if len(listed) > 1 and records.as_record(listed[0]):
+        raise Unreadable(f"the file holds {len(listed):,} reports, not one: `finsig run` reads them all")
+    return from_record(next(iter(listed), None), identity.from_path(path), items, forms)
+
+
+def text_of(data: bytes) -> str:
     text = decode(data)
     if not text.strip():
         raise Unreadable("the file is empty")
     if len(_CONTROL.findall(text, 0, 4096)) > min(len(text), 4096) / 50:
         raise Unreadable("the file is binary, not text")
-    path_identity = identity.from_path(path)
-    if path.lower().endswith(".json") or text.lstrip().startswith('{"'):
-        report = _from_json(text, path_identity, items)
-    else:
-        report = _from_filing(text, path_identity, items)
-    return replace(report, identity=identity.with_accession(report.identity, text))
+    return text
+
+
+def is_json(path: str, text: str) -> bool:
+    return path.lower().endswith(".json") or re.match(r'\s*(?:\[\s*)?\{\s*"', text) is not None
+
+
+def parse_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise Unreadable(f"the JSON is damaged or cut off: {error}") from error
 
 
 def failed(path: str, reason: str, items: Sequence[str]) -> Report:
@@ -55,81 +84,112 @@ def failed(path: str, reason: str, items: Sequence[str]) -> Report:
     # Downloaders give every file the same name and a separate folder, so the folder tells files apart.
     name = "/".join(Path(path).parts[-2:])
     filing = identity.merge([identity.from_path(path), Identity(accession=identity.derived_accession(name))])
-    return Report(filing, filing.filing_year, None, dict.fromkeys(items, Finding("error", reason)))
+    numbers = [slot.item.number for slot in _slots(declared.form_of(filing.form), items)] or items
+    return Report(filing, filing.filing_year, None, dict.fromkeys(numbers, Finding("error", reason)))
 
 
-def _from_filing(text: str, path_identity: Identity, items: Sequence[str]) -> Report:
-    container = unpack(text)
-    stated_identity = identity.merge(
+def from_filing(path: str, text: str, items: Sequence[str], forms: Sequence[str]) -> Report:
+    container, named = unpack(text), identity.from_path(path)
+    stated = identity.merge(
         [
-            identity.from_header(container.header, path_identity.cik),
-            Identity(form=identity.form_name(container.main_type) if container.main_type else None),
+            identity.from_header(container.header, named.cik),
+            Identity(form=declared.form_name(container.main_type) if container.main_type else None),
             identity.from_inline_xbrl(container.main),
         ]
     )
-    _require_annual(stated_identity.form)
-    main = container.read(container.main)
-    cover_identity = identity.from_cover(main)
-    filing = _reconcile(stated_identity, path_identity, cover_identity)
-    _require_annual(filing.form)
+    _require_form(stated.form, forms)
+    lines = container.read(container.main)
+    cover = identity.from_cover(lines)
+    filing = _reconcile(stated, named, cover)
+    _require_form(filing.form, forms)
+    if filing.form is None and (form := _form_by_its_items(container, lines)) is not ANNUAL:
+        filing = replace(filing, form=form.name)
+    _require_form(filing.form or ANNUAL.name, forms)
 
-    findings = {}
-    for item in items:
-        exhibits = ((kind, container.read(content)) for kind, content in container.exhibits)
-        findings[item] = locate(ITEMS[item], main, exhibits, filing.company)
-    if filing.form is None and all(finding.status == "not_found" for finding in findings.values()):
-        raise NotAnnual("not a filing")
-    if not container.header and cover_identity.form is None and stated_identity.form is None and path_identity.form:
-        findings = _mark_damaged(findings, "the file is named as an annual report, but does not hold one")
-    if filing.sic == _ASSET_BACKED_SIC:
-        omitted = Finding("absent", "an asset-backed issuer omits the item")
-        findings = {item: omitted if finding.status == "not_found" else finding for item, finding in findings.items()}
+    form = declared.form_of(filing.form)
+    locator = _locator(container, lines, form, filing.company)
+    findings = {slot.item.number: _explained(locator.locate(slot), filing) for slot in _slots(form, items)}
+    if not container.header and cover.form is None and stated.form is None and named.form:
+        findings = _mark_damaged(findings, f"the file is named as a {form.name}, but does not hold one")
     if container.cut_off:
         findings = _mark_damaged(findings, "the file is cut off")
-    return Report(filing, filing.filing_year or identity.signature_year(main), container.layout, findings)
+    year = filing.filing_year or identity.signature_year(lines)
+    return Report(identity.with_accession(filing, text), year, container.layout, findings)
 
 
-def _reconcile(stated: Identity, path_identity: Identity, cover: Identity) -> Identity:
+def from_record(parsed: object, named: Identity, items: Sequence[str], forms: Sequence[str]) -> Report:
+    """`named` is what the file's path says about the record."""
+    if (record := records.as_record(parsed)) is None:
+        raise NotAnnual(NO_FILING)
+    filing = identity.merge([identity.from_record(record), named])
+    _require_form(filing.form or ANNUAL.name, forms)
+    filing = replace(filing, period_end=filing.period_end or records.period_in_text(record))
+    form, is_small_business = declared.form_of(filing.form), (filing.form or "").startswith("10-KSB")
+    findings = {
+        slot.item.number: _explained(records.find(slot, form, record, is_small_business), filing)
+        for slot in _slots(form, items)
+    }
+    year = filing.filing_year or records.likely_filing_year(record, filing.period_end)
+    content = json.dumps(record, ensure_ascii=False, default=str) if not filing.accession else ""
+    return Report(identity.with_accession(filing, content), year, "json", findings)
+
+
+def _slots(form: Form, items: Sequence[str]) -> list[Slot]:
+    return [form.slot_of[item] for item in items if item in form.slot_of]
+
+
+def _locator(container: Container, lines: str, form: Form, company: str | None) -> Locator:
+    exhibits = [Document(kind, form, partial(container.read, content)) for kind, content in container.exhibits]
+    return Locator(Document(MAIN, form, lambda: lines), exhibits, company)
+
+
+def _form_by_its_items(container: Container, lines: str) -> Form:
+    """For a document that names no form, the first form that has its MD&A where the document has it."""
+    for form in FORMS.values():
+        headings = Document(MAIN, form, lambda: lines).headings
+        if any(one.subject == MDNA.number and one.number == form.slot_of[MDNA.number].numbers[0] for one in headings):
+            return form
+    locator = _locator(container, lines, ANNUAL, None)
+    if not any(one.subject for one in locator.main.headings) and not locator.locate(ANNUAL.slot_of[MDNA.number]).text:
+        raise NotAnnual(NO_FILING)
+    return ANNUAL
+
+
+def _reconcile(stated: Identity, named: Identity, cover: Identity) -> Identity:
     """Trust the header or inline XBRL most, then the path, then the cover page, and correct their known mistakes."""
-    filing = identity.merge([stated, path_identity, cover])
+    filing = identity.merge([stated, named, cover])
     if stated.period_end and cover.period_end and stated.filed:
-        # A header copied from last year's filing still has last year's period.
-        if 350 < (cover.period_end - stated.period_end).days < 380 and cover.period_end < stated.filed:
+        lead = (cover.period_end - stated.period_end).days
+        is_last_years = 350 < lead < 380 and cover.period_end < stated.filed  # The header was copied from last year's.
+        is_day_of_signing = -350 < lead < -10 and stated.filed - stated.period_end < _SIGNING
+        if is_last_years or (is_day_of_signing and stated.filed - cover.period_end < 6 * _SIGNING):
             return replace(filing, period_end=cover.period_end)
     elif not stated.filed and filing.filed and filing.period_end and filing.filed <= filing.period_end:
         return replace(filing, filed=None)  # The date in the file's name is the period's, not the filing's.
     return filing
 
 
+def _explained(finding: Finding, filing: Identity) -> Finding:
+    """Some kinds of report need not have an item."""
+    if finding.status == "not_found" and filing.sic == _ASSET_BACKED_SIC:
+        return Finding("absent", "an asset-backed issuer omits the item")
+    if finding.status == "not_found" and declared.is_amendment(filing.form):
+        return Finding("absent", "the amendment does not restate the item")
+    return finding
+
+
 def _mark_damaged(findings: dict[str, Finding], damage: str) -> dict[str, Finding]:
-    """Turn a damaged file's findings into errors, unless the item was read from heading to heading or is absent."""
+    """Turn a damaged file's findings into errors, unless they were read from heading to heading."""
     return {
-        item: finding if finding.method == "item_heading" or finding.status == "absent" else Finding("error", damage)
+        item: finding if finding.method == "item_heading" or finding.is_stated_stub else Finding("error", damage)
         for item, finding in findings.items()
     }
 
 
-def _from_json(text: str, path_identity: Identity, items: Sequence[str]) -> Report:
-    try:
-        parsed = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise Unreadable(f"the JSON is damaged or cut off: {error}") from error
-    record = {key.strip().lower(): value for key, value in parsed.items()} if isinstance(parsed, dict) else {}
-    if "filing_type" not in record and not any(key.startswith("item_") for key in record):
-        raise NotAnnual("not a filing")
-    filing = identity.merge([identity.from_record(record), path_identity])
-    _require_annual(filing.form)
-    findings = {}
-    for item in items:
-        small_business = item == "7" and (filing.form or "").startswith("10-KSB")
-        supplied = record.get("item_6" if small_business else f"item_{item.lower()}") or ""
-        if not isinstance(supplied, str):
-            raise Unreadable(f"item_{item} is not text")
-        supplied = "\n".join(supplied.splitlines())
-        findings[item] = trim(ITEMS[item], from_plain(_APPENDED_NOTES.split(supplied, maxsplit=1)[0]))
-    return Report(filing, filing.filing_year, "json", findings)
+def skipped_form(name: str) -> str:
+    return f"form {name[:20]}"
 
 
-def _require_annual(form: str | None) -> None:
-    if form is not None and not identity.is_annual(form):
-        raise NotAnnual(f"form {form[:20]}")
+def _require_form(name: str | None, forms: Sequence[str]) -> None:
+    if name is not None and not declared.is_among(name, forms):
+        raise NotAnnual(skipped_form(name))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from finsig.text.markup import PAGE_BREAK
-from finsig.text.shapes import starts_lower
+from finsig.text.shapes import ends_sentence, starts_lower, states_something
 
 _PAGE_MARK = re.compile(
     rf"""{PAGE_BREAK}
@@ -36,7 +36,14 @@ def furniture(lines: Sequence[str]) -> set[int]:
     for index in short:
         if index not in furniture_lines and not starts_lower(lines[index]):
             repeats[" ".join(_DIGITS.sub("", lines[index].lower()).split())].append(index)
-    groups = [group for text, group in repeats.items() if len(group) >= _FEWEST_REPEATS and len(text) > 3]
+    # A sentence that a report repeats for each of its segments may well close three pages.
+    groups = [
+        group
+        for text, group in repeats.items()
+        if len(group) >= _FEWEST_REPEATS
+        and len(text) > 3
+        and not (ends_sentence(text) and states_something(text) and len({lines[i] for i in group}) > 1)
+    ]
     furniture_lines.update(index for group in groups for index in _page_counters(group, lines))
     # A running header may have several lines. Each round adds the repeated lines next to the furniture known so far.
     for _ in range(4):

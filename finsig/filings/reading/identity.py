@@ -4,30 +4,44 @@ import hashlib
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
 from finsig.errors import Unreadable
+from finsig.filings.forms import ANNUAL, declared_form, form_name, form_of, is_amendment
+from finsig.text.shapes import is_title_case
 
 ACCESSION = re.compile(r"(?<!\d)(\d{10})-?(\d{2})-?(\d{6})(?!\d)")
 DERIVED_PREFIX = "x-"
-_ANNUAL_FORM = re.compile(r"10[-_ ]?K[-_ ]?(SB40|SB|T405|405|T)?(?:[-_/ ]*(A))?(?:\d*)", re.I)
 _SRAF_NAME = re.compile(r"(\d{8})_(.+)_edgar_data_(\d+)_", re.I)
 _CRAWLER_NAME = re.compile(r"(\d{1,10})_(\w+?)_\d{4}_\d{10}-")
 _CIK_FOLDER = re.compile(r"\d{10}|(?!(?:19|20)\d\d$)[1-9]\d{3,6}")
-_DATED_NAME = re.compile(r"(\d{8})_")
+_DATED_NAME = re.compile(r"(\d{8})_(?:(.+)\.\w+$)?")
+_MONTH_FOLDER = re.compile(r"(?:199|20[0-4])\d(?:0[1-9]|1[0-2]|[1-4])|(?:0[1-9]|1[0-2])(?:199|20[0-4])\d")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = rf"{_MONTH}\s*\d\d?\s*,?\s*\d{{4}}|\d\d?\s+{_MONTH},?\s+\d{{4}}|\d\d?/\d\d?/\d{{4}}"
 _COVER_FORM = re.compile(
     r"^\W*(?:annual\s+report\s+on\s+)?form\s+(\d+\s?[-–—‑]?\s?[a-z]\w*(?: ?/ ?a\b)?)(\W*amendment)?", re.I | re.M
 )
-_COVER_PERIOD = re.compile(rf"(?:year|period)\s+end(?:ed|ing)[\s:_]*(?:on\s+)?({_DATE})", re.I)
+_COVER_PERIOD = re.compile(rf"(?:year|period|quarter|weeks|months)\s+end(?:ed|ing)?[\s:_.-]*(?:on\s+)?({_DATE})", re.I)
+_REPORTING_DAY = re.compile(rf"\b(?:ended|as\s+of|at)\s+({_DATE})", re.I)
 _COVER_TRANSITION = re.compile(rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I)
-_COVER_NAME = re.compile(r"^\W*\(?\s*(?:exact\s+)?name\s+of\s+(?:the\s+)?(?:registrant|small\s+business)", re.I | re.M)
+_COVER_NAME = re.compile(
+    r"^\W*(?:exact\s+)?name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small\s+business|issuer|company)", re.I | re.M
+)
+_LEGAL_NAME = re.compile(
+    r"""^[ \t]*((?-i:[A-Z\d])[\w&.,'’ -]{1,70}?[ ,]
+        (?:inc|incorporated|corp|corporation|co|company|ltd|limited|plc|l\.?l\.?c|l\.?p|n\.v|s\.a
+          |trust|bancorp)\.?)[ ]*$""",
+    re.I | re.M | re.X,
+)
+_NO_NAME = re.compile(r"^\W*\(.*\)\W*$|file n|^\W*(?:debtor|formerly|and subsidiaries)", re.I)
+_NOT_THE_FILER = re.compile(r"^an? |exchange|nasdaq|nyse|reporting company|growth company|shell company", re.I)
 _COVER_LENGTH = 12_000
 NEW_YORK = ZoneInfo("America/New_York")
 _EDGAR_YEARS = range(1980, 2100)
@@ -69,28 +83,14 @@ def with_accession(identity: Identity, content: str) -> Identity:
     if identity.accession:
         return identity
     if identity.cik and identity.period_end and not is_amendment(identity.form):
-        content = f"{identity.cik} {identity.period_end}"
+        form = form_of(identity.form)
+        content = f"{identity.cik} {identity.period_end} {'' if form is ANNUAL else form.name}"
     letters = re.sub(r"[^A-Za-z0-9]+", "", unicodedata.normalize("NFD", content))
     return replace(identity, accession=derived_accession(letters))
 
 
 def derived_accession(basis: str) -> str:
     return DERIVED_PREFIX + hashlib.blake2b(basis.encode(), digest_size=9).hexdigest()
-
-
-def form_name(spelling: str) -> str:
-    """Spell an annual form as EDGAR does today ("10k405-a" is "10-K405/A"), and any other form in upper case."""
-    spelling = re.sub(r"\s*[–—‑-]\s*", "-", spelling.strip())
-    match = _ANNUAL_FORM.fullmatch(spelling)
-    return f"10-K{match[1] or ''}{'/A' if match[2] else ''}".upper() if match else spelling.upper()
-
-
-def is_annual(form: str) -> bool:
-    return _ANNUAL_FORM.fullmatch(form) is not None
-
-
-def is_amendment(form: str | None) -> bool:
-    return form is not None and form.endswith("/A")
 
 
 def from_path(path: str) -> Identity:
@@ -104,10 +104,21 @@ def from_path(path: str) -> Identity:
     if match := _CRAWLER_NAME.match(name):
         return Identity(_number(match[1]), accession, form=form_name(match[2]))
     company_folders = folders[-3:-1] if in_accession_folder else folders[-1:]
-    # A folder named 01, 2024 or 20240301 is a date. The few CIKs that look like a date are in the header too.
-    ciks = (_number(folder) for folder in reversed(company_folders) if _CIK_FOLDER.fullmatch(folder))
     dated = _DATED_NAME.match(name)
-    return Identity(next(filter(None, ciks), None), accession, filed=_date(dated[1]) if dated else None)
+    filed = _date(dated[1]) if dated else None
+    ciks = (_number(folder) for folder in reversed(company_folders) if _is_cik(folder, accession, filed))
+    form = form_name(dated[2]) if dated and declared_form(dated[2] or "") else None
+    return Identity(next(filter(None, ciks), None), accession, form=form, filed=filed)
+
+
+def _is_cik(folder: str, accession: str | None, filed: date | None) -> bool:
+    """A folder named 01, 2024, 202403 or 20240301 is a date, unless the file's name shows otherwise."""
+    if not _MONTH_FOLDER.fullmatch(folder):
+        return _CIK_FOLDER.fullmatch(folder) is not None
+    if accession and int(accession[:10]) == int(folder):
+        return True
+    year = Identity(accession=accession, filed=filed).filing_year
+    return bool(year) and not any(str(near) in folder for near in (year - 1, year))
 
 
 def from_header(header: str, named_cik: int | None) -> Identity:
@@ -147,19 +158,36 @@ def from_cover(lines: str) -> Identity:
     cover = lines[:_COVER_LENGTH]
     form = _COVER_FORM.search(cover)
     period = _COVER_TRANSITION.search(cover) or _COVER_PERIOD.search(cover)
-    caption = _COVER_NAME.search(cover)
-    names = re.findall(r"^.*[A-Za-z]{2}.*$", cover[: caption.start()], re.M) if caption else []
-    has_name = names and len(names[-1].strip()) < 100 and "file n" not in names[-1].lower()
     return Identity(
-        company=" ".join(names[-1].split()) if has_name else None,
+        company=_cover_name(cover),
         form=_cover_form(form) if form else None,
         period_end=_date(period[1]) if period else None,
     )
 
 
+def _cover_name(cover: str) -> str | None:
+    """The name above its caption or, without a caption, the first line that is a company's name and no more."""
+    if caption := _COVER_NAME.search(cover):
+        lines = re.findall(r"^.*[A-Za-z]{2}.*$", cover[: caption.start()], re.M)[-3:]
+        names = [
+            re.sub(r"[ ,]*\(?debtors?.in.possession.*", "", line, flags=re.I)
+            for line in lines
+            if not _NO_NAME.search(line)
+        ]
+        if names and len(names[-1].strip()) < 100 and not _COVER_PERIOD.search(names[-1]):
+            return " ".join(names[-1].split())
+    names = [name for name in _LEGAL_NAME.findall(cover[: _COVER_LENGTH // 3]) if not _NOT_THE_FILER.search(name)]
+    return next((" ".join(name.split()) for name in names if is_title_case(name)), None)
+
+
 def _cover_form(match: re.Match[str]) -> str:
     form = form_name(match[1])
     return f"{form}/A" if match[2] and not is_amendment(form) else form
+
+
+def reporting_days(text: str) -> Iterator[date]:
+    """The days that a text names as the end of a period or as the day of a balance."""
+    return filter(None, map(_date, _REPORTING_DAY.findall(text)))
 
 
 def signature_year(lines: str) -> int:
@@ -171,7 +199,7 @@ def signature_year(lines: str) -> int:
 
 
 def from_record(record: Mapping[str, object]) -> Identity:
-    """Read the JSON of edgar-crawler."""
+    """Read the keys of edgar-crawler and of EDGAR-CORPUS."""
 
     def text(key: str) -> str:
         return str(record.get(key) or "").strip()
@@ -219,6 +247,7 @@ def _accession(text: str) -> str | None:
     return "-".join(match.groups()) if match else None
 
 
+@lru_cache(maxsize=1000)
 def _date(text: str) -> date | None:
     try:
         day = parser.parse(re.sub(r"\s*,\s*", ", ", text), default=datetime(1, 1, 1, tzinfo=UTC), ignoretz=True).date()

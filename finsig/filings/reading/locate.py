@@ -1,28 +1,28 @@
 """Where in a filing an item's text is, or why it is not there."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from finsig.filings.items import Item
-from finsig.filings.reading.headings import Heading, foreign_heading, item_headings
-from finsig.filings.reading.reflow import reflow
-from finsig.filings.reading.stubs import may_point, quoted_captions, stub_status
-from finsig.filings.reading.titles import back_matter, numbers_its_items, under_title
-from finsig.filings.vocabulary import Method, Status
-from finsig.text.shapes import prose_size
+from finsig.filings.forms import Slot
+from finsig.filings.items import LEGAL_PROCEEDINGS, RISK_FACTORS, STATEMENTS
+from finsig.filings.reading import ends, notes
+from finsig.filings.reading.by_heading import under_headings
+from finsig.filings.reading.by_title import Span, under_title
+from finsig.filings.reading.document import Document
+from finsig.filings.reading.finding import LEFT_OUT, Finding, read_section
+from finsig.filings.reading.pages import cited_pages
+from finsig.filings.reading.stubs import may_point, quoted_captions
+from finsig.filings.reading.titles import ANYTHING, titles
+from finsig.filings.vocabulary import Method
+from finsig.text.shapes import has_prose
 
-
-@dataclass(frozen=True)
-class Finding:
-    status: Status
-    reason: str | None = None
-    text: str | None = None
-    method: Method | None = None
-    location: str | None = None
-    """The document that held the text: "main", or an exhibit's type."""
-    doubt: str | None = None
-    """Why the text itself suggests that it starts or ends in the wrong place."""
+_LEGAL_FORM = re.compile(r"\b(?:the|inc|corp|corporation|co|company|llc|lp|ltd)\b|/\w+/?")
+_RIVAL_SHARE = 0.2
+_SHORTEST_SECTION = 3000
+"""A long item's text with fewer characters than this is a summary or a pointer, unless it stands under its heading."""
+_HAS_A_TITLE_OF_ITS_OWN = ("7", "1A", "1B", "1C", "2", "3", "7A", "9A")
+_BUSINESS, _LAST_ITEMS = "1", ("15", "16")
 
 
 @dataclass(frozen=True)
@@ -36,129 +36,113 @@ class _Candidate:
         return len(self.finding.text or "")
 
 
-_LEGAL_FORM = re.compile(r"\b(?:the|inc|corp|corporation|co|company|llc|lp|ltd)\b|/\w+/?")
-_RIVAL_SHARE = 0.2
-_RIVAL_LENGTH = 3000
+@dataclass(frozen=True)
+class Locator:
+    main: Document
+    exhibits: Sequence[Document] = ()
+    company: str | None = None
 
-
-def locate(item: Item, main: str, exhibits: Iterable[tuple[str, str]] = (), company: str | None = None) -> Finding:
-    """Find an item in the lines of a main document, or in the (type, lines) of the exhibits it points to."""
-    main = f"\n{main}\n"
-    spans = _under_headings(item, main)
-    if not spans:
-        in_main = Finding("not_found", f"the document has no heading for the {item.name}")
-        if not item.universal and numbers_its_items(main, list(item_headings(main))):
+    def locate(self, slot: Slot) -> Finding:
+        """Find an item in the main document, or in the exhibit or the note that it points to."""
+        text = self.main.text
+        if not (spans := under_headings(slot, self.main)):
+            return self._without_heading(slot)
+        if spans[0][1] == len(text) and has_prose(text, *spans[0]) and slot.item.number not in _LAST_ITEMS:
+            return Finding("error", f"the document ends inside the {slot.item.name}: it seems cut off")
+        in_main = self._choose(slot, [self._read(slot, self.main, [span], "item_heading") for span in spans])
+        if in_main.status == "absent" or (in_main.text and not may_point(slot.item, in_main.text)):
             return in_main
-    elif spans[0][1] == len(main) and prose_size(main, *spans[0]):
-        return Finding("error", f"the document ends inside the {item.name}: it seems cut off")
-    else:
-        under_headings = [
-            _Candidate(_read(item, main[start:end], "item_heading"), _around(main, start)) for start, end in spans
-        ]
-        in_main = _choose(item, under_headings, company)
-        if in_main.status == "absent" or (in_main.text and not may_point(in_main.text)):
-            return in_main
+        return self._follow(slot, in_main, text[slice(*spans[0])]) or in_main
 
-    method: Method = "title" if in_main.status == "not_found" else "pointer"
-    documents = [("main", main), *((kind, f"\n{lines}\n") for kind, lines in exhibits)]
-    under_titles = [
-        candidate
-        for candidate in _under_titles(item, documents, method)
-        if candidate.length > 2 * len(in_main.text or "")
-    ]
-    if not under_titles and in_main.status == "elsewhere" and (captions := quoted_captions(main[slice(*spans[0])])):
-        under_titles = list(_under_titles(replace(item, title=captions), documents, method))
-    # Exhibit 99 often holds the report of another company: a tenant, or one that the filer has a stake in.
-    outside_exhibit_99 = [
-        candidate for candidate in under_titles if not (candidate.finding.location or "").startswith("EX-99")
-    ]
-    candidates = outside_exhibit_99 or ([] if in_main.text else under_titles)
-    return _choose(item, candidates, company) if candidates else in_main
+    def _without_heading(self, slot: Slot) -> Finding:
+        item, is_numbered = slot.item, self.main.numbers_its_items()
+        missing = Finding("not_found", f"the document has no heading for the {item.name}")
+        if item is RISK_FACTORS and (inside := self._risks_inside_business(slot)):
+            return inside
+        # A 10-Q may number the items of Part II alone.
+        numbers_its_part = is_numbered and any(
+            slot.is_universal and under_headings(slot, self.main) for slot in self.main.form.slots
+        )
+        if (
+            slot.is_universal
+            or item is STATEMENTS
+            or not (is_numbered if slot.may_be_left_out or not item.is_brief else numbers_its_part)
+        ):
+            return self._follow(slot, missing, "") or missing
+        return Finding("absent", LEFT_OUT) if slot.may_be_left_out else missing
+
+    def _risks_inside_business(self, slot: Slot) -> Finding | None:
+        """Before 2005 the risk factors had no item of their own, and some filers kept them in Item 1 afterwards."""
+        text, title = self.main.text, r"(?:\w+\s+)?risk\s+factors"
+        for start, end in under_headings(self.main.form.slot_of[_BUSINESS], self.main)[:1]:
+            for line in titles(title, text, ANYTHING, (start, end)):
+                span = line.end(), ends.fade(slot.item, text, line.end(), end)
+                if _is_whole(slot, candidate := self._read(slot, self.main, [span], "title")):
+                    return candidate.finding
+        return None
+
+    def _follow(self, slot: Slot, in_main: Finding, pointer: str) -> Finding | None:
+        """Look for the text of an item that has none under a heading, or only a pointer and an introduction."""
+        item = slot.item
+        method: Method = "title" if in_main.status == "not_found" else "pointer"
+        found = list(self._in_notes(slot, pointer, in_main.text or "", method))
+        is_index = not self.main.numbers_its_items()
+        if not found and item.number in _HAS_A_TITLE_OF_ITS_OWN and (not item.is_brief or is_index or not pointer):
+            found = [
+                one for one in self._under_titles(slot, pointer, method) if one.length > 2 * len(in_main.text or "")
+            ]
+        if not (found or item.is_brief) and in_main.status == "elsewhere" and (captions := quoted_captions(pointer)):
+            found = list(self._under_titles(slot, pointer, method, captions))
+        # Exhibit 99 often holds the report of another company: a tenant, or one that the filer has a stake in.
+        outside_exhibit_99 = [one for one in found if not (one.finding.location or "").startswith("EX-99")]
+        candidates = outside_exhibit_99 or ([] if in_main.text else found)
+        return self._choose(slot, candidates) if candidates else None
+
+    def _in_notes(self, slot: Slot, pointer: str, own: str, method: Method) -> Iterator[_Candidate]:
+        """`own` is what the item itself says, beside its pointer."""
+        for document in (self.main, *self.exhibits) if slot.item in (STATEMENTS, LEGAL_PROCEEDINGS) else ():
+            span = notes.all_notes(document) if slot.item is STATEMENTS else notes.legal_note(pointer, document)
+            if span and (candidate := self._read(slot, document, [span], method, own)).length:
+                yield candidate
+
+    def _under_titles(self, slot: Slot, pointer: str, method: Method, title: str = "") -> Iterator[_Candidate]:
+        cited = [] if slot.item.is_brief else cited_pages(slot.item, pointer, self.main.text)
+        for document in (self.main,) if slot.item.is_brief else (self.main, *self.exhibits):
+            for titled in under_title(slot.item, document, cited, title):
+                if _is_whole(slot, candidate := self._read(slot, document, titled.spans, method)):
+                    yield candidate
+
+    @staticmethod
+    def _read(slot: Slot, document: Document, spans: Sequence[Span], method: Method, own: str = "") -> _Candidate:
+        text, start = document.text, spans[0][0]
+        section = "\n\n".join(text[slice(*span)] for span in spans)
+        opening = text[max(0, start - 350) : start + 250]
+        finding = read_section(slot, document.form, section, method, document.kind)
+        return _Candidate(
+            replace(finding, text=f"{own}\n\n{finding.text}") if own and finding.text else finding, opening
+        )
+
+    def _choose(self, slot: Slot, candidates: Sequence[_Candidate]) -> Finding:
+        """Choose the longest candidate.
+
+        Companies that file together may each have a section for the item. Then a section with the filer's name near
+        its heading is preferred.
+        """
+        longest = max(candidates, key=lambda candidate: candidate.length)
+        rivals = [one for one in candidates if one.length >= max(_SHORTEST_SECTION, _RIVAL_SHARE * longest.length)]
+        if len({candidate.finding.text for candidate in rivals}) < 2:
+            return longest.finding
+        name = _plain_name(self.company or "")
+        named = [candidate for candidate in rivals if name and name in _plain_name(candidate.opening)] or rivals
+        finding = max(named, key=lambda candidate: candidate.length).finding
+        return replace(finding, doubt=f"the filing has more than one {slot.item.name}") if len(named) > 1 else finding
 
 
-def _under_titles(item: Item, documents: Sequence[tuple[str, str]], method: Method) -> Iterator[_Candidate]:
-    for kind, lines in documents:
-        for start, text in under_title(item, lines, kind == "main"):
-            yield _Candidate(_found(item, text, method, kind), _around(lines, start))
-
-
-def trim(item: Item, supplied: str) -> Finding:
-    """Read an item that another tool has cut out, and may have cut too wide."""
-    lines = f"\n{supplied}\n"
-    spans = _under_headings(item, lines, closed=False)
-    finding = _read(item, lines[slice(*spans[0])] if spans else lines, "supplied")
-    if finding.text and not spans and re.match(r"\s*item\s+\d", lines, re.I):
-        return replace(finding, doubt="it starts at a running header or a reference, not at the item's heading")
-    return finding
-
-
-def _read(item: Item, section: str, method: Method) -> Finding:
-    text = reflow(section)
-    wording = text or " ".join(section.split()).lstrip(".:- ")
-    if status := stub_status(item, wording):
-        quote = f'"{" ".join(wording[:200].split())}{"…" if len(wording) > 200 else ""}"'
-        return Finding(status, f"the item {'says' if status == 'absent' else 'points outside this file'}: {quote}")
-    if not text:
-        return Finding("not_found", f"there is no prose under the heading of the {item.name}")
-    return _found(item, text, method, "main")
-
-
-def _found(item: Item, text: str, method: Method, location: str) -> Finding:
-    heading = foreign_heading(item.number, text)
-    return Finding("found", None, text, method, location, heading and f'it holds the heading "{heading}"')
-
-
-def _around(text: str, heading: int) -> str:
-    return text[max(0, heading - 250) : heading + 250]
-
-
-def _choose(item: Item, candidates: Sequence[_Candidate], company: str | None) -> Finding:
-    """Choose the longest candidate.
-
-    Companies that file together may each have a section for the item. Then a section with the filer's name near its
-    heading is preferred.
-    """
-    longest = max(candidates, key=lambda candidate: candidate.length)
-    rivals = [
-        candidate for candidate in candidates if candidate.length >= max(_RIVAL_LENGTH, _RIVAL_SHARE * longest.length)
-    ]
-    if len({candidate.finding.text for candidate in rivals}) < 2:
-        return longest.finding
-    named = [
-        candidate for candidate in rivals if company and _plain_name(company) in _plain_name(candidate.opening)
-    ] or rivals
-    finding = max(named, key=lambda candidate: candidate.length).finding
-    return replace(finding, doubt=f"the filing has more than one {item.name}") if len(named) > 1 else finding
+def _is_whole(slot: Slot, candidate: _Candidate) -> bool:
+    """Whether a text that was found by a title alone is the item."""
+    least = 1 if slot.item.is_brief else _SHORTEST_SECTION
+    return candidate.length >= least and slot.item.reads_like(candidate.finding.text or "")
 
 
 def _plain_name(text: str) -> str:
     return re.sub(r"\W", "", _LEGAL_FORM.sub("", text.lower()))
-
-
-def _under_headings(item: Item, text: str, closed: bool = True) -> list[tuple[int, int]]:
-    """Return the spans under the item's headings, the one with the most prose first.
-
-    In a tie the later span comes first, because the table of contents is at the front.
-    """
-    return sorted(_spans(item, text, closed), key=lambda span: (prose_size(text, *span), span), reverse=True)[:20]
-
-
-def _spans(item: Item, text: str, closed: bool) -> Iterator[tuple[int, int]]:
-    """Yield the span from each heading of the item to the next heading of another item."""
-    opened: Heading | None = None
-    for heading in item_headings(text):
-        if heading.subject == item.number and heading.number in item.filed_under:
-            opened = opened or heading  # A repeated heading is a running header.
-        elif opened and not _belongs_to(opened, heading, text):
-            # If the next item's heading was missed, the financial statements may have begun before this heading.
-            missed = heading.number not in item.followed_by
-            yield opened.end, back_matter(text, opened.end, heading.start) if missed else heading.start
-            opened = None
-    if opened:
-        yield opened.end, back_matter(text, opened.end, len(text)) if closed else len(text)
-
-
-def _belongs_to(opened: Heading, heading: Heading, text: str) -> bool:
-    """Item 7A is part of Item 7 where one heading names both, or the two stand one on top of the other."""
-    stacked = heading.start - opened.end < 10 and not text[opened.end : heading.start].strip(" \n.")
-    return heading.number == opened.number or (heading.number == f"{opened.number}A" and (opened.combined or stacked))

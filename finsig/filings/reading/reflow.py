@@ -1,10 +1,11 @@
 """From a section's lines to its prose: paragraphs rejoined, tables and page furniture dropped."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
+from finsig.filings.reading import flattened
 from finsig.filings.reading.furniture import furniture
 from finsig.text import shapes
 from finsig.text.shapes import BULLET, LEADING_BULLET, LEADING_NUMBER
@@ -21,8 +22,9 @@ _COLUMN_LABEL = re.compile(
       | ^\(.*[^.]\)$""",
     re.I | re.X,
 )
-_WIDEST_WRAP = 150
-_LONGEST_INTERRUPTION = 200
+_WIDEST_WRAP, _LIST_INDENT = 150, 12
+_LONGEST_INTERRUPTION, _MOST_FOOTNOTES = 200, 16
+_FOOTNOTE = re.compile(r"(?:\(?\d{1,2}\)?|\([a-z]\)|[*†‡]+) ?[A-Z]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,14 +51,15 @@ def reflow(section: str) -> str:
     paragraphs: list[list[str]] = []
     between: list[_Block] = []
     last = ""
-    for block in _blocks(list(_lines(section))):
+    blocks = _with_footnotes_last(_blocks(list(_lines(section))))
+    for index, block in enumerate(blocks):
         text = block.text
         if block.is_table or block.is_furniture:
             between.append(block)
-        elif last and _resumes(last, between, text):
+        elif last and _resumes(paragraphs[-1], between, text):
             paragraphs[-1].append(text)
             between, last = [], text
-        elif _is_label(text, last if not between else ""):
+        elif _is_label(text, last if not between else "") and not _goes_on_below(text, blocks, index):
             between.append(block)
         else:
             paragraphs += [[label] for label in _kept_labels(between, last)]
@@ -74,10 +77,12 @@ def _join(parts: Sequence[str]) -> str:
 def _lines(section: str) -> Iterator[_Line]:
     set_off = True
     for line in section.split("\n"):
-        if _RULE.fullmatch(line) and line.strip() != ".":
+        if not line or (_RULE.fullmatch(line) and line.strip() != "."):
             set_off = True
         else:
-            yield _Line(line.strip(), len(line) - len(line.lstrip()), set_off)
+            first, *others = flattened.parts(line.strip())
+            yield _Line(first, len(line) - len(line.lstrip()), set_off)
+            yield from (_Line(part, 0, True) for part in others)
             set_off = False
 
 
@@ -120,12 +125,14 @@ def _is_row(line: str) -> bool:
         return True
     if shapes.ends_sentence(line) and not line.endswith(".."):
         return False
-    if _COLUMN.search(line) or _WIDE_GAP.search(line, 12):
+    if _COLUMN.search(line) or _WIDE_GAP.search(line, _LIST_INDENT):
         return True
     figures = shapes.adjacent_figures(line)
-    if figures and _YEAR_COLUMNS.search(line) and not shapes.has_verb(line):
+    if not figures or (figures < 3 and shapes.states_something(line)):
+        return False
+    if _YEAR_COLUMNS.search(line) and not shapes.has_verb(line):
         return True
-    return figures >= 3 or (figures > 0 and shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(",")))
+    return figures >= 3 or shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(","))
 
 
 def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, is_furniture: bool) -> bool:
@@ -138,7 +145,8 @@ def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, is_furni
         # Within a sentence, a line may well hold nothing but figures.
         in_sentence = len(last) > 40 and not shapes.ends_sentence(last) and last[-1] != ":"
         figures_only = shapes.adjacent_figures(text) < 2 and not _COLUMN.search(text)
-        return in_sentence and figures_only and (shapes.ends_sentence(text) or (unfinished and bool(width)))
+        closes = shapes.ends_sentence(text) or text.endswith(":")
+        return in_sentence and figures_only and (closes or (unfinished and bool(width)))
     closed = shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or", ", and"))
     if shapes.is_bulleted(text) or ((closed or line.indent > above.indent) and _starts_item(text)):
         return False
@@ -162,21 +170,47 @@ def _starts_item(text: str) -> bool:
     return bool(LEADING_BULLET.match(text) or LEADING_NUMBER.match(text))
 
 
-def _resumes(last: str, between: Sequence[_Block], text: str) -> bool:
+def _with_footnotes_last(blocks: Iterable[_Block]) -> list[_Block]:
+    """Move the footnotes at the foot of a page behind the paragraph that goes on on the next page."""
+    ordered: list[_Block] = []
+    for block in blocks:
+        is_turned = bool(ordered) and ordered[-1].is_furniture and shapes.starts_lower(block.text)
+        recent = ordered[-_MOST_FOOTNOTES:] if is_turned else []
+        foot = list(takewhile(lambda one: one.is_furniture or _FOOTNOTE.match(one.text), reversed(recent)))[::-1]
+        if len(foot) < len(recent) and not shapes.ends_sentence(recent[-len(foot) - 1].text):
+            footnotes = [one for one in foot if not one.is_furniture]
+            ordered[-len(foot) :] = [*(one for one in foot if one.is_furniture), block, *footnotes]
+        else:
+            ordered.append(block)
+    return ordered
+
+
+def _resumes(paragraph: Sequence[str], between: Sequence[_Block], text: str) -> bool:
     """Whether `text` finishes the sentence that a page break, a table or a blank line interrupted."""
+    last = paragraph[-1]
     if shapes.ends_sentence(last) or last.endswith((":", ";", "; and", "; or")) or shapes.is_bulleted(text):
         return False
     if len(between) > _LONGEST_INTERRUPTION:
         return False
     interrupted = any(block.is_furniture for block in between)
     if shapes.starts_lower(text) or text[0] in ",.;)":
-        in_list = last.endswith((",", ", and", ", or")) and last[0].islower() and not interrupted
+        in_list = last.endswith((",", ", and", ", or")) and paragraph[0][0].islower() and not interrupted
         return not in_list and not LEADING_NUMBER.match(text) and (interrupted or not any(b.is_table for b in between))
     if not all(block.is_furniture for block in between) or LEADING_NUMBER.match(text):
         return False
     if shapes.is_heading(text) and not shapes.ends_sentence(text):
         return False
-    return shapes.is_unfinished(last) or (interrupted and not shapes.is_bulleted(last))
+    # Where each printed line is a block of its own, the paragraph so far shows it.
+    is_printed_line = len(paragraph) > 1 and 40 < len(last) < _WIDEST_WRAP and not shapes.is_bulleted(paragraph[0])
+    return shapes.is_unfinished(last) or is_printed_line or (interrupted and not shapes.is_bulleted(last))
+
+
+def _goes_on_below(text: str, blocks: Sequence[_Block], index: int) -> bool:
+    """Whether a block without a verb or a full stop is the start of a sentence that the next block finishes."""
+    following = next((block for block in blocks[index + 1 : index + 6] if not block.is_furniture), None)
+    if following is None or following.is_table or not shapes.has_prose(text, 0, len(text)):
+        return False
+    return shapes.starts_lower(following.text) and shapes.is_prose(following.text)
 
 
 def _is_label(text: str, before: str) -> bool:
@@ -184,11 +218,18 @@ def _is_label(text: str, before: str) -> bool:
     if shapes.is_bulleted(text) or (before.endswith((":", ";", "; and")) and text.endswith((";", "; and", "."))):
         return False
     if shapes.is_heading(text) or (len(text) < 50 and _COLUMN_LABEL.search(text)):
-        return True
+        return not _is_statement(text)
     if shapes.ends_sentence(text) or text.endswith((":", ";", ",", " and", " or")):
         return False
     words = len(text.split())
-    return words < 10 or (words < 30 and not shapes.has_verb(text) and not shapes.is_unfinished(text))
+    is_short = words < 10 or (words < 30 and not shapes.has_verb(text) and not shapes.is_unfinished(text))
+    return is_short and not _is_statement(text)
+
+
+def _is_statement(text: str) -> bool:
+    """A heading with a verb, such as "Why we use this measure", is short and has no full stop."""
+    is_long = len(text) > 50 or shapes.ends_sentence(text)
+    return is_long and shapes.states_something(text) and not shapes.is_title_case(text)
 
 
 def _kept_labels(between: Sequence[_Block], before: str) -> list[str]:

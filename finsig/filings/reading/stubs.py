@@ -4,6 +4,8 @@ import re
 from typing import Literal
 
 from finsig.filings.items import Item
+from finsig.text import shapes
+from finsig.text.unchanged import says_no_change
 
 _POINTER = re.compile(
     r"""incorporat\w+\s+(?:herein|(?:\w+\s+){0,5}by\s+(?:this\s+)?reference) | reference\s+is\s+(?:hereby\s+)?made
@@ -27,6 +29,25 @@ _OMITTED = re.compile(
       | ^\W*(?:none|n/?a|reserved)\W*$ | \bno\s+(?:response|disclosure)\b""",
     re.I | re.X,
 )
+_NOTHING = re.compile(
+    r"""\W*(?:none(?:\ to\ report)?|no|nil|n/?a|(?:removed\ and\ )?reserved|(?:intentionally\ )?omitted|inapplicable
+      |not\ (?:applicable|required)|nothing\ to\ report)\W*""",
+    re.I | re.X,
+)
+_EXCUSED = re.compile(
+    r"""smaller\s+reporting\s+compan | general\s+instruction | \bno\s+(?:response|disclosure)\s+is\s+required
+      | (?:item|information|disclosure)s?\b.*\b(?:omitted|inapplicable|not\s+(?:applicable|required))
+      | ^\W*(?:omitted|not\s+(?:applicable|required))""",
+    re.I | re.X,
+)
+_REFERS = re.compile(
+    r"""^\W*(?:please\s+)?(?:see|refer\s+to|reported\s+on|for\s+(?:a|an|more|further|additional|information|discussion))\b
+      | ^(?:[\w,]+\s+){0,7}(?:information|discussion|description|response|disclosure|statements|item)s?\b.*
+        \b(?:set\s+forth|included|contained|appears?|found|presented|submitted|listed|provided|described|begins?)\b
+        .*\b(?:note|item|part|page|proxy|report|caption|heading|section|index|herein)""",
+    re.I | re.X,
+)
+_SENTENCE_BREAK = re.compile(r"(?<=[a-z]{2}\.)(?<!Inc\.)\s+(?=[A-Z])")
 _AMOUNT = re.compile(r"\$ ?\d|\d (?:million|billion)|\d,\d{3}\b")
 # Lengths in characters. A pointer may come with pages of safe-harbour wording.
 _BRIEF = 700
@@ -38,6 +59,8 @@ def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
     """Return what kind of stub the text is, or None if it has content. Any text that reports an amount has content."""
     if len(text) > _LONGEST_POINTER or _AMOUNT.search(text):
         return None
+    if item.is_brief:
+        return _of_brief_item(text)
     if len(text) > _LONGEST_BARE_POINTER or item.reads_like(text):
         return "elsewhere" if _OPENS_AS_POINTER.match(text) and _points(text[:_BRIEF]) else None
     if _points(text):
@@ -50,8 +73,27 @@ def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
     return "elsewhere" if _WEAK_POINTER.search(first_sentence) and _ABOUT_ITEM.search(first_sentence) else None
 
 
-def may_point(text: str) -> bool:
+def _of_brief_item(text: str) -> Literal["elsewhere", "absent"] | None:
+    """One sentence of a brief item may be its news, so the item is a stub only if every sentence is one."""
+    paragraphs = [one for one in text.split("\n\n") if one and (_says_nothing(one) or not shapes.is_heading(one))]
+    sentences = [sentence for one in paragraphs for sentence in _SENTENCE_BREAK.split(one)]
+    if not sentences or any(map(says_no_change, sentences)):
+        return "elsewhere" if not sentences and _POINTER.search(text) else None
+    omissions = list(map(_says_nothing, sentences))
+    if all(omissions):
+        return "absent"
+    pointers = [_points(one) or _REFERS.search(one) for one in sentences]
+    return "elsewhere" if all(map(any, zip(omissions, pointers, strict=True))) else None
+
+
+def _says_nothing(sentence: str) -> bool:
+    return bool(_NOTHING.fullmatch(sentence) or _EXCUSED.search(sentence))
+
+
+def may_point(item: Item, text: str) -> bool:
     """Whether a text with content may still be only the introduction to a section that stands elsewhere."""
+    if item.is_brief:
+        return len(text) <= 2 * _BRIEF
     return len(text) <= _BRIEF or (len(text) <= _LONGEST_POINTER and _points(text[:2000]))
 
 

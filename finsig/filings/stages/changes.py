@@ -8,6 +8,7 @@ from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
 from finsig.filings.compare.change import Change, classify
 from finsig.filings.compare.dates import Periods
+from finsig.filings.compare.updates import without_notices
 from finsig.filings.history import Section
 from finsig.filings.resources import FilingResources
 from finsig.filings.stages.pairs import PAIRS, is_compared
@@ -18,7 +19,8 @@ from finsig.lake.schema import Row
 
 
 def periods(section: Section) -> Periods:
-    return Periods(section.identity.period_end, section.prior.identity.period_end if section.prior else None)
+    prior_end = section.prior.identity.period_end if section.prior else None
+    return Periods(section.identity.period_end, prior_end, section.form.months)
 
 
 def signal_changes(section: Section, inputs: Inputs[FilingResources]) -> list[Change]:
@@ -39,7 +41,11 @@ def in_order_of(changes: Sequence[Change], rows: Sequence[Row]) -> list[Row]:
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     best = {row["segment_id"]: row for row in inputs.rows(tables.PAIRS, section) if row["rank"] == 1}
     references = {segment_id: row["prior_segment_id"] for segment_id, row in best.items()}
-    for change in classify(*both_years(section, inputs), references, periods(section)):
+    years = both_years(section, inputs)
+    changes = classify(*years, references, periods(section))
+    if periods(section).is_interim:
+        changes = without_notices(changes, *years, references, section.prior_rule.is_update)
+    for change in changes:
         yield asdict(change) | {"relation": best.get(change.segment_id, {}).get("relation")}
 
 
@@ -52,7 +58,7 @@ CHANGES = Stage(
     FILINGS,
     tables.CHANGES,
     step="align",
-    version=2,
+    version=3,
     inputs={"the pairs": Rows(PAIRS), "the periods": Value(lambda section, _: asdict(periods(section)))},
     covers=is_compared,
     build=_build,

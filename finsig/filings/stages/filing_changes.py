@@ -43,15 +43,16 @@ def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
 
 def _measures(section: Section, inputs: Inputs[FilingResources]) -> Row:
     now, before = ([words_of(row["text"]) for row in year] for year in both_years(section, inputs))
-    if not (any(now) and any(before)):
-        return {"pairing": "unusable", "reason": f"{'the prior' if any(now) else 'this'} report's text has no sentence"}
+    for whose, report, words in (("this", section, now), ("the prior", section.prior, before)):
+        if report and report.found and not any(words):
+            return {"pairing": "unusable", "reason": f"{whose} report's text has no sentence"}
     changes = list(map(Change.of, inputs.rows(tables.CHANGES, section)))
     counts = Counter(change.change for change in changes)
     return {
         **SectionPair(now, before, changes).measures(inputs.resources.tone),
         **{f"n_{kind}": counts[kind] for kind in get_args(Kind)},
         "n_segments": len(now),
-        "unchanged_share": (counts["unchanged"] + counts["rolled"]) / len(now),
+        "unchanged_share": (counts["unchanged"] + counts["rolled"]) / len(now) if now else None,
     }
 
 

@@ -1,27 +1,39 @@
 """`rankings`: the ranker's judgement of each changed, new or removed segment."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields
 
-from finsig.engine.inputs import Inputs
+from finsig.engine.inputs import Inputs, SetAside
 from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
+from finsig.filings.compare.retelling import Telling, first_told
 from finsig.filings.history import Section
 from finsig.filings.rank.ranker import Rank
 from finsig.filings.resources import FilingResources
 from finsig.filings.stages.changes import CHANGES, in_order_of, one_for_each_signal, periods, signal_changes
 from finsig.filings.stages.pairs import is_compared
-from finsig.filings.stages.segments import both_years
+from finsig.filings.stages.segments import SEGMENTS, both_years
 from finsig.filings.subject import FILINGS
 from finsig.lake.schema import Row
 
 
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     changes, ranker = signal_changes(section, inputs), inputs.resources.ranker
-    ranks = ranker.rank(changes, *both_years(section, inputs), periods(section))
+    now, before = both_years(section, inputs)
+    told = first_told(
+        Telling(section.identity.accession, section.identity.period_end, now), _since_prior(section, inputs)
+    )
+    ranks = ranker.rank(changes, now, before, periods(section), told)
     for change, rank in zip(changes, ranks, strict=True):
         ids = {"segment_id": change.segment_id, "prior_segment_id": change.prior_segment_id}
         yield {**ids, **vars(rank), "ranker": ranker.name}
+
+
+def _since_prior(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Telling]:
+    for report in section.since_prior:
+        with suppress(SetAside):
+            yield Telling(report.identity.accession, report.identity.period_end, inputs.rows(tables.SEGMENTS, report))
 
 
 def ranks_of(section: Section, inputs: Inputs[FilingResources]) -> list[Rank]:
@@ -38,8 +50,15 @@ RANKINGS = Stage(
     FILINGS,
     tables.RANKINGS,
     step="align",
-    version=1,
-    inputs={"the changes": Rows(CHANGES), "the ranker": Value(lambda _, resources: resources.ranker.name, ("ranker",))},
+    version=2,
+    inputs={
+        "the changes": Rows(CHANGES),
+        "the ranker": Value(lambda _, resources: resources.ranker.name, ("ranker",)),
+        "the reports since the prior": (
+            Rows(SEGMENTS, of=lambda section: section.since_prior),
+            Value(lambda section, _: [report.identity.period_end for report in section.since_prior]),
+        ),
+    },
     covers=is_compared,
     build=_build,
     row_count=one_for_each_signal,

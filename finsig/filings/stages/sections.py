@@ -11,6 +11,8 @@ from finsig.filings.resources import FilingResources
 from finsig.filings.subject import FILINGS
 from finsig.lake.schema import Row
 
+_MOST_LOST = 50
+
 
 def _facts(section: Section) -> dict[str, object]:
     copy = section.copy
@@ -26,7 +28,7 @@ def _facts(section: Section) -> dict[str, object]:
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     copy = section.copy
     text = copy.digest and inputs.catalogued(tables.FILING_CATALOGUE, "text", section, copy.filing_year, copy.digest)
-    yield _facts(section) | {"text": text}
+    yield _facts(section) | {"text": text, "lost_prose": copy.lost_prose}
 
 
 def text_of(section: Section, inputs: Inputs[FilingResources]) -> str:
@@ -38,11 +40,15 @@ SECTIONS = Stage(
     tables.SECTIONS,
     step="extract",
     version=1,
-    inputs={"the filing": Value(lambda section, _: _facts(section))},
+    inputs={
+        "the filing": Value(lambda section, _: _facts(section)),
+        "the lost prose": Value(lambda section, _: section.copy.lost_prose),
+    },
     build=_build,
     row_count=lambda *_: (1, 1),
     rules={
         "has text if found, and else none": lambda row, *_: bool(row["text"]) == (row["status"] == "found"),
         "has a reason unless found": lambda row, *_: row["status"] == "found" or bool(row["reason"]),
     },
+    cautions={f"lost_prose is at most {_MOST_LOST}": lambda row: (row["lost_prose"] or 0) <= _MOST_LOST},
 )

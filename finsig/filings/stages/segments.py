@@ -40,7 +40,8 @@ def _reproduces_text(row: Row, section: Section, inputs: Inputs[FilingResources]
 def both_years(section: Section, inputs: Inputs[FilingResources]) -> tuple[list[Row], list[Row]]:
     """The segments of a paired section and of its prior, each at the index of its `segment_id`."""
     assert section.prior is not None
-    return inputs.rows(tables.SEGMENTS, section), inputs.rows(tables.SEGMENTS, section.prior)
+    now, before = ([] if year.is_empty else inputs.rows(tables.SEGMENTS, year) for year in (section, section.prior))
+    return now, before
 
 
 def refers_to_segments(row: Row, section: Section, inputs: Inputs[FilingResources]) -> bool:
@@ -59,7 +60,7 @@ SEGMENTS = Stage(
     FILINGS,
     tables.SEGMENTS,
     step="segment",
-    version=2,
+    version=3,
     inputs={
         "the text": Rows(SECTIONS, only=lambda section: section.copy.digest),
         "the segmenter": Value(lambda _, resources: resources.segmenter and resources.segmenter.name, ("segmenter",)),

@@ -10,6 +10,7 @@ from dateutil.parser import parse
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from finsig.errors import FinsigError
+from finsig.filings.items import MDNA
 from finsig.filings.vocabulary import Event, StoryKind
 from finsig.text.decoding import decode
 
@@ -32,7 +33,7 @@ class LabelledStory(BaseModel):
 class LabelledFiling(BaseModel):
     cik: int = Field(gt=0)
     period_end: date
-    item: str = "7"
+    item: str = MDNA.number
     stories: list[LabelledStory]
     events: dict[Event, list[str]] = {}
     gravity: int | None = Field(None, ge=1, le=5)

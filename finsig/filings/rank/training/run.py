@@ -10,6 +10,7 @@ from finsig.errors import FinsigError
 from finsig.filings import tables
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.dates import Periods
+from finsig.filings.forms import form_of
 from finsig.filings.rank.loading import WEIGHTS, load_ranker
 from finsig.filings.rank.ranker import Ranker
 from finsig.filings.rank.sheet import Sheet
@@ -64,7 +65,13 @@ def _example(label: LabelledFiling, database: Database) -> Example | None:
         )
         if changes:
             example = Example.of(
-                label, Sheet.of(changes, now, before, Periods(filing["period_end"], filing["prior_period_end"]))
+                label,
+                Sheet.of(
+                    changes,
+                    now,
+                    before,
+                    Periods(filing["period_end"], filing["prior_period_end"], form_of(filing["form"]).months),
+                ),
             )
             return example if not label.stories or (example.tells != NO_STORY).any() else None
     return None
