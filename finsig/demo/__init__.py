@@ -1,4 +1,4 @@
-"""A sample to try finsig on: three years of two invented companies, in SRAF's layouts, and some calls."""
+"""A sample to try finsig on: the reports of two invented companies, in SRAF's layouts, and some calls."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,6 +6,8 @@ from pathlib import Path
 from finsig.calls.tables import CALLS
 from finsig.config.settings import Settings, load
 from finsig.errors import FinsigError
+from finsig.filings.forms import FORMS
+from finsig.filings.items import MDNA
 from finsig.filings.tables import SECTIONS
 from finsig.lake.lake import Lake
 from finsig.lake.schema import Row
@@ -17,7 +19,7 @@ CALL_SAMPLE = Path(__file__).with_name("calls")
 
 def demo_settings(lake: str) -> Settings:
     """The user's settings, aimed at the sample. Invented filings must never get into a lake of real ones."""
-    settings = load(lake=lake, filings=[SAMPLE], calls=[CALL_SAMPLE], items="7")
+    settings = load(lake=lake, filings=[SAMPLE], calls=[CALL_SAMPLE], forms=list(FORMS), items=MDNA.number)
     existing = Lake.at(settings.storage)
     sample = {file.name for folder in (SAMPLE, CALL_SAMPLE) for file in folder.rglob("*")}
     for table, what in ((SECTIONS, "filings"), (CALLS, "calls")):

@@ -57,9 +57,8 @@ class Reader(ExitStack):
                 raise Unreadable(f"the file is damaged: {error}") from error
             raise Inaccessible(f"the file cannot be opened: {error.strerror}") from error
         except _DAMAGE as error:
-            raise Unreadable(
-                f"the {'archive' if source.is_tar or source.is_gzipped else 'zip'} is damaged: {error}"
-            ) from error
+            kind = "zip" if ".zip" in source.file_address.lower() else "archive"
+            raise Unreadable(f"the {kind} is damaged: {str(error).partition(chr(10))[0].rstrip(':')}") from error
 
     def members_of_tar(self, source: Source) -> Iterator[Source]:
         """Each member can be read until the next is asked for. A compressed tar can only be read from end to end."""
@@ -70,6 +69,10 @@ class Reader(ExitStack):
                     member = replace(source, stamp=f"{info.size}:{source.stamp}", member=name.as_posix().lstrip("/"))
                     self._in_tar = {member: cast(IO[bytes], archive.extractfile(info))}
                     yield member
+            # tarfile takes a header that is cut off for the end of the archive.
+            archive.fileobj.seek(archive.offset)
+            if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise EOFError("it is cut off")
 
     def _open_packed(self, source: Source) -> IO[bytes]:
         if source in self._in_tar:

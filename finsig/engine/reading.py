@@ -187,6 +187,7 @@ class _Guard:
         )
         self._keys: set[Key] = set()
         self._digests: set[str] = set()
+        """The texts that the file now has under an identity that did not have them before."""
         self._has_error = False
 
     def screen(self, row: Row, number: int) -> Row:
@@ -199,7 +200,7 @@ class _Guard:
         is_shorter = earlier and self._is_guarded(earlier) and 0 < (row.get("length") or 0) < (earlier.length or 0)
         if is_cut_short and earlier and is_shorter and is_cut_short(row, self._stored(earlier)):
             row = _without_text(row, self._cataloguer, ERROR, "the file is cut off")
-        if digest := row.get("digest"):
+        if (digest := row.get("digest")) and not (earlier and earlier.digest == digest):
             self._digests.add(digest)
         if digest or not (earlier or self._is_worthless(row) or row["status"] == NO_SUCH_ITEM):
             self._keys.add(key)

@@ -73,35 +73,35 @@ class Form:
         return {slot.prior or self.prior for slot in self.slots}
 
 
-_OLDER_NUMBERS = {
-    "1A": ("1", "1B"),
-    "1B": ("1A",),
-    "1C": ("1B",),
-    "7A": ("7", "8"),
-    "8": ("7",),
-    "9": ("8",),
-    "9A": ("8A", "9", "14", "15"),
-    "9B": ("8B", "9"),
-    "10": ("9",),
-    "11": ("10",),
-    "12": ("11",),
-    "13": ("12",),
-    "14": ("15", "16"),
-    "15": ("13", "14", "16"),
-}
 ANNUAL = Form(
     "10-K",
     variants="SB40|SB|T405|405|T",
     months=12,
-    prior=PriorRule("earlier annual report", "10-K", least=timedelta(days=1), most_months=15),
+    prior=PriorRule("earlier report", "10-K", least=timedelta(days=1), most_months=15),
     slots=[
+        Slot(ITEMS["1"], "1"),
+        Slot(RISK_FACTORS, "1A", also_under=("1", "1B"), followed_by=("1B", "1C", "2")),
+        Slot(ITEMS["1B"], "1B", also_under=("1A",)),
+        Slot(ITEMS["1C"], "1C", also_under=("1B",)),
+        Slot(ITEMS["2"], "2"),
+        Slot(ITEMS["3"], "3", followed_by=("4",)),
+        Slot(ITEMS["4"], "4", followed_by=("5",)),
+        Slot(ITEMS["5"], "5"),
+        Slot(ITEMS["6"], "6"),
         Slot(MDNA, "7", also_under=("6", "8"), followed_by=("7A", "8"), is_universal=True),
-        Slot(RISK_FACTORS, "1A", _OLDER_NUMBERS["1A"], followed_by=("1B", "1C", "2")),
-        *(
-            Slot(item, number, _OLDER_NUMBERS.get(number, ()))
-            for number, item in ITEMS.items()
-            if number not in ("7", "1A", "II-3")
-        ),
+        Slot(ITEMS["7A"], "7A", also_under=("7", "8"), followed_by=("8",)),
+        Slot(ITEMS["8"], "8", also_under=("7",)),
+        Slot(ITEMS["9"], "9", also_under=("8",)),
+        Slot(ITEMS["9A"], "9A", also_under=("8A", "9", "14", "15")),
+        Slot(ITEMS["9B"], "9B", also_under=("8B", "9")),
+        Slot(ITEMS["9C"], "9C"),
+        Slot(ITEMS["10"], "10", also_under=("9",)),
+        Slot(ITEMS["11"], "11", also_under=("10",)),
+        Slot(ITEMS["12"], "12", also_under=("11",)),
+        Slot(ITEMS["13"], "13", also_under=("12",)),
+        Slot(ITEMS["14"], "14", also_under=("15", "16")),
+        Slot(ITEMS["15"], "15", also_under=("13", "14", "16")),
+        Slot(ITEMS["16"], "16"),
     ],
 )
 QUARTERLY = Form(
@@ -117,7 +117,7 @@ QUARTERLY = Form(
             "II-1A",
             also_under=("1", "2"),
             may_be_left_out=True,
-            prior=replace(ANNUAL.prior, is_update=True),
+            prior=replace(ANNUAL.prior, wanted="earlier annual report", is_update=True),
         ),
         Slot(ITEMS["8"], "I-1"),
         Slot(ITEMS["7A"], "I-3", also_under=("2", "4", "7A")),
@@ -129,10 +129,12 @@ QUARTERLY = Form(
         Slot(ITEMS["9B"], "II-5", also_under=("3", "4"), may_be_left_out=True),
         Slot(ITEMS["15"], "II-6", also_under=("4", "5")),
     ],
-    divider=r"part\s+(?:ii|2)\b[\s.:,–—-]{0,20}other\s+information",
+    divider=r"part\s+(?:ii|2)\b[\s.:,–—-]{0,20}other\s+information|items\s+\d(?:,|\s+(?:and|through))\s[^\n]{0,80}(?:applicable|omitted)[^\n]*",
 )
 FORMS = {form.name: form for form in (ANNUAL, QUARTERLY)}
 UNIVERSAL_ITEMS = {slot.item.number for form in FORMS.values() for slot in form.slots if slot.is_universal}
+ANNUAL_MDNA = f"item = '{MDNA.number}' AND coalesce(form, '{ANNUAL.name}') LIKE '{ANNUAL.name}%'"
+"""The condition in SQL for the rows of an annual report's MD&A."""
 ALL = "all"
 
 
@@ -164,13 +166,8 @@ def is_amendment(name: str | None) -> bool:
     return name is not None and name.endswith("/A")
 
 
-def spellings_in_sql(form: Form) -> str:
-    """A condition on the column `form` that holds for the form's variants and amendments."""
-    return f"coalesce(form, '{ANNUAL.name}') LIKE '{form.name}%'"
-
-
 def chosen_forms(given: Sequence[str]) -> tuple[str, ...]:
-    names = set(FORMS) if ALL in map(str.lower, given) else set(map(form_name, given))
+    names = {name for one in given for name in (FORMS if one.lower() == ALL else [form_name(one)])}
     if not names or not names <= FORMS.keys():
         raise FinsigError(f"forms cannot be {','.join(given)!r}: give one or more of {', '.join(FORMS)}")
     return tuple(sorted(names))
@@ -179,7 +176,7 @@ def chosen_forms(given: Sequence[str]) -> tuple[str, ...]:
 def chosen_items(given: Sequence[str]) -> tuple[str, ...]:
     """The items that a user names by their numbers in a 10-K, by their places in another form, or as `all`."""
     known = {slot.place: slot.item.number for form in FORMS.values() for slot in form.slots}
-    names = set(known) if ALL in map(str.lower, given) else set(map(str.upper, given))
+    names = {name for one in given for name in (known if one.lower() == ALL else [one.upper()])}
     if not names or not names <= known.keys():
         raise FinsigError(f"items cannot be {','.join(given)!r}: give `all`, or one or more of {', '.join(ITEMS)}")
     return tuple(sorted({known[name] for name in names}))

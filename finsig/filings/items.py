@@ -15,10 +15,6 @@ _MDNA = rf"""(?:(?:combined|consolidated)\s+)?
       | {_OWNER}\s+(?:discussion|plan\s+of\s+operations?|(?:financial\s+)?(?:review|commentary)|analysis)
       | (?:operating\s+and\s+)?financial\s+(?:review|discussion) | md\s?&\s?a\b )
     (?:[\s,]+(?:of|and|or|on|&)\s+{_TOPIC})*"""
-_MDNA_TOPICS = r"""liquidity | capital\s+resources | results\s+of\s+operations | financial\s+condition | cash\s+flows?
-    | critical\s+accounting | accounting\s+(?:pronouncements|standards|changes|developments|matters) | outlook
-    | forward.looking | cautionary | safe\s+harbor | inflation | market\s+risks? | risk\s+management | factors
-    | contractual\s+obligations | off.balance | year\s+2000 | environmental | non.gaap | compared\s+(?:to|with)"""
 _BETWEEN_WORDS = r"[\s,;]+(?:(?:and|&|of|on|in|to|with|about|for|the|that|a)[\s,]+)*"
 
 
@@ -31,8 +27,6 @@ class Item:
     """A pattern for its title."""
     vocabulary: str | None = None
     """A pattern for words that a long item's text nearly always has. An item without one may be a sentence or two."""
-    topics: str | None = None
-    """A pattern for the sub-headings that are typical of it."""
     hints: Mapping[str, str] = field(default_factory=dict)
     """A pattern for some numbers. Under such a number, any title with a match counts, even a misspelt one."""
 
@@ -62,9 +56,8 @@ MDNA = Item(
     "MD&A",
     _MDNA,
     vocabulary=r"\b(?:(?:in|de)creased|compared (?:to|with))\b",
-    topics=_MDNA_TOPICS,
     hints={
-        "2": r"discus|plans?\s+of\s+op",
+        "2": r"discus|(?:plans?|results)\s+of\s+op",
         "6": r"discus|plans?\s+of\s+op",
         "7": r"discus|analys|of\s+operation|financial\s+(?:condition|review)",
     },

@@ -12,7 +12,6 @@ from finsig.engine.sources import OTHER_YEAR, Source, unwanted_kind
 from finsig.engine.subject import Cataloguer, Request, Subject
 from finsig.errors import Unwanted
 from finsig.filings import forms, history, tables
-from finsig.filings.items import MDNA
 from finsig.filings.reading import identity
 from finsig.filings.reading.extract import Report, failed, skipped_form
 from finsig.filings.reading.files import SUFFIXES, reports_in
@@ -93,7 +92,6 @@ _CATALOGUER = Cataloguer(
     kind_of=lambda form: forms.form_of(form).name,
     is_wanted_now=lambda reason, request: forms.is_among(reason.removeprefix(skipped_form("")), request.kinds),
 )
-_MDNA = f"item = '{MDNA.number}' AND {forms.spellings_in_sql(forms.ANNUAL)}"
 
 FILINGS: Subject[history.Section, FilingResources] = Subject(
     "filings",
@@ -106,15 +104,17 @@ FILINGS: Subject[history.Section, FilingResources] = Subject(
     resources=FilingResources,
     request=lambda resources: resources.request,
     measures=(
-        Measure("share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, _MDNA),
-        Measure("median length of an MD&A", tables.SECTIONS, "count(length)", "median(length)", 1.5, _MDNA),
+        Measure(
+            "share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, forms.ANNUAL_MDNA
+        ),
+        Measure("median length of an MD&A", tables.SECTIONS, "count(length)", "median(length)", 1.5, forms.ANNUAL_MDNA),
         Measure(
             "median unchanged share",
             tables.FILING_CHANGES,
             "count(unchanged_share)",
             "median(unchanged_share)",
             1.4,
-            _MDNA,
+            forms.ANNUAL_MDNA,
         ),
     ),
 )

@@ -16,25 +16,25 @@ MEANINGS = {
         "submission": "A whole EDGAR submission, with its header and exhibits.",
         "document": "A main document alone, in HTML or text.",
         "sraf": "A file of SRAF's cleaned 10-X archive.",
-        "json": "A JSON file that edgar-crawler wrote.",
+        "json": "A record of edgar-crawler or of EDGAR-CORPUS, in JSON or parquet.",
     },
     "status": {
         "found": "The item was found, and its text is in the column `text`.",
-        "elsewhere": "The item points to a document that is not in the file.",
-        "absent": "The filer omitted the item.",
+        "elsewhere": "The item only points to another place, such as a document that is not in the file.",
+        "absent": "The filer omitted the item, or has nothing to report in it.",
         "not_found": "The file seems sound, but the item was not found in it.",
         "error": "The file is empty, binary, cut off or over a limit, or has a value that its column cannot hold.",
     },
     "method": {
         "item_heading": "The text runs from the item's heading to the next item's heading.",
-        "pointer": "The item points to an exhibit or an appendix, where the text was found by its title.",
+        "pointer": "The item points to an exhibit, an appendix or a note, where the text was found by its title.",
         "title": "The item has no heading, and was found by its title.",
         "supplied": "The file holds the item as another tool cut it out.",
     },
     "pairing": {
         "paired": "The filing was compared with its prior report.",
-        "no_prior": "The lake has no earlier report of the company that was public when this filing was.",
-        "gap": "The period of the company's latest earlier report ended more than 15 months before this filing's.",
+        "no_prior": "The lake has no report that could be the prior and was public when this filing was.",
+        "gap": "The report that should be the prior is missing, and an older one is not used in its place.",
         "unusable": (
             "The filing or its prior report has no text, has too much text or was set aside, or the filing's CIK or "
             "period is unknown."
@@ -60,7 +60,10 @@ MEANINGS = {
         "risk": "A new or changed warning.",
     },
     "change": {
-        "unchanged": "The same words stood anywhere in last year's section. This gives no signal.",
+        "unchanged": (
+            "The same words stood anywhere in last year's section, or a 10-Q only says that nothing has changed. This "
+            "gives no signal."
+        ),
         "rolled": "Only dates differ, and they moved on with the reporting period. This gives no signal.",
         "figures": "The wording is last year's, but amounts differ, or a deadline or a planned date moved.",
         "reworded": "The segment has a counterpart in last year's section, but some words differ.",

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+from finsig.filings.forms import ANNUAL, ANNUAL_MDNA, form_of
+from finsig.filings.items import ITEMS, MDNA
 from finsig.filings.reading.identity import DERIVED_PREFIX
 from finsig.filings.vocabulary import SIGNAL_KINDS
 from finsig.lake.query import Database
@@ -20,7 +22,7 @@ _OF_COMPANY = (
     "SELECT accession, item, segment_id, prior_segment_id, change FROM changes WHERE cik = {cik} ORDER BY segment_id",
     """SELECT accession, item, heading, start, "end", text FROM segments WHERE cik = {cik} ORDER BY segment_id""",
     """SELECT * EXCLUDE (accepted_at, public_at) FROM filing_changes WHERE cik = {cik}
-    ORDER BY filing_year DESC, period_end DESC, item DESC, accession""",
+    ORDER BY filing_year DESC, period_end DESC, item != '{mdna}', item, accession""",
 )
 _CLAIMS = """
 SELECT fiscal_year || 'Q' || c.fiscal_quarter AS quarter, speaker, lead_in, claim, terms,
@@ -28,13 +30,13 @@ SELECT fiscal_year || 'Q' || c.fiscal_quarter AS quarter, speaker, lead_in, clai
 FROM claims c LEFT JOIN term_plans USING (call_id, paragraph_id, fiscal_year)
 WHERE c.ticker IN ({tickers}) ORDER BY quarter DESC, call_id, paragraph_id
 """
-_COVERAGE = """
+_COVERAGE = f"""
 SELECT filing_year AS year, count(*) AS filings, count(DISTINCT cik) AS companies,
        count(*) FILTER (pairing = 'paired') AS paired,
        count(*) FILTER (pairing IN ('no_prior', 'gap')) AS without_prior,
        count(*) FILTER (pairing = 'unusable') AS unusable, count(*) FILTER (pairing = 'amendment') AS amendments,
        count(*) FILTER (pairing = 'paired' AND suspect) AS suspect
-FROM filing_changes WHERE item = '7' GROUP BY ALL ORDER BY year DESC
+FROM filing_changes WHERE item = '{MDNA.number}' GROUP BY ALL ORDER BY year DESC
 """
 _CALL_COVERAGE = """
 SELECT fiscal_year AS year, count(*) FILTER (status = 'found') AS calls,
@@ -45,7 +47,7 @@ _CHANGERS = """
 WITH changers AS (
     SELECT cik, accession, item, company, ticker, filed::VARCHAR AS filed, sim_cosine, length_change,
            new_word_share + reworded_word_share AS changed, removed_word_share
-    FROM filing_changes WHERE filing_year = {year} AND item = '7' AND pairing = 'paired' AND NOT suspect
+    FROM filing_changes WHERE filing_year = {year} AND {annual_mdna} AND pairing = 'paired' AND NOT suspect
     ORDER BY changed DESC, accession LIMIT {count}
 )
 SELECT * FROM changers LEFT JOIN (
@@ -64,6 +66,24 @@ class FilingView:
     redline: list[marks.RedlineSegment]
     is_pending: bool = False
     """Whether the tables disagree about this filing, because a run has not finished."""
+
+    @property
+    def item_name(self) -> str:
+        return ITEMS[self.facts["item"]].name
+
+    @property
+    def label(self) -> str:
+        """What tells it from the company's other sections of that day."""
+        form = [] if self._is_annual else [form_of(self.facts["form"]).name]
+        return " ".join([*form, *([] if self.facts["item"] == MDNA.number else [self.item_name])])
+
+    @property
+    def is_annual_mdna(self) -> bool:
+        return self._is_annual and self.facts["item"] == MDNA.number
+
+    @property
+    def _is_annual(self) -> bool:
+        return form_of(self.facts["form"]) is ANNUAL
 
     @property
     def edgar(self) -> str | None:
@@ -85,7 +105,7 @@ def filings_of(database: Database, company: Company, years: range | None) -> lis
     if company.cik is None:
         return []
 
-    statements = [statement.format(cik=company.cik) for statement in _OF_COMPANY]
+    statements = [statement.format(cik=company.cik, mdna=MDNA.number) for statement in _OF_COMPANY]
     scored, *others = database.queries(statements, database.lake.bucket(company.cik))
     changed, segmented, reports = (table.to_pylist() for table in others)
     rows = scored.drop_columns(["words", "prior_words"]).to_pylist()
@@ -119,7 +139,8 @@ def _by_section(rows: Sequence[Row]) -> dict[tuple[str, str], list[Row]]:
 
 def _tables_agree(changes: Sequence[Row], signals: Sequence[Row], now: Sequence[Row], before: Sequence[Row]) -> bool:
     kept = sum(change["change"] != "removed" for change in changes)
-    if not 0 < kept == len(now) or any((change["prior_segment_id"] or 0) >= len(before) for change in changes):
+    priors = [change["prior_segment_id"] for change in changes if change["prior_segment_id"] is not None]
+    if not changes or kept != len(now) or max(priors, default=-1) >= len(before):
         return False
 
     def texts(change: Row) -> tuple[str | None, ...]:
@@ -153,12 +174,13 @@ def claims_of(database: Database, company: Company) -> Claims | None:
 
 
 def overview(database: Database, years: range | None) -> dict[str, Any]:
-    """Return the coverage, and the companies whose MD&A changed most in each of `years`.
+    """Return the coverage, and the companies whose annual MD&A changed most in each of `years`.
 
     Without `years`, the companies are those of the latest year that has any.
     """
     coverage, of_calls = (rows.to_pylist() for rows in database.queries([_COVERAGE, _CALL_COVERAGE]))
     compared = [row["year"] for row in coverage if row["paired"] > row["suspect"]]
     shown = [year for year in compared if year in years] if years else compared[:1]
-    changers = {year: database.query(_CHANGERS.format(year=year, count=_CHANGERS_SHOWN)).to_pylist() for year in shown}
+    statements = [_CHANGERS.format(year=year, annual_mdna=ANNUAL_MDNA, count=_CHANGERS_SHOWN) for year in shown]
+    changers = {year: rows.to_pylist() for year, rows in zip(shown, database.queries(statements), strict=True)}
     return {"coverage": coverage, "call_coverage": of_calls, "changers": changers}

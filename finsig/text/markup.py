@@ -32,6 +32,7 @@ _SET_APART = re.compile(
         [^<>]*>([^<>]*)""",
     re.X,
 )
+_FOOTNOTE_MARK = re.compile(r"<(?:sup|SUP)\b[^<>]*>(\d\d?)</(?:sup|SUP)>(?!/)")
 _LAYOUT_TAG = re.compile(r"<(/?)([a-zA-Z][a-zA-Z1-6]*+)[^<>]*>")
 _PREFORMATTED = re.compile(r"<pre\b[^<>]*>(.*?)(?:</pre>|\Z)", re.I | re.S)
 _TEXT_TAG = re.compile(r"</?(?:table|caption|s|c|fn|f\d+|r|u|b|i)>", re.I)
@@ -51,7 +52,9 @@ def from_plain(document: str) -> str:
 
 def _from_html(document: str) -> str:
     # re.split puts the text that its group matched, here the preformatted text, at the odd indices.
-    parts = _PREFORMATTED.split(_INLINE_TAG.sub("", _SET_APART.sub(r" \1 ", _INVISIBLE.sub("", document))))
+    parts = _PREFORMATTED.split(
+        _INLINE_TAG.sub("", _SET_APART.sub(r" \1 ", _FOOTNOTE_MARK.sub(r" (\1)", _INVISIBLE.sub("", document))))
+    )
     return "\n\n".join(
         from_plain(html.unescape(_LAYOUT_TAG.sub(_keep_page, part))) if index % 2 else _from_flow(part)
         for index, part in enumerate(parts)

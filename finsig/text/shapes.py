@@ -25,10 +25,10 @@ _VERBS = word_set(
     depends require requires owe owes intends lacks holds owns appears seems means fails anticipates"""
 )
 _FINITE_VERB = re.compile(
-    r"""\b(?: is | are | was | were | has | have | had | do | does | did | will | would | may | might | can | could | should
-      | must | [Ww]e | expects? | believes? | consists? | remains? | continues | rose | fell | grew | came | lists | shows
-      | totaled | amounted | resulted | (?:(?:in|de)creased|declined|improved)(?=\ (?:by|to|from|in|due|[$\d]|\w+ly\b))
-      | (?<=\ )[a-z]+ed(?=\ (?:an?|the|its|our|two|three)\ ) )\b""",
+    r"""\b(?: is | are | was | were | has | have | had | do | does | did | will | would | may | might | can | could
+      | should | must | [Ww]e | expects? | believes? | consists? | remains? | continues | rose | fell | grew | came
+      | lists | shows | totaled | amounted | resulted | (?<=\ )[a-z]+ed(?=\ (?:an?|the|its|our|two|three)\ )
+      | (?:(?:in|de)creased|declined|improved)(?=\ (?:by|to|from|in|due|[$\d]|\w+ly\b)) )\b""",
     re.X,
 )
 _FIVE_WORDS = re.compile(r"(?>.*?\b[a-z]{2,}+){5}", re.S)

@@ -23,7 +23,7 @@ _COUNTERPART, _LIVES_ON = 0.33, 0.22
 """The probabilities above which a sentence is the counterpart, and above which it does not count as removed."""
 _NEARLY_THE_SAME = 0.8
 _ROUGH = {"subject": 1, "wording": 1, "heading": 0.35, "share of numbers quoted": 0.6, "same line": 0.3}
-_ROUGH |= {"result of another year": -0.5, "names another year": -0.8, "other span": -1}
+_ROUGH |= {"result of another year": -0.5, "names another year": -0.8}
 """A first score, by which each pair is set beside its rivals."""
 
 
@@ -62,12 +62,7 @@ class Candidates:
             * features["is last year's best"]
         )
         is_edit = is_edit * (1 - features["other names"]) * (1 - features["result under another heading"])
-        # A quarterly report tells each result twice in one formula: for the quarter, and for the year to date.
-        return (
-            (1 - features["two events"])
-            * (1 - features["other span"])
-            * np.maximum(1 / (1 + np.exp(-logits)), is_edit / 2)
-        )
+        return (1 - features["two events"]) * np.maximum(1 / (1 + np.exp(-logits)), is_edit / 2)
 
 
 def match(

@@ -82,6 +82,13 @@ def mentions(tokens: Sequence[str]) -> list[DateMention]:
             year = int(token[-4:])
             if two_before in MONTHS and before.isdigit() and len(before) <= 2:
                 dates.append(DateMention(index - 2, index + 1, year, MONTHS[two_before], int(before)))
+            elif (
+                before in MONTHS
+                and two_before.isdigit()
+                and len(two_before) <= 2
+                and tokens[index - 3] in _BEFORE_BALANCE_DATE
+            ):
+                dates.append(DateMention(index - 2, index + 1, year, MONTHS[before], int(two_before)))
             elif before in MONTHS:
                 dates.append(DateMention(index - 1, index + 1, year, MONTHS[before]))
             else:
@@ -89,12 +96,12 @@ def mentions(tokens: Sequence[str]) -> list[DateMention]:
     return dates
 
 
-def start_of_period(tokens: Sequence[str], mention: DateMention) -> int:
-    """Where the words start that name the period ending on the date, or else where the date starts."""
+def period_before(tokens: Sequence[str], mention: DateMention) -> str:
+    """The words that name the period ending on the date, such as "nine months ended", if there are any."""
     if tokens[mention.start - 1] not in ("ended", "ending"):
-        return mention.start
+        return ""
     period = _PERIOD.search(" ".join(tokens[max(0, mention.start - _REACH) : mention.start]))
-    return mention.start - (len(period[0].split()) if period else 0)
+    return period[0] if period else ""
 
 
 def names(mention: DateMention, day: date | None) -> bool:
@@ -148,7 +155,8 @@ def rolled(tokens: Sequence[str], now: DateMention, before: DateMention, periods
         return False
     if periods.end:
         ahead = now.last_day - _as_mention(periods.end).last_day
-        if ahead <= (0 if now.day else 31 if now.month else 100):
+        is_count = tokens[max(0, now.start - 2) : now.start] == ["as", "of"]  # It is taken shortly before the filing.
+        if ahead <= (100 if is_count or not now.month else 0 if now.day else 31):
             return True
         # An outlook names the coming year or the end of a coming period. Any other future date belongs to an event.
         period_ends = (months * _YEAR / 12 for months in range(periods.months, 13, periods.months))

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from scipy import sparse
 
-from finsig.filings.compare.outline import MOVES, Outline, years_apart
+from finsig.filings.compare.outline import MOVES, Outline, are_of_other_spans, years_apart
 
 _CANDIDATES, _CHUNK, _LEAST_COSINE = 5, 500, 0.2
 _OTHER_WEIGHT = 2.0
@@ -28,7 +28,13 @@ class Likeness:
         before = [_keys(self._before, index) for index in range(len(self._before.readings))]
         forward = {(targets[row], prior) for row, prior in self._nearest(now, before)}
         backward = self._nearest([before[prior] for prior in unmatched], now)
-        return sorted(forward | {(targets[column], unmatched[row]) for row, column in backward})
+        pairs = sorted(forward | {(targets[column], unmatched[row]) for row, column in backward})
+        # A quarterly report tells each result twice in one formula: for the quarter, and for the year to date.
+        return [
+            (target, prior)
+            for target, prior in pairs
+            if not (self._is_interim and are_of_other_spans(self._now, target, self._before, prior))
+        ]
 
     def features(self, target: int, prior: int) -> dict[str, float]:
         now, before = self._now, self._before
@@ -68,8 +74,6 @@ class Likeness:
             "other names": bool(names - old) and bool(prior_names - own),
             "no name in common": bool(names and prior_names) and names.isdisjoint(old) and prior_names.isdisjoint(own),
             "two events": self.are_two_events(target, prior),
-            "other span": self._is_interim
-            and {now.are_year_to_date[target], before.are_year_to_date[prior]} == {True, False},
             "sentence before": self._neighbours(target - 1, prior - 1),
             "sentence after": self._neighbours(target + 1, prior + 1),
             "distance": abs(target / len(now.readings) - prior / len(before.readings)),

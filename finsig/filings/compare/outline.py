@@ -1,12 +1,13 @@
 """What each sentence of a section is about: its subject, its line of the accounts, its names and its year."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from finsig.filings.compare import dates
-from finsig.filings.compare.wording import FIGURE, Reading, Segments, read
+from finsig.filings.compare.wording import FIGURE, Reading, Segments, Span, read, span_of
 from finsig.text.amounts import FALLS, RISES
 from finsig.text.lexicon import DOWN, FILLER, FUNCTION_WORDS, PERIOD_WORDS, UP, word_set
 from finsig.text.words import is_number
@@ -15,12 +16,6 @@ _NO_SUBJECT = FUNCTION_WORDS | FILLER | PERIOD_WORDS | UP | DOWN | {FIGURE} | wo
 _NAME = re.compile(r"(?<![.:•] )(?<!^)\b[A-Z][A-Za-z]+")
 MOVES = RISES | FALLS
 _IS = word_set("was were totaled")
-_QUARTER = re.compile(
-    r"\b(?:quarter|q[1-4]|(?:three|3|thirteen|13)(?: and \w+)? (?:month|week)s?|(?:twelve|12) weeks?)\b"
-)
-_YEAR_TO_DATE = re.compile(
-    r"\b(?:(?:six|nine|6|9) months?|(?:six|nine|26|39|24|36) weeks?|first half|year to date|ytd|t\w+ quarters)\b"
-)
 _OPENING = 12
 _YEAR_CARRIES = 6
 """A year that a sentence names holds for so many sentences, until another is named."""
@@ -71,15 +66,30 @@ class Outline:
         return list(map(_date_of_event, self.readings))
 
     @cached_property
-    def are_year_to_date(self) -> list[bool | None]:
-        """For each sentence, True for the year to date, False for the quarter, and None for both or neither."""
-        spans, latest = [], None
-        for index, (reading, heading) in enumerate(zip(self.readings, self.heading_readings, strict=True)):
-            if not index or heading.text != self.heading_readings[index - 1].text:
-                latest = _span(heading)
-            latest = _span(reading) or latest
-            spans.append(latest[1] if latest and not all(latest) else None)
+    def spans(self) -> list[Span | None]:
+        """For each sentence, whether it is about the quarter, the year to date or both, if that can be told."""
+        spans = []
+        for _, passage in self._passages():
+            latest = span_of(" ".join(self.heading_readings[passage[0]].tokens))
+            for index in passage:
+                latest = span_of(" ".join(self.readings[index].tokens)) or latest
+                spans.append(latest)
         return spans
+
+    @cached_property
+    def rounds(self) -> list[tuple[str, int, int]]:
+        """For each sentence, its heading, which use of that heading it stands under, and how many uses there are."""
+        passages, uses, rounds = list(self._passages()), Counter[str](), []
+        totals = Counter(heading for heading, _ in passages)
+        for heading, passage in passages:
+            uses[heading] += 1
+            rounds += [(heading, uses[heading], totals[heading])] * len(passage)
+        return rounds
+
+    def _passages(self) -> Iterator[tuple[str, list[int]]]:
+        """Each run of sentences under one heading."""
+        for heading, run in groupby(range(len(self.readings)), lambda index: self.heading_readings[index].wording):
+            yield heading, list(run)
 
     def _accounts(self) -> Iterator[int | None]:
         latest, since = None, 0
@@ -91,16 +101,20 @@ class Outline:
             yield latest if since <= _YEAR_CARRIES else None
 
 
+def are_of_other_spans(now: Outline, target: int, before: Outline, prior: int) -> bool:
+    """Whether one sentence of two interim reports is about the quarter, and the other about the year to date.
+
+    Where neither says so, a report may go through its headings once for each.
+    """
+    spans = {now.spans[target], before.spans[prior]}
+    (heading, use, uses), (prior_heading, prior_use, prior_uses) = now.rounds[target], before.rounds[prior]
+    is_other_round = (heading, uses) == (prior_heading, prior_uses) and use != prior_use
+    return spans == {"quarter", "ytd"} or (spans == {None} and is_other_round)
+
+
 def years_apart(now: Outline, target: int, before: Outline, prior: int) -> int | None:
     this, last = now.accounts[target], before.accounts[prior]
     return this - last if this and last else None
-
-
-def _span(reading: Reading) -> tuple[bool, bool] | None:
-    """Whether the words name a quarter, and whether they name the year to date. None if they name neither."""
-    words = " ".join(reading.tokens)
-    named = _QUARTER.search(words) is not None, _YEAR_TO_DATE.search(words) is not None
-    return named if any(named) else None
 
 
 def _line_item(reading: Reading) -> set[str]:

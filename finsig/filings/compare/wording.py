@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Literal
 
 from finsig.filings.compare import dates
 from finsig.filings.compare.dates import DateMention
@@ -14,9 +14,17 @@ from finsig.text.words import NUMBER_WORDS, SCALES, is_number, tokens, wording
 
 Segments = Sequence[Mapping[str, Any]]
 """A section's segments, each with a `heading` and a `text`."""
+Span = Literal["quarter", "ytd", "both"]
 
 FIGURE = "#"
 _FIGURE_WORDS = NUMBER_WORDS | SCALES.keys() | MONTHS.keys() - {"may"}
+_QUARTER = re.compile(
+    r"\b(?:quarter|q ?[1-4]|(?:three|3|thirteen|13|fourteen|14)(?: and \w+)? (?:month|week)s?|(?:twelve|12) weeks?)\b"
+)
+_YEAR_TO_DATE = re.compile(
+    r"\b(?:(?:six|nine|6|9) months?|(?:six|nine|26|27|39|40|24|36) weeks?|first half|year to date|ytd|t\w+ quarters)\b"
+)
+_DAY_WITHOUT_YEAR = re.compile(rf"(?<=ended )(?:{'|'.join(MONTHS)}) \d\d?\b|\b(?:{'|'.join(MONTHS)}) \d\d?(?= and @)")
 _SYMBOL = re.compile(r"[$€£¥<>≤≥]")
 # What is left where SRAF dropped a value that was tagged in XBRL: "a charge of million", "a rate of ."
 _HOLE = re.compile(
@@ -50,12 +58,23 @@ class Reading:
         return [date.year for date in self.dates]
 
 
-def without_dates(words: Sequence[str], mentions: Sequence[DateMention]) -> str:
-    """The wording with a mark for each of the dates. "The nine months ended" before a date belongs to it."""
+def without_dates(words: Sequence[str], mentions: Sequence[DateMention], keeps_spans: bool = True) -> str:
+    """The wording with a mark for each of the dates. "The nine months ended" before a date belongs to it.
+
+    With `keeps_spans`, the mark still tells a quarter from the year to date.
+    """
     kept = list(words)
     for mention in reversed(mentions):
-        kept[dates.start_of_period(words, mention) : mention.end] = ["@"]
-    return wording(kept)
+        period = dates.period_before(words, mention)
+        mark = f"@{span_of(period)}" if period and keeps_spans else "@"
+        kept[mention.start - len(period.split()) : mention.end] = [mark]
+    return wording(_DAY_WITHOUT_YEAR.sub("@", " ".join(kept)).split())
+
+
+def span_of(words: str) -> Span | None:
+    """The span of time that some tokens name."""
+    named = _QUARTER.search(words) is not None, _YEAR_TO_DATE.search(words) is not None
+    return None if not any(named) else "both" if all(named) else "quarter" if named[0] else "ytd"
 
 
 @lru_cache(maxsize=10_000)  # A report is read again to rank its signals, and as the next one's prior.

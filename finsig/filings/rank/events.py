@@ -11,11 +11,12 @@ from scipy import sparse
 from finsig.filings.compare.wording import Reading
 from finsig.filings.rank import terms, wordings
 from finsig.filings.rank.cues import cued
+from finsig.filings.rank.formulas import plainly_stated
 from finsig.filings.vocabulary import EVENTS, Event
 from finsig.text.lexicon import NEGATIONS, word_set
 
 _NEAR, _FAR, _MOST_CUES = 3, 8, 3
-_SHORT = 22
+_SHORT, _PLAIN = 22, 0.97
 _MAJOR_PARTNER = re.compile(
     r"\b(?:(?:largest|biggest|top|major|key|significant|principal|sole) "
     r"(?:\w+ ){0,2}(?:customer|client|account|distributor)"
@@ -37,6 +38,8 @@ class Candidates:
     sentences: np.ndarray
     events: np.ndarray
     terms: sparse.csr_array
+    plain: list[tuple[int, int]]
+    """The sentences and events for which a formula leaves no doubt."""
 
     @classmethod
     def of(cls, readings: Sequence[Reading]) -> "Candidates":
@@ -46,13 +49,18 @@ class Candidates:
             for event, positions in cued(reading.outline).items()
         ]
         sentences, events = (np.array([row[column] for row in found], np.intp) for column in (0, 1))
+        plain = [
+            (index, EVENTS.index(event)) for index, one in enumerate(readings) for event in plainly_stated(one.outline)
+        ]
         rows = terms.matrix([row[2] for row in found])
-        return cls(len(readings), sentences, events, terms.weighted(rows, np.ones(terms.WIDTH, np.float32)))
+        return cls(len(readings), sentences, events, terms.weighted(rows, np.ones(terms.WIDTH, np.float32)), plain)
 
     def probabilities(self, weights: np.ndarray) -> np.ndarray:
         """For each sentence and each of `EVENTS`, the probability that the sentence states the event."""
         table = np.zeros((self.count, len(EVENTS)), np.float32)
         table[self.sentences, self.events] = 1 / (1 + np.exp(-(self.terms @ weights)))
+        for cell in self.plain:
+            table[cell] = max(table[cell], _PLAIN)
         return table
 
 

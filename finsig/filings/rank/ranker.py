@@ -1,13 +1,15 @@
 """Rank a filing's signals: their importance, reasons, events and stories."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 
 import numpy as np
 
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.dates import Periods
 from finsig.filings.compare.replacements import Replacement
+from finsig.filings.compare.retelling import Retold
 from finsig.filings.compare.wording import Segments
 from finsig.filings.rank import context, stories
 from finsig.filings.rank.context import Topics
@@ -17,6 +19,7 @@ from finsig.filings.rank.reasons import Finding, findings
 from finsig.filings.rank.sheet import Sheet
 from finsig.filings.vocabulary import STORY_KINDS, Event, StoryKind
 
+_NOTHING: Mapping[int, Retold] = MappingProxyType({})
 _DECIMALS = 6
 _LEAST = 0.001
 """No story is worth less than this, so that its other signals can stand below it after rounding."""
@@ -29,6 +32,8 @@ _WORTH_IN_SEATING = 0.4
 _IN_A_SHORT_TEXT = 0.4
 _YEAR_OF_DOUBT, _YEAR_OF_A_RED_FLAG = 4.5, 2.8
 """The least gravity of a year with a going-concern doubt, and of a year with any new grave event."""
+_NOTHING_TO_REPORT = 3
+"""A lawsuit is as grave as a red flag in an item that had at most so many sentences."""
 _RETOLD = 0.4
 """A sentence that was told before keeps this share of its worth, so that a story is led by what is new in it."""
 _SAID_TWICE = 0.8
@@ -62,19 +67,17 @@ class Ranker:
         segments: Segments,
         prior_segments: Segments,
         periods: Periods,
-        first_told: Sequence[str | None] = (),
+        retold: Mapping[int, Retold] = _NOTHING,
     ) -> list[Rank]:
         """Rank each change, keeping their order. `changes` must be all the signals of one filing's item.
 
-        `first_told` has, for each segment, the report since the prior that already had it.
+        `retold` has the segments that a report since the prior has already told.
         """
-        return self.rank_sheet(Sheet.of(changes, segments, prior_segments, periods), first_told) if changes else []
+        return self.rank_sheet(Sheet.of(changes, segments, prior_segments, periods), retold) if changes else []
 
-    def rank_sheet(self, sheet: Sheet, first_told: Sequence[str | None] = ()) -> list[Rank]:
-        told = [
-            first_told[one.segment_id] if first_told and one.segment_id is not None else None for one in sheet.changes
-        ]
-        is_retold = np.array([accession is not None for accession in told])
+    def rank_sheet(self, sheet: Sheet, retold: Mapping[int, Retold] = _NOTHING) -> list[Rank]:
+        told = [None if change.segment_id is None else retold.get(change.segment_id) for change in sheet.changes]
+        is_retold = np.array([one is not None for one in told])
         topics = self.model.linear.topics(sheet)
         learnt = self.model.worth_of(topics)
         found = findings(topics, learnt)
@@ -87,15 +90,16 @@ class Ranker:
         groups = stories.lower_retold(groups, is_retold)
         for story in groups:
             story.worth = _LEAST + (1 - _LEAST) * story.worth
-        gravity = max(self.model.gravity_of(topics, learnt), *map(_least_gravity, found))
+        gravity = max(self.model.gravity_of(topics, learnt), *(_least_gravity(one, sheet) for one in found))
         importances = np.round(stories.importances(groups, worth) * weight_of_year(gravity), _DECIMALS).tolist()
         ranks = {}
         for number, story in enumerate(groups, 1):
             kind = STORY_KINDS[(worth[story.signals] @ topics.kinds[story.signals]).argmax()]
             for at, role in zip(story.signals, _roles(topics, story.signals), strict=True):
                 values = _values(sheet.evidence[at].amount)
-                reasons = found[at].reasons + ["told before"] * bool(told[at]) + role
-                ranks[at] = Rank(importances[at], reasons, found[at].events, number, kind, *values, told[at])
+                reasons = found[at].reasons + _reason_if_told(told[at]) + role
+                first_told = (told[at] or Retold(None)).first_told
+                ranks[at] = Rank(importances[at], reasons, found[at].events, number, kind, *values, first_told)
         return [ranks[at] for at in range(len(sheet))]
 
 
@@ -120,10 +124,11 @@ def _least_worth(finding: Finding, evidence: Evidence) -> float:
     return _ASSURANCE_WORTH if finding.reasons[0].startswith("assurance dropped:") else 0
 
 
-def _least_gravity(finding: Finding) -> float:
+def _least_gravity(finding: Finding, sheet: Sheet) -> float:
     if "going concern" in finding.events:
         return _YEAR_OF_DOUBT
-    return _YEAR_OF_A_RED_FLAG if finding.red_flags else 1
+    breaks_silence = sheet.prior_candidates.count <= _NOTHING_TO_REPORT and "new topic: lawsuit" in finding.reasons
+    return _YEAR_OF_A_RED_FLAG if finding.red_flags or breaks_silence else 1
 
 
 def _may_join(best: np.ndarray, found: Sequence[Finding], sheet: Sheet) -> np.ndarray:
@@ -135,6 +140,10 @@ def _may_join(best: np.ndarray, found: Sequence[Finding], sheet: Sheet) -> np.nd
         elif _least_worth(found[at], sheet.evidence[at]):
             allowed[:, column] = [sheet.texts[lead] == sheet.texts[at] for lead in best]
     return allowed
+
+
+def _reason_if_told(told: Retold | None) -> list[str]:
+    return [] if told is None else ["told before" if told.first_told else "told before in other words"]
 
 
 def _values(amount: Replacement | None) -> tuple[float | None, float | None, float | None, str | None]:

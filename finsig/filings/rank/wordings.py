@@ -29,7 +29,7 @@ BOILERPLATE = re.compile(
     re.X,
 )
 FOOTNOTE = re.compile(
-    r"(?:\S{1,2} )?(?:includes|excludes|represents|reflects|consists|relates|amounts? (?:in|ex)cludes?) "
+    r"(?:\S{1,2} )?(?:net of|includes|excludes|represents|reflects|consists|relates|amounts? (?:in|ex)cludes?) "
 )
 """A footnote to a table opens with a verb, and cannot be understood without the table."""
 INCIDENTAL = re.compile(

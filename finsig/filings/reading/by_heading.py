@@ -3,15 +3,18 @@
 from collections.abc import Iterator
 
 from finsig.filings.forms import Slot
-from finsig.filings.items import STATEMENTS
+from finsig.filings.items import ITEMS, STATEMENTS
 from finsig.filings.reading import ends, other_parts
-from finsig.filings.reading.by_title import Span
 from finsig.filings.reading.document import Document
 from finsig.filings.reading.headings import Heading
+from finsig.filings.reading.other_parts import Span
 from finsig.filings.reading.titles import titles
 from finsig.text.shapes import prose_size
 
-_MOST_SPANS = 20
+_MOST_SPANS, _LONGEST_UNNUMBERED = 20, 12_000
+_UNNUMBERED = (
+    r"(?:information\s+about\s+our\s+)?executive\s+officers(?:\s+of\s+the\s+\w+)? | (?:part\s+ii\W+)other\s+information"
+)
 
 
 def under_headings(slot: Slot, document: Document) -> list[Span]:
@@ -33,20 +36,33 @@ def _spans(slot: Slot, document: Document) -> Iterator[Span]:
             opened = opened or heading  # A repeated heading is a running header.
         elif opened and not _belongs_to(opened, heading, text):
             is_next = heading.subject in slot.followed_by or heading.number in slot.followed_by
-            yield opened.end, heading.start if is_next else _end(slot, text, opened.end, heading.start)
+            end = heading.start if is_next else _without_back_matter(slot, text, opened.end, heading.start)
+            yield opened.end, end if opened.combined else _without_unnumbered(slot, document, opened.end, end)
             opened = None
     if opened:
-        yield opened.end, _end(slot, text, opened.end, len(text))
+        yield (
+            opened.end,
+            _without_unnumbered(slot, document, opened.end, _without_back_matter(slot, text, opened.end, len(text))),
+        )
 
 
-def _end(slot: Slot, text: str, start: int, end: int) -> int:
+def _without_back_matter(slot: Slot, text: str, start: int, end: int) -> int:
     """The next item's heading may have been missed, or the statements or the signatures may stand before it."""
     if slot.followed_by:
-        return ends.certain_end(text, start, end)
-    end = next((line.start() for line in titles(other_parts.SIGNATURES, text, span=(start, end + 1))), end)
-    if slot.item is STATEMENTS:
-        return end
-    return next((line.start() for line in titles(other_parts.NOTES, text, span=(start, end + 1))), end)
+        return ends.certain_end(slot.item, text, start, end)
+    back_matter = other_parts.SIGNATURES if slot.item is STATEMENTS else f"{other_parts.SIGNATURES}|{other_parts.NOTES}"
+    return next((line.start() for line in titles(back_matter, text, span=(start, end + 1))), end)
+
+
+def _without_unnumbered(slot: Slot, document: Document, start: int, end: int) -> int:
+    """A section that comes next may have a title and no number."""
+    text, numbered = document.text, {heading.subject for heading in document.headings}
+    missing = [ITEMS[number].title for number in slot.followed_by if number not in numbered and ITEMS[number].is_brief]
+    for line in titles("|".join([*missing, _UNNUMBERED]), text, span=(start, end + 1)) if slot.followed_by else ():
+        is_near = end - line.start() < _LONGEST_UNNUMBERED and len(line["title"].split()) > 1
+        if is_near and not ends.goes_on(slot.item, text, line.end(), end):
+            return line.start()
+    return end
 
 
 def _belongs_to(opened: Heading, heading: Heading, text: str) -> bool:

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from finsig.filings.items import MDNA, RISK_FACTORS, Item
 from finsig.filings.reading import ends, other_parts
 from finsig.filings.reading.document import MAIN, Document
+from finsig.filings.reading.other_parts import Span
 from finsig.filings.reading.titles import ALONE, ANYTHING, titles
 from finsig.text.shapes import has_prose
 
-Span = tuple[int, int]
 # These titles are seldom a sub-heading of another item.
 _TELLING_TITLES = ("1A", "1B", "1C", "2", "3", "7A", "9", "9A", "II-3")
 _OTHER_SECTIONS = r"(?:[\w ]{1,20}\s)?other\s+key\s+information | unregistered\s+sales\s+of\s+equity[\w ,]{0,80}"
@@ -50,7 +50,7 @@ def under_title(item: Item, document: Document, cited: Sequence[range] = (), tit
 
 
 def _end(item: Item, text: str, span: Span, cited: Sequence[range], found: Sequence[re.Match[str]]) -> int:
-    start, end = span[0], ends.certain_end(text, *span)
+    start, end = span[0], ends.certain_end(item, text, *span)
     if item.is_brief:
         return end
     if item is RISK_FACTORS:
@@ -82,9 +82,9 @@ def _after_risk_factors(item: Item, text: str, limit: int, limits: Sequence[int]
     """The rest of an item that has a second range of pages, where the risk factors interrupt it."""
     if not (title := next(titles(RISK_FACTORS.title, text, span=(limit, limit + 200)), None)):
         return []
-    end = ends.certain_end(text, title.end(), limits[bisect(limits, title.end())])
+    end = ends.certain_end(item, text, title.end(), limits[bisect(limits, title.end())])
     start = ends.fade(RISK_FACTORS, text, title.end(), end)
-    return [(start, ends.without_supplements(item, text, start, end))] if start < end else []
+    return [(start, ends.without_supplements(text, start, end))] if start < end else []
 
 
 def _resumes(text: str, earlier: Titled, title: int) -> bool:

@@ -1,8 +1,8 @@
 """Where an item ends if no heading of the next item says so, as in an exhibit or an appendix.
 
-It ends for certain where a part begins that no item contains, such as the notes or the auditor's report. From there
-finsig works backwards. It gives up each supplement, such as the quarterly data or the stock prices, until it reaches
-text that reads like the item. Page numbers can end the item earlier still.
+It ends for certain where a part begins that no item contains, such as the notes or the auditor's report. Before that
+may stand supplements, such as the quarterly data or the stock prices. The MD&A ends at the title after which the
+titles and the paragraphs, taken together, speak most strongly against it. Page numbers narrow the choice.
 """
 
 import re
@@ -10,42 +10,55 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from finsig.filings.items import Item
-from finsig.filings.reading import other_parts, pages
-from finsig.filings.reading.reflow import reflow
+from finsig.filings.reading import genre, other_parts, pages
+from finsig.filings.reading.other_parts import Span
 from finsig.text import shapes
 
-_ENOUGH_WORDS = 4
-_NEXT_PAGE = 6000
+_ENOUGH_WORDS, _NEXT_PAGE = 4, 4000
+"""An item goes on if it has so many of its telling words in so many characters of prose."""
 _CHARACTERS_TO_A_WORD = 900
 """A text with fewer telling words than one in so many characters no longer reads like its item."""
-_CAPITALS = re.compile(r"^[A-Z][A-Z ,-]+")
-_FOOTNOTE = re.compile(r"[(\[{*†•]|\w[.)] ")
+_SUPPLEMENTS_TITLE, _MARGIN = 8, 4
+"""What a supplement's title counts for, and the evidence that an end needs, in the units of `genre.evidence`."""
 
 
-def certain_end(text: str, start: int, end: int) -> int:
+def certain_end(item: Item, text: str, start: int, end: int) -> int:
     """Where in a span the statements, their notes, a report on them or the signatures begin, or else `end`."""
     end = min((at for at in other_parts.closing_parts(text, (start, end + 1)) if at >= start), default=end)
-    return min(other_parts.statements(text, (start, end + 1)), default=end)
+    # Some annual reports print each statement beside its discussion.
+    statements = other_parts.statements(text, (start, end + 1))
+    return next((statement for statement in statements if not goes_on(item, text, statement, end)), end)
 
 
-def without_supplements(item: Item, text: str, start: int, end: int) -> int:
-    for supplement in sorted(other_parts.supplements(text, (start, end + 1)), reverse=True):
-        if supplement <= start or _goes_on(item, text[supplement:end]):
-            break
-        end = supplement
-    return end
-
-
-def likely_end(item: Item, text: str, span: tuple[int, int], cited: Sequence[range], headers: Sequence[int]) -> int:
-    """Where an item ends in a span. `cited` are the pages said to hold it, and `headers` its title's repeats."""
+def likely_end(item: Item, text: str, span: Span, cited: Sequence[range], headers: Sequence[int]) -> int:
+    """Where the MD&A ends in a span. `cited` are the pages said to hold it, and `headers` its title's repeats."""
     start, end = span
     last_page = pages.last_cited_page(text, start, end, cited)
     for offset in filter(None, (last_page and last_page[1], pages.end_of_headers(text, start, end, headers))):
-        following = text[offset : min(end, offset + _NEXT_PAGE)]
-        if _opens_with_title(following) and not _goes_on(item, following):
-            end = min(end, offset)
+        if offset < end and _opens_with_title(text[offset : offset + 500]) and not goes_on(item, text, offset, end):
+            end = offset
     # What stands before the last of the cited pages belongs to the item, whatever its title.
-    return without_supplements(item, text, min(end, last_page[0] - 1) if last_page else start, end)
+    return without_supplements(text, min(end, last_page[0]) if last_page else start, end)
+
+
+def without_supplements(text: str, start: int, end: int) -> int:
+    spans = list(genre.paragraphs(text, start, end))
+    best, most, against = end, float(_MARGIN), 0.0
+    for index in range(len(spans) - 1, 0, -1):
+        against -= genre.evidence(text[slice(*spans[index])])
+        before, paragraph = spans[index - 1][1], spans[index][0]
+        first_line = text[paragraph : paragraph + 200].partition("\n")[0]
+        titles = [line for line in map(str.strip, [*text[before:paragraph].split("\n"), first_line]) if _is_title(line)]
+        bonus = _SUPPLEMENTS_TITLE * any(map(other_parts.SUPPLEMENT.search, titles[:4])) if titles else -_MARGIN
+        if against + bonus > most:
+            best, most = before, against + bonus
+    return best
+
+
+def goes_on(item: Item, text: str, start: int, end: int) -> bool:
+    """Whether the next page of prose reads like the item."""
+    prose = "".join(text[slice(*span)] for span in genre.paragraphs(text, start, min(end, start + 10 * _NEXT_PAGE)))
+    return item.telling_words(" ".join(prose.split())[:_NEXT_PAGE]) >= _ENOUGH_WORDS
 
 
 def fade(item: Item, text: str, start: int, end: int) -> int:
@@ -59,15 +72,6 @@ def fade(item: Item, text: str, start: int, end: int) -> int:
     return end
 
 
-def _goes_on(item: Item, stretch: str) -> bool:
-    """Whether the item goes on in a stretch of text. The footnotes of a table do not count."""
-    under_title = reflow(stretch.lstrip().partition("\n")[2])
-    paragraphs = [one for one in under_title.split("\n\n") if one and not _FOOTNOTE.match(one)]
-    headings = "\n".join(one if shapes.is_heading(one) else "".join(_CAPITALS.findall(one)) for one in paragraphs)
-    has_topic = bool(item.topics and re.search(item.topics, headings, re.I | re.X))
-    return has_topic or item.telling_words("\n".join(paragraphs)) >= _ENOUGH_WORDS
-
-
 def _opens_with_title(page: str) -> bool:
     return _is_title(
         next((line for line in map(str.strip, page.split("\n")[2:]) if re.search("[a-z]{3}", line, re.I)), "")
@@ -75,4 +79,9 @@ def _opens_with_title(page: str) -> bool:
 
 
 def _is_title(line: str) -> bool:
-    return bool(re.search("[a-z]{3}", line, re.I)) and shapes.is_title_case(line) and shapes.is_heading(line)
+    return (
+        "\t" not in line
+        and bool(re.search("[a-z]{3}", line, re.I))
+        and shapes.is_title_case(line)
+        and shapes.is_heading(line)
+    )

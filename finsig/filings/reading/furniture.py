@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from finsig.text.markup import PAGE_BREAK
-from finsig.text.shapes import ends_sentence, starts_lower, states_something
+from finsig.text.shapes import ends_sentence, is_title_case, starts_lower, states_something
 
 _PAGE_MARK = re.compile(
     rf"""{PAGE_BREAK}
@@ -16,7 +16,7 @@ _PAGE_MARK = re.compile(
     re.I | re.X,
 )
 _RUNNING = re.compile(
-    r"""\bcontinued\s*\)$ | [-–—,]\s*continued$
+    r"""\bcontinued\s*\)$ | [-–—,]\s*continued$ | (?-i:\ C)ontinued$
       | ^part\s+[iv]+$ | ^items?\s+\d+[a-c]?(?:,\s*\d+[a-c]?)*$
       | ^\d{1,3}\b.{0,60}(?:form\s+10-k|annual\s+report)(?:\s+\d{4})?$
       | (?:form\s+10-k|annual\s+report)[\s|/•·-]*(?:page\s*)?\d{1,3}$""",
@@ -36,19 +36,21 @@ def furniture(lines: Sequence[str]) -> set[int]:
     for index in short:
         if index not in furniture_lines and not starts_lower(lines[index]):
             repeats[" ".join(_DIGITS.sub("", lines[index].lower()).split())].append(index)
-    # A sentence that a report repeats for each of its segments may well close three pages.
     groups = [
-        group
-        for text, group in repeats.items()
-        if len(group) >= _FEWEST_REPEATS
-        and len(text) > 3
-        and not (ends_sentence(text) and states_something(text) and len({lines[i] for i in group}) > 1)
+        group for text, group in repeats.items() if len(text) > 3 and _may_be_furniture([lines[i] for i in group])
     ]
     furniture_lines.update(index for group in groups for index in _page_counters(group, lines))
     # A running header may have several lines. Each round adds the repeated lines next to the furniture known so far.
     for _ in range(4):
         furniture_lines.update([index for group in groups if _at_page_edges(group, furniture_lines) for index in group])
     return furniture_lines
+
+
+def _may_be_furniture(repeats: Sequence[str]) -> bool:
+    """A report has one sentence for each of its segments or years, and some of those may well close a page."""
+    if len(repeats) < _FEWEST_REPEATS:
+        return len(repeats) > 1 and is_title_case(repeats[0])
+    return not states_something(repeats[0]) or (len(set(repeats)) == 1 and ends_sentence(repeats[0]))
 
 
 def _page_counters(group: Sequence[int], lines: Sequence[str]) -> list[int]:
@@ -61,4 +63,4 @@ def _page_counters(group: Sequence[int], lines: Sequence[str]) -> list[int]:
 
 def _at_page_edges(group: Sequence[int], furniture_lines: set[int]) -> bool:
     at_edge = sum(index - 1 in furniture_lines or index + 1 in furniture_lines for index in group)
-    return at_edge >= max(_FEWEST_REPEATS, 0.7 * len(group))
+    return at_edge >= max(min(_FEWEST_REPEATS, len(group)), 0.7 * len(group))

@@ -14,6 +14,7 @@ from dateutil import parser
 
 from finsig.errors import Unreadable
 from finsig.filings.forms import ANNUAL, declared_form, form_name, form_of, is_amendment
+from finsig.lake.filers import plain_name
 from finsig.text.shapes import is_title_case
 
 ACCESSION = re.compile(r"(?<!\d)(\d{10})-?(\d{2})-?(\d{6})(?!\d)")
@@ -24,15 +25,25 @@ _CIK_FOLDER = re.compile(r"\d{10}|(?!(?:19|20)\d\d$)[1-9]\d{3,6}")
 _DATED_NAME = re.compile(r"(\d{8})_(?:(.+)\.\w+$)?")
 _MONTH_FOLDER = re.compile(r"(?:199|20[0-4])\d(?:0[1-9]|1[0-2]|[1-4])|(?:0[1-9]|1[0-2])(?:199|20[0-4])\d")
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = rf"{_MONTH}\s*\d\d?\s*,?\s*\d{{4}}|\d\d?\s+{_MONTH},?\s+\d{{4}}|\d\d?/\d\d?/\d{{4}}"
+_DATE = (
+    rf"""{_MONTH}\s*\d\d?(?:st|nd|rd|th)?\s*,?\s*\d{{4}}|\d\d?\s+{_MONTH},?\s+\d{{4}}|\d\d?/\d\d?/(?:\d\d){{1,2}}\b"""
+)
 _COVER_FORM = re.compile(
     r"^\W*(?:annual\s+report\s+on\s+)?form\s+(\d+\s?[-–—‑]?\s?[a-z]\w*(?: ?/ ?a\b)?)(\W*amendment)?", re.I | re.M
 )
-_COVER_PERIOD = re.compile(rf"(?:year|period|quarter|weeks|months)\s+end(?:ed|ing)?[\s:_.-]*(?:on\s+)?({_DATE})", re.I)
+# The caption may stand beside that of the file number, with both values in the next line, or under its date.
+_ENDED = r"(?:year|period|quarter|weeks|months)\s+end(?:ed|ing)?"
+_COVER_PERIOD = re.compile(
+    rf"""{_ENDED}[\s:_.-]*(?:on\s+|commission\s+file\s+n\w+[\s\d:.-]{{0,60}}?)?({_DATE})
+       | quarterly\s+period\s+(?:from\s+)?(?:{_DATE})\s+(?:to|through)\s+({_DATE})
+       | ({_DATE})[\s_-]{{1,100}}\(?for\s+(?:the\s+)?\w*\s*{_ENDED}\)""",
+    re.I | re.X,
+)
 _REPORTING_DAY = re.compile(rf"\b(?:ended|as\s+of|at)\s+({_DATE})", re.I)
 _COVER_TRANSITION = re.compile(rf"transition\s+period\s+from\s+(?:{_DATE})\s+(?:to|through)\s+({_DATE})", re.I)
 _COVER_NAME = re.compile(
-    r"^\W*(?:exact\s+)?name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small\s+business|issuer|company)", re.I | re.M
+    r"(?:^\W*|\()(?:exact\s+)?name\s+of\s+(?:the\s+|each\s+)?(?:registrant|small\s+business|issuer|company)",
+    re.I | re.M,
 )
 _LEGAL_NAME = re.compile(
     r"""^[ \t]*((?-i:[A-Z\d])[\w&.,'’ -]{1,70}?[ ,]
@@ -40,7 +51,7 @@ _LEGAL_NAME = re.compile(
           |trust|bancorp)\.?)[ ]*$""",
     re.I | re.M | re.X,
 )
-_NO_NAME = re.compile(r"^\W*\(.*\)\W*$|file n|^\W*(?:debtor|formerly|and subsidiaries)", re.I)
+_NO_NAME = re.compile(r"^\W*\(.*\)\W*$|file n|^\W*(?:debtor|formerly|and subsidiaries|an? \w+ \w+$)", re.I)
 _NOT_THE_FILER = re.compile(r"^an? |exchange|nasdaq|nyse|reporting company|growth company|shell company", re.I)
 _COVER_LENGTH = 12_000
 NEW_YORK = ZoneInfo("America/New_York")
@@ -161,7 +172,7 @@ def from_cover(lines: str) -> Identity:
     return Identity(
         company=_cover_name(cover),
         form=_cover_form(form) if form else None,
-        period_end=_date(period[1]) if period else None,
+        period_end=_date(period[period.lastindex or 0]) if period else None,
     )
 
 
@@ -175,7 +186,8 @@ def _cover_name(cover: str) -> str | None:
             if not _NO_NAME.search(line)
         ]
         if names and len(names[-1].strip()) < 100 and not _COVER_PERIOD.search(names[-1]):
-            return " ".join(names[-1].split())
+            is_second_line = len(names) > 1 and not plain_name(names[-1]).replace("partnership", "").strip()
+            return " ".join(" ".join(names[-1 - is_second_line :]).split())
     names = [name for name in _LEGAL_NAME.findall(cover[: _COVER_LENGTH // 3]) if not _NOT_THE_FILER.search(name)]
     return next((" ".join(name.split()) for name in names if is_title_case(name)), None)
 

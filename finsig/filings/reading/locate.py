@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from finsig.filings.forms import Slot
-from finsig.filings.items import LEGAL_PROCEEDINGS, RISK_FACTORS, STATEMENTS
+from finsig.filings.items import LEGAL_PROCEEDINGS, MDNA, RISK_FACTORS, STATEMENTS
 from finsig.filings.reading import ends, notes
 from finsig.filings.reading.by_heading import under_headings
-from finsig.filings.reading.by_title import Span, under_title
-from finsig.filings.reading.document import Document
+from finsig.filings.reading.by_title import under_title
+from finsig.filings.reading.document import MAIN, Document
 from finsig.filings.reading.finding import LEFT_OUT, Finding, read_section
+from finsig.filings.reading.other_parts import Span
 from finsig.filings.reading.pages import cited_pages
 from finsig.filings.reading.stubs import may_point, quoted_captions
 from finsig.filings.reading.titles import ANYTHING, titles
@@ -22,6 +24,9 @@ _RIVAL_SHARE = 0.2
 _SHORTEST_SECTION = 3000
 """A long item's text with fewer characters than this is a summary or a pointer, unless it stands under its heading."""
 _HAS_A_TITLE_OF_ITS_OWN = ("7", "1A", "1B", "1C", "2", "3", "7A", "9A")
+_VAGUER_TITLES = (
+    r"(?:review|analysis|discussion)\s+of\s+(?:financial\s+|consolidated\s+)?(?:operations|results|condition)"
+)
 _BUSINESS, _LAST_ITEMS = "1", ("15", "16")
 
 
@@ -55,26 +60,28 @@ class Locator:
         return self._follow(slot, in_main, text[slice(*spans[0])]) or in_main
 
     def _without_heading(self, slot: Slot) -> Finding:
-        item, is_numbered = slot.item, self.main.numbers_its_items()
+        item = slot.item
         missing = Finding("not_found", f"the document has no heading for the {item.name}")
         if item is RISK_FACTORS and (inside := self._risks_inside_business(slot)):
             return inside
-        # A 10-Q may number the items of Part II alone.
-        numbers_its_part = is_numbered and any(
-            slot.is_universal and under_headings(slot, self.main) for slot in self.main.form.slots
+        # A report that has its MD&A under a heading has its other items so too. A 10-Q may number Part II alone.
+        is_numbered = self._has_numbered_mdna or (
+            self.main.numbers_its_items() and (slot.may_be_left_out or not item.is_brief)
         )
-        if (
-            slot.is_universal
-            or item is STATEMENTS
-            or not (is_numbered if slot.may_be_left_out or not item.is_brief else numbers_its_part)
-        ):
+        if slot.is_universal or item is STATEMENTS or not is_numbered:
             return self._follow(slot, missing, "") or missing
         return Finding("absent", LEFT_OUT) if slot.may_be_left_out else missing
+
+    @cached_property
+    def _has_numbered_mdna(self) -> bool:
+        spans = under_headings(self.main.form.slot_of[MDNA.number], self.main)
+        return bool(spans) and has_prose(self.main.text, *spans[0])
 
     def _risks_inside_business(self, slot: Slot) -> Finding | None:
         """Before 2005 the risk factors had no item of their own, and some filers kept them in Item 1 afterwards."""
         text, title = self.main.text, r"(?:\w+\s+)?risk\s+factors"
-        for start, end in under_headings(self.main.form.slot_of[_BUSINESS], self.main)[:1]:
+        business = self.main.form.slot_of.get(_BUSINESS)
+        for start, end in under_headings(business, self.main)[:1] if business else ():
             for line in titles(title, text, ANYTHING, (start, end)):
                 span = line.end(), ends.fade(slot.item, text, line.end(), end)
                 if _is_whole(slot, candidate := self._read(slot, self.main, [span], "title")):
@@ -93,6 +100,8 @@ class Locator:
             ]
         if not (found or item.is_brief) and in_main.status == "elsewhere" and (captions := quoted_captions(pointer)):
             found = list(self._under_titles(slot, pointer, method, captions))
+        if not found and item is MDNA and in_main.status == "elsewhere":
+            found = list(self._under_titles(slot, pointer, method, _VAGUER_TITLES))
         # Exhibit 99 often holds the report of another company: a tenant, or one that the filer has a stake in.
         outside_exhibit_99 = [one for one in found if not (one.finding.location or "").startswith("EX-99")]
         candidates = outside_exhibit_99 or ([] if in_main.text else found)
@@ -140,8 +149,10 @@ class Locator:
 
 def _is_whole(slot: Slot, candidate: _Candidate) -> bool:
     """Whether a text that was found by a title alone is the item."""
-    least = 1 if slot.item.is_brief else _SHORTEST_SECTION
-    return candidate.length >= least and slot.item.reads_like(candidate.finding.text or "")
+    item, finding = slot.item, candidate.finding
+    if item is MDNA and (finding.method, finding.location) == ("title", MAIN):  # A small filer's may be half a page.
+        return candidate.length >= _SHORTEST_SECTION / 5 and item.telling_words(finding.text or "") > 1
+    return candidate.length >= (1 if item.is_brief else _SHORTEST_SECTION) and item.reads_like(finding.text or "")
 
 
 def _plain_name(text: str) -> str:

@@ -4,9 +4,9 @@ import re
 
 from finsig.filings.items import STATEMENTS
 from finsig.filings.reading import other_parts
-from finsig.filings.reading.by_title import Span
 from finsig.filings.reading.document import Document
 from finsig.filings.reading.headings import follows_unfinished_line
+from finsig.filings.reading.other_parts import Span
 from finsig.filings.reading.titles import titles
 from finsig.text.shapes import has_prose
 

@@ -63,7 +63,7 @@ def find(slot: Slot, form: Form, record: Record, is_small_business: bool) -> Fin
     spans = under_headings(slot, document)
     start, end = spans[0] if spans else (0, len(document.text))
     if not spans and slot.followed_by:
-        end = ends.certain_end(document.text, start + 1, end)
+        end = ends.certain_end(slot.item, document.text, start + 1, end)
     finding = read_section(slot, form, document.text[start:end], "supplied")
     if not finding.text:
         return finding

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from finsig.filings.reading import flattened
 from finsig.filings.reading.furniture import furniture
@@ -14,6 +14,7 @@ _RULE = re.compile(r"[-=_*~+|—–. \t]*")
 _COLUMN = re.compile(r"\S(?: {4}|\.{4}|(?: \.){3})[ .]{0,200}+[$(]* *+(?:\d[\d,.]*+[)%]*|--?)(?:  |$)")
 _YEAR_COLUMNS = re.compile(r"\b(?:19|20)\d\d +(?:19|20)\d\d\b")
 _ENDS_IN_AMOUNT = re.compile(r" (?!(?:19|20)\d\d$)[$(]*\d[\d,.]*[ %)x]*$")
+_AMOUNT_IN_WORDS = re.compile(r"\$ ?[\d.,]+(?: [a-z]+){2}")
 _WIDE_GAP = re.compile(r"\S {6,}+\S")
 _COLUMN_LABEL = re.compile(
     r"""^\W*(?:(?:amounts|dollars|\$|all\s+amounts)\s+)?(?:in\s+)?(?:thousands|millions|billions)\b
@@ -70,7 +71,10 @@ def reflow(section: str) -> str:
 
 def _join(parts: Sequence[str]) -> str:
     """Join wrapped lines. A word that was broken at its hyphen is made whole."""
-    ends = (part if part[-1] == "-" and part[-2:-1].isalnum() else f"{part} " for part in parts)
+    ends = (
+        part if part[-1] == "-" and part[-2:-1].isalnum() and not following.startswith(("and ", "or ")) else f"{part} "
+        for part, following in pairwise([*parts, ""])
+    )
     return " ".join("".join(ends).split())
 
 
@@ -126,13 +130,19 @@ def _is_row(line: str) -> bool:
     if shapes.ends_sentence(line) and not line.endswith(".."):
         return False
     if _COLUMN.search(line) or _WIDE_GAP.search(line, _LIST_INDENT):
-        return True
+        return not _is_justified(line)
     figures = shapes.adjacent_figures(line)
     if not figures or (figures < 3 and shapes.states_something(line)):
         return False
     if _YEAR_COLUMNS.search(line) and not shapes.has_verb(line):
         return True
     return figures >= 3 or shapes.is_figure(line.rstrip("%) ").rsplit(None, 1)[-1].rstrip(","))
+
+
+def _is_justified(line: str) -> bool:
+    """Justified text has wide gaps too, but it is mostly words in lower case, to the end of the line."""
+    words = line.split()
+    return words[-1].islower() and sum(map(str.islower, words)) > 0.6 * len(words) and not shapes.adjacent_figures(line)
 
 
 def _wraps(block: _Block, above: _Line, line: _Line, width: int | None, is_furniture: bool) -> bool:
@@ -198,6 +208,8 @@ def _resumes(paragraph: Sequence[str], between: Sequence[_Block], text: str) -> 
         return not in_list and not LEADING_NUMBER.match(text) and (interrupted or not any(b.is_table for b in between))
     if not all(block.is_furniture for block in between) or LEADING_NUMBER.match(text):
         return False
+    if _AMOUNT_IN_WORDS.match(text) and shapes.states_something(last) and not shapes.is_bulleted(last):
+        return True
     if shapes.is_heading(text) and not shapes.ends_sentence(text):
         return False
     # Where each printed line is a block of its own, the paragraph so far shows it.
@@ -228,8 +240,10 @@ def _is_label(text: str, before: str) -> bool:
 
 def _is_statement(text: str) -> bool:
     """A heading with a verb, such as "Why we use this measure", is short and has no full stop."""
-    is_long = len(text) > 50 or shapes.ends_sentence(text)
-    return is_long and shapes.states_something(text) and not shapes.is_title_case(text)
+    is_no_heading = (
+        len(text) > 50 or shapes.ends_sentence(text) or shapes.is_unfinished(text) or text.endswith((":", ";"))
+    )
+    return is_no_heading and shapes.states_something(text) and not shapes.is_title_case(text)
 
 
 def _kept_labels(between: Sequence[_Block], before: str) -> list[str]:

@@ -36,7 +36,8 @@ _NOTHING = re.compile(
 )
 _EXCUSED = re.compile(
     r"""smaller\s+reporting\s+compan | general\s+instruction | \bno\s+(?:response|disclosure)\s+is\s+required
-      | (?:item|information|disclosure)s?\b.*\b(?:omitted|inapplicable|not\s+(?:applicable|required))
+      | (?:item|information|disclosure)s?\b.*
+        \b(?:(?:is|are|been)\s+(?:\w+ly\s+)?omitted|inapplicable|not\s+(?:applicable|required))
       | ^\W*(?:omitted|not\s+(?:applicable|required))""",
     re.I | re.X,
 )
@@ -46,6 +47,12 @@ _REFERS = re.compile(
         \b(?:set\s+forth|included|contained|appears?|found|presented|submitted|listed|provided|described|begins?)\b
         .*\b(?:note|item|part|page|proxy|report|caption|heading|section|index|herein)""",
     re.I | re.X,
+)
+_NEWS = re.compile(
+    r"""class\s+action | \b(?:lawsuit|suit|complaint|subpoena|concluded|(?:in)?effective|weakness|sued|served
+          |received)\b
+      | \balleg | \bagainst\s+(?:us|the|it)\b | ^(?:on|in)\s+[a-z]+\s+\d""",
+    re.I | re.X | re.M,
 )
 _SENTENCE_BREAK = re.compile(r"(?<=[a-z]{2}\.)(?<!Inc\.)\s+(?=[A-Z])")
 _AMOUNT = re.compile(r"\$ ?\d|\d (?:million|billion)|\d,\d{3}\b")
@@ -75,10 +82,14 @@ def stub_status(item: Item, text: str) -> Literal["elsewhere", "absent"] | None:
 
 def _of_brief_item(text: str) -> Literal["elsewhere", "absent"] | None:
     """One sentence of a brief item may be its news, so the item is a stub only if every sentence is one."""
+    if _NEWS.search(text):
+        return None
     paragraphs = [one for one in text.split("\n\n") if one and (_says_nothing(one) or not shapes.is_heading(one))]
     sentences = [sentence for one in paragraphs for sentence in _SENTENCE_BREAK.split(one)]
-    if not sentences or any(map(says_no_change, sentences)):
-        return "elsewhere" if not sentences and _POINTER.search(text) else None
+    if not sentences:
+        return "absent" if says_no_change(text) else "elsewhere" if _POINTER.search(text) else None
+    if any(map(says_no_change, sentences)):
+        return None
     omissions = list(map(_says_nothing, sentences))
     if all(omissions):
         return "absent"

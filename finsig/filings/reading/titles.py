@@ -33,6 +33,6 @@ def titles(pattern: str, text: str, rest: str = ALONE, span: tuple[int, int] | N
 
 @cache
 def _compiled(pattern: str, rest: str) -> re.Pattern[str]:
-    start = rf"\n[ \t]*+(?=[a-z\d])(?:\d\d?[a-c]?\.[ \t]+|{_COMPANY})?"
+    start = rf"\n[ \t]*+(?=[a-z\d])(?:\d\d?[a-c]?\.[ \t]+|\d{{1,3}}[ \t]+|{_COMPANY}(?:[ \t]*item[ ]\d\.[ \t]+)?)?"
     run_in = r"(?:[ ]\(MD.A\))?\.[ ]"
     return re.compile(rf"{start}(?P<title>{pattern})(?:{run_in}(?=\S)|(?P<rest>{rest})(?=\n))", re.I | re.X)

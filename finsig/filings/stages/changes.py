@@ -59,7 +59,11 @@ CHANGES = Stage(
     tables.CHANGES,
     step="align",
     version=3,
-    inputs={"the pairs": Rows(PAIRS), "the periods": Value(lambda section, _: asdict(periods(section)))},
+    inputs={
+        "the pairs": Rows(PAIRS),
+        "the periods": Value(lambda section, _: {"end": periods(section).end, "prior_end": periods(section).prior_end}),
+        "the form": Value(lambda section, _: section.form.name),
+    },
     covers=is_compared,
     build=_build,
     row_count=_row_count,

@@ -7,7 +7,7 @@ from dataclasses import fields
 from finsig.engine.inputs import Inputs, SetAside
 from finsig.engine.stage import Rows, Stage, Value
 from finsig.filings import tables
-from finsig.filings.compare.retelling import Telling, first_told
+from finsig.filings.compare.retelling import Telling, retold
 from finsig.filings.history import Section
 from finsig.filings.rank.ranker import Rank
 from finsig.filings.resources import FilingResources
@@ -21,8 +21,8 @@ from finsig.lake.schema import Row
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     changes, ranker = signal_changes(section, inputs), inputs.resources.ranker
     now, before = both_years(section, inputs)
-    told = first_told(
-        Telling(section.identity.accession, section.identity.period_end, now), _since_prior(section, inputs)
+    told = retold(
+        Telling(section.identity.accession, section.identity.period_end, now), list(_since_prior(section, inputs))
     )
     ranks = ranker.rank(changes, now, before, periods(section), told)
     for change, rank in zip(changes, ranks, strict=True):

@@ -25,7 +25,7 @@ from finsig.neural.judging import is_held_out, wins
 from finsig.text.hashing import fingerprint
 
 _COMPARED = """
-SELECT accession, prior_accession, period_end, prior_period_end FROM filing_changes
+SELECT form, accession, prior_accession, period_end, prior_period_end FROM filing_changes
 WHERE cik = $cik AND period_end = $period_end AND item = $item AND pairing = 'paired' ORDER BY filed, accession LIMIT 1
 """
 _OF_FILING = "SELECT * FROM {} WHERE cik = $cik AND accession = $accession AND item = $item ORDER BY segment_id, {}"
