@@ -28,14 +28,16 @@ _BATCH, _BATCHES = 24, 6
 
 def extraction(corpus: Corpus) -> Iterator[Figure]:
     megabytes = sum(file.stat().st_size for file in corpus.filings) / 1e6
-    ours, theirs = isolated(_extract, corpus.filings), isolated(_itemize, corpus.filings)
-    yield compared(f"Item 7 of {len(corpus.filings)} filings ({megabytes:.0f} MB), against edgar-itemize", ours, theirs)
+    theirs = isolated(_itemize, corpus.filings)
+    for name, items in (("Item 7", ["7"]), ("All items", ["all"])):
+        work = f"{name} of {len(corpus.filings)} filings ({megabytes:.0f} MB), against edgar-itemize"
+        yield compared(work, isolated(_extract, corpus.filings, items), theirs)
 
 
-def _extract(files: Sequence[Path]) -> Cost:
+def _extract(files: Sequence[Path], items: Sequence[str]) -> Cost:
     with metered() as cost:
         for file in files:
-            read_filing(file)
+            read_filing(file, items)
     return cost
 
 

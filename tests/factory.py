@@ -4,6 +4,7 @@ import html
 import json
 import textwrap
 from dataclasses import dataclass, field
+from datetime import date, timedelta
 
 MDNA_HEADING = "Item 7. Management's Discussion and Analysis of Financial Condition and Results of Operations"
 STEADY = [
@@ -48,6 +49,8 @@ class Filing:
     sic: int = 3640
     filed: str = ""
     period: str = ""
+    legal: str | None = None
+    controls: str | None = None
 
     def __post_init__(self):
         self.filed = self.filed or f"{self.year + 1}0301"
@@ -73,12 +76,14 @@ class Filing:
             self.risks,
             "Item 2. Properties",
             "We own the works and the land that they stand on.",
+            *_item("Item 3. Legal Proceedings", self.legal),
             *([self.heading] if self.heading else []),
             *self.mdna,
             "Item 7A. Quantitative and Qualitative Disclosures About Market Risk",
             "Our credit line bears interest at a floating rate.",
             "Item 8. Financial Statements and Supplementary Data",
             "The statements follow the signatures of this report.",
+            *_item("Item 9A. Controls and Procedures", self.controls),
             "SIGNATURES",
             *self.appendix,
         ]
@@ -132,6 +137,45 @@ class Filing:
             "item_7": "\n".join([self.heading, *self.mdna]),
         }
         return f"{self.cik}_10K_{self.year}_{self.accession}.json", json.dumps(record | overrides)
+
+
+@dataclass
+class Quarterly(Filing):
+    """A 10-Q for the quarter that ends on `period`. An item that is None is left out."""
+
+    form: str = "10-Q"
+    heading: str = MDNA_HEADING.replace("Item 7", "Item 2")
+    risks: str | None = "There have been no material changes to the risk factors in our Annual Report on Form 10-K."
+
+    def __post_init__(self):
+        end = date.fromisoformat(self.period)
+        self.year, self.serial = end.year, 100 + end.month
+        self.filed = self.filed or f"{end + timedelta(days=40):%Y%m%d}"
+
+    @property
+    def paragraphs(self):
+        return [
+            f"FORM {self.form}",
+            f"For the quarterly period ended {date.fromisoformat(self.period):%B %d, %Y}",
+            self.company,
+            "(Exact name of registrant as specified in its charter)",
+            "PART I. FINANCIAL INFORMATION",
+            "Item 1. Financial Statements",
+            "The statements of the quarter were prepared on the same basis as those of the year.",
+            self.heading,
+            *self.mdna,
+            *_item("Item 4. Controls and Procedures", self.controls),
+            "PART II. OTHER INFORMATION",
+            *_item("Item 1. Legal Proceedings", self.legal),
+            *_item("Item 1A. Risk Factors", self.risks),
+            "Item 2. Unregistered Sales of Equity Securities and Use of Proceeds",
+            "We bought back none of our own shares in the course of the quarter.",
+            "SIGNATURES",
+        ]
+
+
+def _item(heading, text):
+    return [heading, text] if text else []
 
 
 def save(folder, *files):

@@ -60,7 +60,7 @@ def test_a_dry_run_says_what_it_would_do_and_writes_nothing(finsig, lake, tmp_pa
     assert not (tmp_path / "new").exists()
     before = files(lake)
     out = finsig("run", "--lake", lake, "--rouge-threshold", "0.5", "--dry-run")[1]
-    assert "pairs 0 4 0 the thresholds or the encoder (4) changes 0 4 0 the pairs (4)" in " ".join(out.split())
+    assert "pairs 0 5 0 the thresholds or the encoder (5) changes 0 5 0 the pairs (5)" in " ".join(out.split())
     assert files(lake) == before
 
 
@@ -117,7 +117,9 @@ def test_highlight_names_a_bad_line_and_prints_no_partial_result(finsig, tmp_pat
         (["--years", "2020-2010"], "years cannot be"),
         (["--terms", "missing.txt"], "cannot read missing.txt"),
         (["--planner", "nothing"], "not a planner"),
-        (["--items", "9"], "items cannot be"),
+        (["--items", "17"], "items cannot be"),
+        (["--items", "all,7B"], "items cannot be"),
+        (["--forms", "10-K,8-K"], "forms cannot be"),
         (["--until", "signal"], "no table named"),
         (["--model", "missing"], "no model at"),
         (["--model", "a-file"], "not a highlighter"),

@@ -88,3 +88,12 @@ def test_a_whole_run_connects_to_nothing_beyond_this_machine(tmp_path):
     assert (tmp_path / "attempts").read_text() == "guard.invalid\n"
     # ONNX Runtime's telemetry is native code, which the guard cannot see. It would leave a device's id here.
     assert not list(tmp_path.rglob("deviceid"))
+
+
+def test_lost_prose_is_a_warning_among_the_checks(finsig, tmp_path, monkeypatch):
+    monkeypatch.setattr("finsig.filings.reading.reflow._is_row", lambda line: "glass" in line)
+    source, lake = save(tmp_path / "in", Filing().submission()), tmp_path / "lake"
+    out = finsig("run", "--filings", source, "--lake", lake, "--until", "sections")[1]
+    assert "Warning: 1 of the sections built break the rule “lost_prose is at most" in out
+    assert rows(lake, "sections", "lost_prose") == [(len(Filing().mdna[2]),)]
+    assert "warned" in finsig("status", "--lake", lake)[1]

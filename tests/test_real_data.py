@@ -47,9 +47,18 @@ def test_the_mdna_is_right_in_every_era(real_data, lake):
         real_data / "tools/score_item7.py", real_data / "filings", real_data / "item7_labels.tsv", lake / "sections"
     )
     right = {name: int(count) for name, count in re.findall(r"(\w+) (\d+)/\d+", report.splitlines()[-1])}
-    assert right["right"] >= 212, report
-    assert right["exhibit"] + right["appendix"] >= 13, report
-    assert "returned text" not in report
+    assert right["right"] == 216, report
+    assert len(rows(lake, "sections", "cik", "lost_prose > 50")) <= 8
+
+
+def test_the_mdna_and_the_period_of_quarterly_reports_are_right(real_data, tmp_path):
+    folder, labels = real_data / "quarterly/labelled", real_data / "quarterly/labels.tsv"
+    pipeline.run(load(lake=tmp_path, filings=[folder], forms="10-Q"), pipeline.until("sections"))
+    report = python(real_data / "tools/score_item7.py", folder, labels, tmp_path / "sections")
+    assert report.startswith("right 85/85"), report
+    with labels.open() as listing:
+        periods = {(Path(row["file"]).name, row["period_end"]) for row in csv.DictReader(listing, delimiter="\t")}
+    assert set(rows(tmp_path, "sections", "source_name, period_end::VARCHAR")) == periods
 
 
 @pytest.mark.parametrize("accession", ["0000320193-24-000123", "0001045810-24-000029", "0001403161-24-000058"])

@@ -32,7 +32,9 @@ _OWN_WORDS = word_set(
     carefully consider read review see refer reference please conjunction together detailed complete could may can
     would adversely adverse business condition results operations operating cash flows only ones facing face faces
     known presently deem deemed immaterial also supplement supplements supplemented incorporated investors such those
-    these this which"""
+    these this which
+    revisions investing investment common stock shares involves high degree subject many various number result effect
+    occurrence cause trading price decline harm"""
 )
 _FORMULA = _OWN_WORDS | FUNCTION_WORDS | MONTHS.keys()
 

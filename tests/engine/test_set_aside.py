@@ -14,9 +14,7 @@ from tests.lakes import contents, files, problems, rows
 from tests.transcripts import Call
 
 BAD, OTHER = 9100001, 9100002
-FLAT_TABLE = " ".join(
-    f"Revenue from sales of wicks to the stores was as shown {n} 1,200 2,300 3,400" for n in range(150)
-)
+ROWS = [f"Revenue from sales of wicks to the stores was as shown {n} 1,200 2,300 3,400" for n in range(150)]
 
 
 @pytest.fixture(scope="module")
@@ -141,7 +139,8 @@ def test_odd_filings_are_listed_with_their_reasons_and_the_others_are_built(fins
     odd = [
         Filing(cik=1).crawler(sic="511210"),
         Filing(cik=2).crawler(company="Wick \ud83d Co"),
-        Filing(cik=3).crawler(item_7=f"{MDNA_HEADING}\n{FLAT_TABLE}."),
+        Filing(cik=3).crawler(item_7=".\n".join([MDNA_HEADING, *ROWS, ""])),
+        Filing(cik=4).crawler(item_7=f"{MDNA_HEADING}\n{' '.join(ROWS)}."),
         ("empty.txt", ""),
         ("logo.png", "x"),
         ("quarter.txt", Filing(form="10-Q").submission()[1]),
@@ -152,6 +151,7 @@ def test_odd_filings_are_listed_with_their_reasons_and_the_others_are_built(fins
     assert problems(lake, "step, outcome, cik, reason") == [
         ("extract", "failed", 1, "sic is 511210, but must be at most 9999"),
         ("extract", "failed", 2, "company is not valid text"),
+        ("extract", "failed", 4, "there is no prose under the heading of the MD&A"),
         ("extract", "failed", None, "the file is empty"),
         ("extract", "skipped", None, ".png suffix"),
         ("extract", "skipped", None, "form 10-Q"),

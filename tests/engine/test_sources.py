@@ -5,9 +5,12 @@ import pytest
 
 from finsig.engine.opening import Reader
 from finsig.engine.sources import list_sources
+from finsig.engine.subject import Request
 from finsig.errors import Unreadable
 from finsig.filings.subject import skip_reason
 from tests.factory import Filing, save
+
+ANNUAL_MDNA = Request(("7",), ("10-K",))
 
 
 def test_a_zip_is_read_without_unpacking(tmp_path):
@@ -35,7 +38,11 @@ def test_a_folder_that_may_not_be_read_is_counted_and_stops_nothing(tmp_path, mo
 
     save(tmp_path, ("a.txt", ""), ("lost+found/b.txt", ""), ("z.txt", ""))
     monkeypatch.setattr("pathlib.Path.iterdir", iterdir)
-    assert [skip_reason(one, None) for one in list_sources(tmp_path)] == [None, "a folder that may not be read", None]
+    assert [skip_reason(one, ANNUAL_MDNA, None) for one in list_sources(tmp_path)] == [
+        None,
+        "a folder that may not be read",
+        None,
+    ]
 
 
 def test_a_change_that_keeps_size_and_time_still_changes_the_stamp(tmp_path):
@@ -59,7 +66,7 @@ def test_a_change_that_keeps_size_and_time_still_changes_the_stamp(tmp_path):
 )
 def test_a_name_may_spare_a_read(tmp_path, name, reason):
     (source,) = list_sources(save(tmp_path, (name, "")))
-    assert skip_reason(source, range(2023, 2025)) == reason
+    assert skip_reason(source, ANNUAL_MDNA, range(2023, 2025)) == reason
 
 
 def test_a_zip_bomb_is_refused_unread(tmp_path):

@@ -18,7 +18,7 @@ from tests.servers import running, wait_for
 
 def test_a_small_job_needs_no_spark_and_spark_gives_the_same_rows(tmp_path, monkeypatch):
     odd = save(tmp_path / "odd", ("empty.txt", ""), Filing().crawler(sic="511210"), Filing(cik=7).sraf())
-    sources = {"filings": [SAMPLE, odd], "calls": [CALL_SAMPLE]}
+    sources = {"filings": [SAMPLE, odd], "calls": [CALL_SAMPLE], "forms": "10-K,10-Q"}
     for damage in ([], [(Filing(cik=7).sraf()[0], "")]):
         save(odd, *damage)
         with monkeypatch.context() as patch:

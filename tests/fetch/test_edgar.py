@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from tests.factory import Filing, save, yearly
+from tests.factory import Filing, Quarterly, save, yearly
 from tests.lakes import rows
 from tests.servers import Reply
 
@@ -213,3 +213,31 @@ def test_a_real_index_lists_its_annual_reports(finsig, real_edgar):
     finsig("fetch", "edgar", "--since", "2025-07-01", "--until", "2025-07-31", status=75)  # It has only the index.
     assert sorted(path[-24:] for path in real_edgar.asked("/data/")) == sorted(expected)
     assert len(expected) >= 10
+
+
+def test_quarterly_reports_come_with_all_that_they_are_compared_with_and_the_lake_remembers(finsig, edgar, tmp_path):
+    ends = ["20220930", "20230331", "20230630", "20230930", "20240331", "20240630"]
+    quarters = [Quarterly(period=end) for end in ends]
+    listing = {"filings": {"recent": columns([*REPORTS[4:], *quarters])}}
+    edgar.files[f"/submissions/CIK{CIK:010}.json"] = json.dumps(listing).encode()
+    edgar.files |= {address(filing): filing.submission()[1].encode() for filing in quarters}
+    out = finsig(
+        "fetch", "edgar", "--cik", CIK, "--since", "2024-08-01", "--until", "2024-09-01", "--forms", "10-K,10-Q"
+    )[1]
+    assert "forms changes from 10-K to 10-K,10-Q" in out
+    assert sorted(edgar.asked("/data/")) == sorted(map(address, [*quarters[2:], yearly(2023)]))
+    finsig("run", "--until", "sections")
+    assert rows(tmp_path / "lake", "sections", "form, count(*) OVER (PARTITION BY form)")[-1] == ("10-Q", 4)
+
+
+def test_an_index_that_was_kept_for_annual_reports_is_not_trusted_for_quarterly_ones(finsig, edgar, tmp_path):
+    quarterly = Quarterly(period="20231231")
+    edgar.files[address(quarterly)] = quarterly.submission()[1].encode()
+    publish_index(edgar, 2024, 1, [(CIK, yearly(2023)), (CIK, quarterly)])
+    dates = ("--since", "2024-02-01", "--until", "2024-03-01")
+    finsig("fetch", "edgar", *dates)
+    (tmp_path / "lake/_finsig/edgar-index/2024/QTR1/master.idx.10-Q").unlink()  # An earlier finsig kept no such file.
+    for _ in range(2):
+        finsig("fetch", "edgar", *dates, "--forms", "10-K,10-Q")
+    assert sorted(edgar.asked("/data/")) == sorted([address(yearly(2023)), address(quarterly)])
+    assert len(edgar.asked("2024/QTR1")) == 2

@@ -175,3 +175,54 @@ def test_a_folder_named_for_a_date_is_no_cik(folder):
 
 def test_a_header_that_still_has_last_years_period_gives_way_to_the_cover():
     assert read(Filing(period="20221231").submission()).identity.period_end == date(2023, 12, 31)
+
+
+@pytest.mark.parametrize(
+    ("path", "cik"),
+    [
+        ("202312/a.htm", None),
+        ("122023/a.htm", None),
+        ("202403/20240301_a.htm", None),
+        ("200406/20240301_a.htm", 200406),
+    ],
+)
+def test_a_folder_named_for_a_month_is_a_cik_only_if_the_file_is_of_another_time(path, cik):
+    assert read((path, Filing().document()[1])).identity.cik == cik
+
+
+def test_a_header_whose_period_is_the_day_of_signing_gives_way_to_the_cover():
+    assert read(Filing(period="20240227").submission()).identity.period_end == date(2023, 12, 31)
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [
+        ["Wick Works, Inc.", "(Debtor-in-Possession)", "(Exact name of registrant as specified in its charter)"],
+        ["Wick Works, Inc.", "A Delaware Corporation", "(Exact name of the registrant)"],
+        ["Wick Works, Inc. (Exact name of registrant as specified in its charter)"],
+        ["Wick Works, Inc.", "A Delaware Corporation"],
+    ],
+)
+def test_the_cover_gives_the_companys_name(cover):
+    paragraphs = Filing().paragraphs
+    assert read(("a.htm", as_html([*paragraphs[:2], *cover, *paragraphs[4:]]))).identity.company == "Wick Works, Inc."
+
+
+def test_an_amendment_that_has_only_part_iii_omits_the_mdna():
+    part_iii = ["FORM 10-K/A", "Item 11. Executive Compensation", "We paid our officers more than last year."]
+    assert read(("a.htm", as_html([*part_iii, "SIGNATURES"]))).findings["7"].status == "absent"
+
+
+@pytest.mark.parametrize(
+    ("supplied", "doubt"),
+    [
+        (["Item 7. Management's Discussion and Analysis—Liquidity.” Our leases are long.", *STEADY], "a reference"),
+        (["and rose again in the autumn of the year.", *STEADY], "middle of a sentence"),
+        (["A warm winter could adversely affect our sales."] * 20, "like the risk factors"),
+        ([*STEADY, "Name: us-gaap_Assets Namespace Prefix: us-gaap_ It is the sum of all of the assets."], "XBRL"),
+    ],
+)
+def test_another_tools_wrong_cut_is_in_doubt(supplied, doubt):
+    finding = read(Filing().crawler(item_7="\n".join(supplied))).findings["7"]
+    assert doubt in finding.doubt
+    assert "sum of all" not in finding.text

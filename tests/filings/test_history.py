@@ -1,4 +1,5 @@
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
 from itertools import permutations
 
 import pytest
@@ -101,3 +102,37 @@ def test_doubt_about_the_prior_marks_the_comparison_but_not_the_section():
 def test_only_a_whole_submission_can_tell_that_the_text_is_elsewhere(pointing, kept):
     points = copy("points", "2021-12-31", "2022-03-01", accession="a", layout=pointing, status="elsewhere")
     assert [section.copy.source_name for section in arrange([A, points])] == [kept]
+
+
+def quarter(period, **more):
+    return copy(period, period, f"{date.fromisoformat(period) + timedelta(days=40)}", form="10-Q", **more)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "period", "expected"),
+    [
+        (["2022-03-31", "2022-06-30", "2022-09-30", "2023-03-31"], "2023-06-30", ("paired", "2022-06-30")),
+        (["2022-03-26", "2022-06-25", "2022-09-24"], "2023-07-01", ("paired", "2022-06-25")),  # After 53 weeks.
+        (["2008-02-29", "2008-05-30", "2008-08-29"], "2009-03-27", ("paired", "2008-02-29")),  # A moved year end.
+        (["2022-03-31", "2022-09-30"], "2023-06-30", ("gap", None)),
+        (["2022-09-30", "2023-03-31"], "2023-06-30", ("no_prior", None)),
+    ],
+)
+def test_a_quarter_pairs_with_the_same_quarter_a_year_before(earlier, period, expected):
+    assert pairing(copy("year", "2022-12-31", "2023-03-01"), *map(quarter, earlier), quarter(period)) == expected
+
+
+def test_quarters_are_no_priors_of_an_annual_report_but_stand_between():
+    late = copy("late", "2022-09-30", "2023-04-01", form="10-Q")
+    section = last(A, quarter("2022-03-31"), quarter("2022-06-30"), late, copy("b", "2022-12-31", "2023-03-01"))
+    assert [one.copy.source_name for one in section.priors] == ["a", "2022-03-31", "2022-06-30"]
+
+
+def test_bare_filings_of_two_companies_in_one_numbered_folder_are_neither_merged_nor_paired():
+    def bare(name, period):
+        found = copy(name, period, None, accession=f"x-{period}")
+        return replace(found, identity=replace(found.identity, company=f"{name} Inc."))
+
+    sections = arrange([bare("Wick", "2023-12-31"), bare("Flame", "2023-12-31"), bare("Glass", "2022-12-31")])
+    assert len({section.key for section in sections}) == 3
+    assert {section.pairing for section in sections} == {"no_prior"}

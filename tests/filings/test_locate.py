@@ -33,6 +33,9 @@ def find(file, item="7"):
         "Item 6. Management's Discussion and Analysis or Plan of Operation",
         "Item 7. Management's Narrative Analysis of the Results of Operations",
         "Item 7) Financial Review",
+        "ITEM SEVEN - MANAGEMENT'S DISCUSSION AND ANALYSIS",
+        '<p><span style="display:inline-block;width:60pt">Item 7</span><span>Financial Review</span></p>',
+        "<p>Item 7</p><p>ITEM 7. MANAGEMENT'S DISCUSSION AND ANALYSIS OF</p><p>FINANCIAL CONDITION</p>",
         "Item 6. Plan of Operation",
         "Item 7. Management's Discussion and Analysis of the Company's Financial Condition",
         "Item 7. Management's discussion and analysis of results of operations for the years 2023 and 2022",
@@ -79,9 +82,20 @@ def test_a_reference_to_the_item_is_no_start():
     assert find(Filing(risks=risks).text_document()).text == TEXT
 
 
-@pytest.mark.parametrize("header", [f"{MDNA_HEADING} (continued)", "Item 7, 7A", "Item 8"])
+@pytest.mark.parametrize("header", [f"{MDNA_HEADING} (continued)", "Item 7, 7A", "Item 8", "Item 7. MD&A - Liquidity"])
 def test_a_running_header_is_neither_start_nor_end(header):
     assert find(Filing(mdna=[*STEADY[:2], "10", header, *STEADY[2:]]).document()).text == TEXT
+
+
+def test_a_subdivision_is_part_of_its_item_and_item_7a_is_not():
+    name, text = Filing(mdna=[*STEADY[:3], "Item 7(a) Liquidity", STEADY[4]]).document()
+    finding = find((name, text.replace("Item 7A.", "ITEM 7. (A)")))
+    assert finding.text.endswith(STEADY[4])
+
+
+def test_an_entry_in_the_mdnas_own_index_does_not_end_it():
+    entry = "<table><tr><td>Item 7A. Quantitative Disclosures About Market Risk</td><td>96</td></tr></table>"
+    assert find(Filing(mdna=[entry, *STEADY]).document()).text == TEXT
 
 
 def test_items_7_and_7a_combined_are_kept_whole():

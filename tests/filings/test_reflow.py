@@ -1,5 +1,6 @@
 import pytest
 
+from finsig.filings.reading.loss import lost_prose
 from finsig.filings.reading.reflow import reflow
 from finsig.text.markup import to_lines
 from tests.factory import STEADY, long_mdna, wrap
@@ -74,3 +75,68 @@ def test_scripts_styles_and_comments_are_not_text():
         "<style>p { color: red }</style><script>if (a < b) alert('This is not a sentence.')</script><!-- <p>No. -->"
     )
     assert prose(f"<html>{hidden}<p>{AFTER}</p></html>") == [AFTER]
+
+
+@pytest.mark.parametrize(
+    ("document", "sentence"),
+    [
+        (
+            "<p>The board allowed us to buy back $8 million of shares — $3 million in March, and $5</p><p>37</p>"
+            "<p>Table of Contents</p><p>million in May.</p>",
+            "The board allowed us to buy back $8 million of shares — $3 million in March, and $5 million in May.",
+        ),
+        (
+            "- -   Wick royalties came to $2 million in 2023 against only $1\n      million in the year before.",
+            "Wick royalties came to $2 million in 2023 against only $1 million in the year before.",
+        ),
+        (
+            f"{wrap(STEADY)}\nThe table below lists the payments that we have promised as of December\n31, 2023:",
+            "The table below lists the payments that we have promised as of December 31, 2023:",
+        ),
+        (
+            "<p>Takings at our own stores rose $17 million, or 6.2%, and those of the wick</p>"
+            "<p>counters rose more. We had more visitors in every month of the year but one,</p>"
+            "<p>and each spent a little more. We leave out the stores of our former Harbour</p><p>Division.</p>",
+            "but one, and each spent a little more. We leave out the stores of our former Harbour Division.",
+        ),
+        (
+            "<p>The fees that we pay to the agents of those stores are</p><p>5 Agents also keep any tips.</p>"
+            "<p>62</p><p>based on a rate for each order.</p>",
+            "The fees that we pay to the agents of those stores are based on a rate for each order.",
+        ),
+        (
+            f"{wrap(STEADY)}\nSales of wicks in the last two years were $41.2 million, $39.8 million\n"
+            "and    $37.0    million,    and    most    of    the    rise    came    from\nnew dealers.",
+            "and $37.0 million, and most of the rise came from new dealers.",
+        ),
+        (
+            '<p><span>Our loan</span><span style="padding-left:4pt">matures in June of next year.</span></p>',
+            "Our loan matures in June of next year.",
+        ),
+        ("<p>Our debt was $310<sup>3</sup> million at the end of the year.</p>", "$310 (3) million"),
+        (
+            f"{wrap(STEADY)}\nWe have enough cash for all of our needs, and that includes the short-\nand long-term.",
+            "short- and",
+        ),
+    ],
+)
+def test_no_prose_is_dropped_broken_or_glued(document, sentence):
+    lines = to_lines(document)
+    assert sentence in (text := reflow(lines))
+    assert lost_prose(lines, text) == []
+
+
+def test_a_text_without_line_breaks_loses_its_tables_and_keeps_its_sentences():
+    table = "Net sales 431 455 470 Operating income 12 47 51"
+    assert prose(f"{STEADY[1]} {table} {AFTER} {table} {STEADY[2]} 27") == [STEADY[1], AFTER, f"{STEADY[2]} 27"]
+
+
+def test_a_sentence_that_closes_several_pages_is_no_footer():
+    sentences = [f"These changes lowered our margin, which was {margin}% for the year." for margin in (11, 12, 13)]
+    assert prose("\n\n".join(f"{text}\n\n{page}" for page, text in enumerate(sentences, 20))) == sentences
+
+
+def test_the_measure_of_lost_prose_counts_a_dropped_sentence_and_no_table():
+    section = f"{BEFORE}\n\nSecurities sold but not yet purchased, at fair value\t410\t380\n\n{AFTER}\n\n12\n"
+    assert lost_prose(section, f"{BEFORE}\n\n{AFTER}") == []
+    assert lost_prose(section, BEFORE) == [AFTER]

@@ -53,7 +53,8 @@ def format_of(lake):
 
 def lasting(lake):
     """What an upgrade leaves as it was. Most tables are rebuilt, and find the same sentences and claims."""
-    whole = {table: rows(lake, table) for table in ("sections", "paragraphs")}
+    whole = {"paragraphs": rows(lake, "paragraphs")}
+    whole["sections"] = rows(lake, "sections", "COLUMNS(lambda name: name NOT IN ('fingerprint', 'lost_prose'))")
     whole["calls"] = rows(lake, "calls", "COLUMNS(lambda name: name NOT IN ('fingerprint', 'cik'))")
     tables = ("segments", "pairs", "filing_changes", "claims", "term_plans")
     rebuilt = {table: rows(lake, table, "* EXCLUDE fingerprint") for table in tables}

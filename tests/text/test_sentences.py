@@ -47,3 +47,17 @@ def test_a_table_flattened_into_a_paragraph_is_no_sentence():
     assert sentences("Sales rose in the year. Lanterns 410 380 8 Wicks 22 25 (12) Total 432 405 7.") == [
         "Sales rose in the year."
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("We sell only in the U.S. Sales fell by a tenth this year.", 2),
+        ("We sold the unit to Wick Ltd. Proceeds were $4 million in cash.", 2),
+        ("We cannot sell under Regulation D. Investors may lose money as a result.", 2),
+        ("Our sales rose when orders from the U.S. Navy were doubled.", 1),
+        ("We believe that Wick Inc. Preferred shares are worth their cost.", 1),
+    ],
+)
+def test_an_abbreviation_ends_a_sentence_only_between_two_clauses(text, count):
+    assert len(segment(text)) == count

@@ -10,7 +10,6 @@ from finsig.text.shapes import has_prose
 
 MAIN = "main"
 _INDEX_PROSE = 20
-_SHORTEST_CONTENTS = 4
 _PAGE_NUMBER = re.compile(r"[A-Za-z).](?:\t|[ .]{4})[ .]*\d{1,3} *$", re.M)
 
 
@@ -32,11 +31,10 @@ class Document:
     def _after_contents(self, headings: list[Heading]) -> list[Heading]:
         """A table of contents has no prose between its entries, and the items start over after it."""
         subjects = [heading.subject for heading in headings]
-        repeats = (at for at, subject in enumerate(subjects) if subject and subject in subjects[:at])
-        restart = next((at for at in repeats if at >= _SHORTEST_CONTENTS), 0)
-        while restart > _SHORTEST_CONTENTS and 0 < headings[restart - 1].digits <= headings[restart].digits:
+        restart = next((at for at, subject in enumerate(subjects) if subject and subject in subjects[:at]), 0)
+        while restart and 0 < headings[restart - 1].digits <= headings[restart].digits:
             restart -= 1
-        is_contents = restart and not has_prose(self.text, headings[0].start, headings[restart - 1].start, restart)
+        is_contents = restart > 1 and not has_prose(self.text, headings[0].start, headings[restart - 1].start, restart)
         return headings[restart:] if is_contents else headings
 
     def _without_entries(self, headings: list[Heading]) -> list[Heading]:

@@ -18,7 +18,7 @@ _ENOUGH_WORDS, _NEXT_PAGE = 4, 4000
 """An item goes on if it has so many of its telling words in so many characters of prose."""
 _CHARACTERS_TO_A_WORD = 900
 """A text with fewer telling words than one in so many characters no longer reads like its item."""
-_SUPPLEMENTS_TITLE, _MARGIN = 8, 4
+_SUPPLEMENTS_TITLE, _MARGIN = 9, 4
 """What a supplement's title counts for, and the evidence that an end needs, in the units of `genre.evidence`."""
 
 

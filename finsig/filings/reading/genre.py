@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
+from finsig.filings.items import MDNA
 from finsig.text.shapes import has_prose
 
 WEIGHTS = Path(__file__).with_name("genre.json")
@@ -19,7 +20,7 @@ _FOOTNOTE = re.compile(r"\s*(?:[(\[{]\w{1,2}[)\]}]|[*†]+|\d\d?\s+[A-Z])")
 _WORD = re.compile(r"[a-z]{3,}")
 _LEANING = 0.7
 """Most text before the statements is the MD&A, so a doubtful paragraph counts for it."""
-_SUREST, _USUAL_LENGTH, _MOST_WEIGHT = 4, 400, 3
+_SUREST, _USUAL_LENGTH, _MOST_WEIGHT, _TELLING_WORD = 4, 400, 3, 0.5
 
 
 def paragraphs(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
@@ -47,7 +48,8 @@ def evidence(paragraph: str) -> float:
         return 0  # A table has the same footnotes wherever it stands.
     weights, words = _weights(), words_of(paragraph)
     odds = _LEANING + weights[BIAS] + sum(weights.get(word, 0) for word in sorted(words)) / max(1, len(words)) ** 0.5
-    return max(-_SUREST, min(_SUREST, odds)) * min(_MOST_WEIGHT, len(" ".join(paragraph.split())) / _USUAL_LENGTH)
+    weight = min(_MOST_WEIGHT, len(" ".join(paragraph.split())) / _USUAL_LENGTH)
+    return max(-_SUREST, min(_SUREST, odds)) * weight + _TELLING_WORD * MDNA.telling_words(paragraph)
 
 
 @cache

@@ -53,7 +53,7 @@ SUPPLEMENT = re.compile(
       | dividends?\ and\ (?:market|stock|price)
       | (?:corporate|investor|(?:share|stock)\s?(?:holder|owner)\W?s?\W?)\ (?:information|directory|data|return)
       | directors | officers | controls\ and\ procedures | responsibilit | audit\ committee | independent\ a
-      | report\ on\ financial | description\ of\ business )""",
+      | report\ on\ financial | ^(?:\w+\ )?financial\ statements | description\ of\ business )""",
     re.I | re.X,
 )
 """Words in the titles of the parts that often follow an MD&A. Some MD&As have such a part inside them."""
