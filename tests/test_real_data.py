@@ -175,3 +175,13 @@ def test_the_top_ten_of_companies_that_the_ranker_never_saw_tell_most_of_the_new
     figures = json.loads(python(real_data / "tools/score_ranking.py", labels, tmp_path / "lake/signals"))
     floors = {"useful@10": 0.62, "must@10": 0.72, "all events precision": 0.82, "all events recall": 0.7}
     assert all(figures[name] >= floor for name, floor in floors.items()), figures
+
+
+def test_the_top_ten_of_quarterly_reports_tell_more_than_the_baseline(real_data, finsig, tmp_path):
+    filings = sorted(real_data.glob("quarterly/runs/1318605/201[345]*"))
+    pipeline.run(load(lake=tmp_path, filings=filings, forms="10-K,10-Q", rouge_threshold=1), pipeline.until("changes"))
+    out = finsig("evaluate", "ranker", "--labels", ROOT / "scripts/labels/held-out/quarters.jsonl", "--lake", tmp_path)[
+        1
+    ]
+    ours, baseline = map(float, re.search(r"useful@10 +(\S+) +(\S+)", out).groups())
+    assert ours >= baseline + 0.1

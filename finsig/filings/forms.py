@@ -104,12 +104,13 @@ ANNUAL = Form(
         Slot(ITEMS["16"], "16"),
     ],
 )
+# The same quarter of last year, give or take a 53rd week or a year end that moved by a month.
+_SAME_QUARTER = PriorRule("10-Q from an earlier year", "10-Q", least=timedelta(days=320), most_months=13)
 QUARTERLY = Form(
     "10-Q",
     variants="SB|T",
     months=3,
-    # The same quarter of last year, give or take a 53rd week or a year end that moved by a month.
-    prior=PriorRule("10-Q from an earlier year", "10-Q", least=timedelta(days=320), most_months=13),
+    prior=_SAME_QUARTER,
     slots=[
         Slot(MDNA, "I-2", also_under=("1", "3", "6", "7"), followed_by=("7A", "9A"), is_universal=True),
         Slot(
@@ -122,7 +123,7 @@ QUARTERLY = Form(
         Slot(ITEMS["8"], "I-1"),
         Slot(ITEMS["7A"], "I-3", also_under=("2", "4", "7A")),
         Slot(ITEMS["9A"], "I-4", also_under=("3", "4T", "5")),
-        Slot(ITEMS["3"], "II-1", also_under=("3",), may_be_left_out=True),
+        Slot(ITEMS["3"], "II-1", also_under=("3",), may_be_left_out=True, prior=replace(_SAME_QUARTER, is_update=True)),
         Slot(ITEMS["5"], "II-2", may_be_left_out=True),
         Slot(ITEMS["II-3"], "II-3", may_be_left_out=True),
         Slot(ITEMS["4"], "II-4", may_be_left_out=True),

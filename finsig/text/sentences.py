@@ -132,7 +132,7 @@ def _is_between_clauses(paragraph: str, offset: int) -> bool:
 
 
 def _opens_sentence(before: str, after: str) -> bool:
-    if not shapes.ends_sentence(before) or shapes.starts_lower(after) or after[0] in ",;:).":
+    if not shapes.ends_sentence(before) or shapes.starts_lower(after.removeprefix("(") or "(") or after[0] in ",;:).":
         return False
     return not _CITED_NUMBER.search(before)
 

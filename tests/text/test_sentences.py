@@ -55,6 +55,7 @@ def test_a_table_flattened_into_a_paragraph_is_no_sentence():
         ("We sell only in the U.S. Sales fell by a tenth this year.", 2),
         ("We sold the unit to Wick Ltd. Proceeds were $4 million in cash.", 2),
         ("We cannot sell under Regulation D. Investors may lose money as a result.", 2),
+        ("We settled with Wick & Co. (on behalf of its owners) in the spring.", 1),
         ("Our sales rose when orders from the U.S. Navy were doubled.", 1),
         ("We believe that Wick Inc. Preferred shares are worth their cost.", 1),
     ],

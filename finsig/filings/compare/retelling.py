@@ -73,7 +73,7 @@ def _in_other_words(report: Telling, earlier: Telling) -> Iterator[int]:
             now, before = report.readings[index], earlier.readings[other]
             days = {mention.value for mention in now.dates if mention not in report.own_dates(now)}
             if days <= {mention.value for mention in before.dates} and set(now.figures) <= set(before.figures):
-                is_one_event = bool(telling_figures(now)) and any(month for _, month, _ in days)
+                is_one_event = bool(days and telling_figures(now))
                 if (is_one_event and rouge2 >= _SAME_EVENT) or (
                     rouge2 >= _SAME_STATEMENT and _adds_nothing(now, before)
                 ):
