@@ -36,6 +36,8 @@ _ASIDE = re.compile(r"\([^()]*\)|\b(?:that|which|who|where)\b[^,]*")
 _FIGURE = re.compile(r"[~$€£(+–—-]*\s*\d[\d,.]*\s*[)%x]*(?:\s*[)%])*|[–—-]+|n/?[am]", re.I)
 _SIGNS = frozenset(["$", "%", ")", "(", ")%", "%)", "$("])
 _CELL = r"(?:[~$€£(+–—-]*+\d[\d,.]*+[)%x]*+|[–—-]++|[Nn]/?[AaMm])"
+_SIDE_BY_SIDE = re.compile(r"[\d)%–—/-][xAaMm]?\s++[~$€£(+%)\dNn–—-]")
+"""Every run of figures has this in it, and looking for it is quicker."""
 _RUN_OF_FIGURES = re.compile(rf"(?<!\S){_CELL}(?:(?<![,.])\s++(?:[$%()]{{1,2}}\s++)*+{_CELL}(?!\S))+")
 # In a sentence, a figure may stand beside a dash, the number of a list's entry, a year, or the other end of a range.
 _IN_PROSE = re.compile(
@@ -140,7 +142,7 @@ def is_table_header(heading: str) -> bool:
 def adjacent_figures(text: str) -> int:
     """Count the figures that follow another with no word or comma between. Tables have many, and prose has none."""
     count = 0
-    for run in _RUN_OF_FIGURES.finditer(text):
+    for run in _RUN_OF_FIGURES.finditer(text) if _SIDE_BY_SIDE.search(text) else ():
         if not (_IN_PROSE.fullmatch(run[0]) and _WORDS_GO_ON.match(text, run.end())):
             count += sum(token not in _SIGNS for token in run[0].split()) - 1
     return count

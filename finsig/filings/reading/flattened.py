@@ -1,7 +1,7 @@
 """Part the tables from the prose in a line that has lost its line breaks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from finsig.text import shapes
 
@@ -11,11 +11,13 @@ _SHORTEST = 120
 _FIGURES_IN_A_TABLE = 2
 
 
-def parts(line: str) -> Iterator[str]:
+def parts(line: str) -> Iterable[str]:
     """The line's paragraphs and tables. A table starts after a sentence, and ends with its last figure."""
-    if len(line) < _SHORTEST or "\t" in line or shapes.adjacent_figures(line) < _FIGURES_IN_A_TABLE:
-        yield line
-        return
+    is_whole = len(line) < _SHORTEST or "\t" in line or shapes.adjacent_figures(line) < _FIGURES_IN_A_TABLE
+    return [line] if is_whole else _split(line)
+
+
+def _split(line: str) -> Iterator[str]:
     prose: list[str] = []
     for piece in _SENTENCE_END.split(line):
         if shapes.adjacent_figures(piece) < _FIGURES_IN_A_TABLE or _is_sentence_with_figures(piece):

@@ -18,10 +18,12 @@ _PAGE_MARK = re.compile(
 _RUNNING = re.compile(
     r"""\bcontinued\s*\)$ | [-–—,]\s*continued$ | (?-i:\ C)ontinued$
       | ^part\s+[iv]+$ | ^items?\s+\d+[a-c]?(?:,\s*\d+[a-c]?)*$
-      | ^\d{1,3}\b.{0,60}(?:form\s+10-k|annual\s+report)(?:\s+\d{4})?$
-      | (?:form\s+10-k|annual\s+report)[\s|/•·-]*(?:page\s*)?\d{1,3}$""",
+      | ^\d{1,3}\b.{0,60}(?:form\s+10-[kq]|annual\s+report)(?:\s+\d{4})?$
+      | (?:form\s+10-[kq]|annual\s+report)[\s|/•·-]*(?:page\s*)?\d{1,3}$""",
     re.I | re.X,
 )
+_IN_RUNNING = ("continued", "part", "item", "10-k", "10-q", "report")
+"""Every line that `_RUNNING` matches has one of these, and looking for them is quicker."""
 _DIGITS = re.compile(r"\d+")
 _EDGE_NUMBER = re.compile(r"^\d{1,3}(?=\s)|(?<=\s)\d{1,3}$")
 _LONGEST_LINE = 160
@@ -31,7 +33,7 @@ _FEWEST_REPEATS = 3
 def furniture(lines: Sequence[str]) -> set[int]:
     """Return the indices of the lines that are page furniture. The lines must be stripped and not empty."""
     short = [index for index, line in enumerate(lines) if len(line) <= _LONGEST_LINE]
-    furniture_lines = {i for i in short if _PAGE_MARK.fullmatch(lines[i]) or _RUNNING.search(lines[i])}
+    furniture_lines = {i for i in short if _PAGE_MARK.fullmatch(lines[i]) or _is_running(lines[i])}
     repeats = defaultdict(list)
     for index in short:
         if index not in furniture_lines and not starts_lower(lines[index]):
@@ -44,6 +46,10 @@ def furniture(lines: Sequence[str]) -> set[int]:
     for _ in range(4):
         furniture_lines.update([index for group in groups if _at_page_edges(group, furniture_lines) for index in group])
     return furniture_lines
+
+
+def _is_running(line: str) -> bool:
+    return any(map(line.lower().__contains__, _IN_RUNNING)) and _RUNNING.search(line) is not None
 
 
 def _may_be_furniture(repeats: Sequence[str]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
+from typing import NamedTuple
 
 from finsig.filings.reading import flattened
 from finsig.filings.reading.furniture import furniture
@@ -28,8 +29,7 @@ _LONGEST_INTERRUPTION, _MOST_FOOTNOTES = 200, 16
 _FOOTNOTE = re.compile(r"(?:\(?\d{1,2}\)?|\([a-z]\)|[*†‡]+) ?[A-Z]")
 
 
-@dataclass(frozen=True, slots=True)
-class _Line:
+class _Line(NamedTuple):
     text: str
     indent: int
     set_off: bool
@@ -54,10 +54,11 @@ def reflow(section: str) -> str:
     last = ""
     blocks = _with_footnotes_last(_blocks(list(_lines(section))))
     for index, block in enumerate(blocks):
-        text = block.text
         if block.is_table or block.is_furniture:
             between.append(block)
-        elif last and _resumes(paragraphs[-1], between, text):
+            continue
+        text = block.text
+        if last and _resumes(paragraphs[-1], between, text):
             paragraphs[-1].append(text)
             between, last = [], text
         elif _is_label(text, last if not between else "") and not _goes_on_below(text, blocks, index):
@@ -71,6 +72,8 @@ def reflow(section: str) -> str:
 
 def _join(parts: Sequence[str]) -> str:
     """Join wrapped lines. A word that was broken at its hyphen is made whole."""
+    if len(parts) == 1:
+        return " ".join(parts[0].split()) if "  " in parts[0] or "\t" in parts[0] else parts[0].strip()
     ends = (
         part if part[-1] == "-" and part[-2:-1].isalnum() and not following.startswith(("and ", "or ")) else f"{part} "
         for part, following in pairwise([*parts, ""])
@@ -84,9 +87,10 @@ def _lines(section: str) -> Iterator[_Line]:
         if not line or (_RULE.fullmatch(line) and line.strip() != "."):
             set_off = True
         else:
-            first, *others = flattened.parts(line.strip())
-            yield _Line(first, len(line) - len(line.lstrip()), set_off)
-            yield from (_Line(part, 0, True) for part in others)
+            indent = len(line) - len(line.lstrip())
+            for part in flattened.parts(line.strip()):
+                yield _Line(part, indent, set_off)
+                set_off = True
             set_off = False
 
 
@@ -129,7 +133,8 @@ def _is_row(line: str) -> bool:
         return True
     if shapes.ends_sentence(line) and not line.endswith(".."):
         return False
-    if _COLUMN.search(line) or _WIDE_GAP.search(line, _LIST_INDENT):
+    has_gap = "    " in line or "..." in line or ". ." in line
+    if has_gap and (_COLUMN.search(line) or _WIDE_GAP.search(line, _LIST_INDENT)):
         return not _is_justified(line)
     figures = shapes.adjacent_figures(line)
     if not figures or (figures < 3 and shapes.states_something(line)):
@@ -184,8 +189,10 @@ def _with_footnotes_last(blocks: Iterable[_Block]) -> list[_Block]:
     """Move the footnotes at the foot of a page behind the paragraph that goes on on the next page."""
     ordered: list[_Block] = []
     for block in blocks:
-        is_turned = bool(ordered) and ordered[-1].is_furniture and shapes.starts_lower(block.text)
-        recent = ordered[-_MOST_FOOTNOTES:] if is_turned else []
+        if not (ordered and ordered[-1].is_furniture and shapes.starts_lower(block.text)):
+            ordered.append(block)
+            continue
+        recent = ordered[-_MOST_FOOTNOTES:]
         foot = list(takewhile(lambda one: one.is_furniture or _FOOTNOTE.match(one.text), reversed(recent)))[::-1]
         if len(foot) < len(recent) and not shapes.ends_sentence(recent[-len(foot) - 1].text):
             footnotes = [one for one in foot if not one.is_furniture]
