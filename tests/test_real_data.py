@@ -179,7 +179,7 @@ def test_the_top_ten_of_companies_that_the_ranker_never_saw_tell_most_of_the_new
 
 def test_the_top_ten_of_quarterly_reports_tell_more_than_the_baseline(real_data, finsig, tmp_path):
     filings = sorted(real_data.glob("quarterly/runs/1318605/201[345]*"))
-    pipeline.run(load(lake=tmp_path, filings=filings, forms="10-K,10-Q", rouge_threshold=1), pipeline.until("changes"))
+    pipeline.run(load(lake=tmp_path, filings=filings, forms="10-K,10-Q", rouge_threshold=1))
     out = finsig("evaluate", "ranker", "--labels", ROOT / "scripts/labels/held-out/quarters.jsonl", "--lake", tmp_path)[
         1
     ]

@@ -30,7 +30,7 @@ def test_sources_and_a_lake_on_s3_give_the_rows_that_they_give_on_disk(finsig, b
     sources = ["--filings", bucket.upload("in", folder), "--calls", bucket.upload("in-calls", CALL_SAMPLE)]
     lake = ["--lake", bucket / "in/lake"]
     code, out, _ = finsig("run", *sources, *lake)
-    assert (code, "Skipped 1,005: .png suffix" in out) == (0, True)
+    assert (code, "Skipped 1,007: .png suffix (1,005), form 10-Q (2)" in out) == (0, True)
     pipeline.run(load(lake=tmp_path / "disk", filings=[SAMPLE], calls=[CALL_SAMPLE]))
     assert contents(bucket.download("in/lake", tmp_path / "copy")) == contents(tmp_path / "disk")
 

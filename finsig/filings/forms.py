@@ -1,8 +1,8 @@
 """The forms that finsig reads: how each is spelt, which items it has, and what each item is compared with."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -41,6 +41,13 @@ class Slot:
     """A filer with nothing to report need not even give its heading."""
     prior: PriorRule | None = None
     """The item's own rule, if it does not follow the form's."""
+    hints: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """A pattern for some of its numbers. Under such a number, any title with a match counts, even a misspelt one."""
+    in_variants: Mapping[str, str] = field(default_factory=dict, compare=False)
+    """Its place in those variants of the form that number it otherwise."""
+
+    def place_in(self, form: str | None) -> str:
+        return next((place for name, place in self.in_variants.items() if (form or "").startswith(name)), self.place)
 
     @property
     def numbers(self) -> tuple[str, ...]:
@@ -73,6 +80,8 @@ class Form:
         return {slot.prior or self.prior for slot in self.slots}
 
 
+_MDNA_HINTS = {"6": r"discus|plans?\s+of\s+op", "7": r"discus|analys|of\s+operation|financial\s+(?:condition|review)"}
+_RISK_HINTS = {"1A": r"risk|factors"}
 ANNUAL = Form(
     "10-K",
     variants="SB40|SB|T405|405|T",
@@ -80,7 +89,7 @@ ANNUAL = Form(
     prior=PriorRule("earlier report", "10-K", least=timedelta(days=1), most_months=15),
     slots=[
         Slot(ITEMS["1"], "1"),
-        Slot(RISK_FACTORS, "1A", also_under=("1", "1B"), followed_by=("1B", "1C", "2")),
+        Slot(RISK_FACTORS, "1A", also_under=("1", "1B"), followed_by=("1B", "1C", "2"), hints=_RISK_HINTS),
         Slot(ITEMS["1B"], "1B", also_under=("1A",)),
         Slot(ITEMS["1C"], "1C", also_under=("1B",)),
         Slot(ITEMS["2"], "2"),
@@ -88,7 +97,15 @@ ANNUAL = Form(
         Slot(ITEMS["4"], "4", followed_by=("5",)),
         Slot(ITEMS["5"], "5"),
         Slot(ITEMS["6"], "6"),
-        Slot(MDNA, "7", also_under=("6", "8"), followed_by=("7A", "8"), is_universal=True),
+        Slot(
+            MDNA,
+            "7",
+            also_under=("6", "8"),
+            followed_by=("7A", "8"),
+            is_universal=True,
+            hints=_MDNA_HINTS,
+            in_variants={"10-KSB": "6"},
+        ),
         Slot(ITEMS["7A"], "7A", also_under=("7", "8"), followed_by=("8",)),
         Slot(ITEMS["8"], "8", also_under=("7",)),
         Slot(ITEMS["9"], "9", also_under=("8",)),
@@ -112,11 +129,19 @@ QUARTERLY = Form(
     months=3,
     prior=_SAME_QUARTER,
     slots=[
-        Slot(MDNA, "I-2", also_under=("1", "3", "6", "7"), followed_by=("7A", "9A"), is_universal=True),
+        Slot(
+            MDNA,
+            "I-2",
+            also_under=("1", "3", "6", "7"),
+            followed_by=("7A", "9A"),
+            is_universal=True,
+            hints=_MDNA_HINTS | {"2": r"discus|(?:plans?|results)\s+of\s+op"},
+        ),
         Slot(
             replace(RISK_FACTORS, vocabulary=None),
             "II-1A",
             also_under=("1", "2"),
+            hints=_RISK_HINTS,
             may_be_left_out=True,
             prior=replace(ANNUAL.prior, wanted="earlier annual report", is_update=True),
         ),
@@ -136,6 +161,8 @@ FORMS = {form.name: form for form in (ANNUAL, QUARTERLY)}
 UNIVERSAL_ITEMS = {slot.item.number for form in FORMS.values() for slot in form.slots if slot.is_universal}
 ANNUAL_MDNA = f"item = '{MDNA.number}' AND coalesce(form, '{ANNUAL.name}') LIKE '{ANNUAL.name}%'"
 """The condition in SQL for the rows of an annual report's MD&A."""
+ANY_NAME = f"(?:{'|'.join(FORMS)})"
+"""A pattern for the name of any form."""
 ALL = "all"
 
 
@@ -176,8 +203,9 @@ def chosen_forms(given: Sequence[str]) -> tuple[str, ...]:
 
 def chosen_items(given: Sequence[str]) -> tuple[str, ...]:
     """The items that a user names by their numbers in a 10-K, by their places in another form, or as `all`."""
-    known = {slot.place: slot.item.number for form in FORMS.values() for slot in form.slots}
-    names = {name for one in given for name in (known if one.lower() == ALL else [one.upper()])}
+    places = {slot.place: slot.item.number for form in FORMS.values() for slot in form.slots}
+    known = places | {number: number for number in ITEMS}
+    names = {name for one in given for name in (ITEMS if one.lower() == ALL else [one.upper()])}
     if not names or not names <= known.keys():
         raise FinsigError(f"items cannot be {','.join(given)!r}: give `all`, or one or more of {', '.join(ITEMS)}")
     return tuple(sorted({known[name] for name in names}))

@@ -219,10 +219,12 @@ def _with_prior(section: Section, originals: Sequence[Section]) -> Section:
 
 
 def _why_not_compared(section: Section, prior: Section) -> str | None:
-    may_be_empty = prior.found and not section.prior_rule.is_update, True
-    for whose, report, is_allowed in zip(("this", "the prior"), (section, prior), may_be_empty, strict=True):
-        if not report.found and not (report.is_empty and is_allowed):
-            return f"{whose} report's status is {report.copy.status}"
+    has_removed_all = section.is_empty and prior.found and not section.prior_rule.is_update
+    if not (section.found or has_removed_all):
+        return f"this report's status is {section.copy.status}"
+    if not (prior.found or prior.is_empty):
+        return f"the prior report's status is {prior.copy.status}"
+    for whose, report in (("this", section), ("the prior", prior)):
         if report.found and not _can_be_read(report):
             return f"{whose} report's text is over the limit of {_LONGEST_COMPARED:,} characters"
     return None

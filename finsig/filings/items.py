@@ -1,8 +1,7 @@
 """The items of a report, and how each is recognised. `forms.py` says which items a form has, and where."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 # An apostrophe may be typographic, garbled, a space, or gone.
@@ -27,8 +26,6 @@ class Item:
     """A pattern for its title."""
     vocabulary: str | None = None
     """A pattern for words that a long item's text nearly always has. An item without one may be a sentence or two."""
-    hints: Mapping[str, str] = field(default_factory=dict)
-    """A pattern for some numbers. Under such a number, any title with a match counts, even a misspelt one."""
 
     @property
     def is_brief(self) -> bool:
@@ -56,30 +53,24 @@ MDNA = Item(
     "MD&A",
     _MDNA,
     vocabulary=r"\b(?:(?:in|de)creased|compared (?:to|with))\b",
-    hints={
-        "2": r"discus|(?:plans?|results)\s+of\s+op",
-        "6": r"discus|plans?\s+of\s+op",
-        "7": r"discus|analys|of\s+operation|financial\s+(?:condition|review)",
-    },
 )
 RISK_FACTORS = Item(
     "1A",
     "risk factors",
     r"risk\s+factors",
     vocabulary=r"\b(?:adverse(?:ly)?|could)\b",
-    hints={"1A": r"risk|factors"},
 )
 LEGAL_PROCEEDINGS = Item("3", "legal proceedings", _title(r"(?:pending )?legal (?:proce+\w+|matter)|litigation"))
 STATEMENTS = Item(
     "8",
     "financial statements",
     _title(
-        r"(?:index to )?(?:(?:unaudited|interim|condensed|consolidated|combined|audited) )*financial stat\w+",
+        r"(?:index to )?(?:(?:unaudited|interim|condensed|consolidated|combined|audited) ){0,5}financial stat\w+",
         r"supplement\w+ financial data|information",
     ),
 )
 _IN_ORDER = (
-    Item("1", "business", _title("(?:description of |our |the )*business", "propertie")),
+    Item("1", "business", _title("(?:description of |our |the ){0,3}business", "propertie")),
     RISK_FACTORS,
     Item("1B", "unresolved staff comments", _title("unresolved", "sec staff comment")),
     Item("1C", "cybersecurity", _title(r"cyber\s?security")),

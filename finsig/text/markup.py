@@ -27,7 +27,7 @@ _INVISIBLE = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|title|ix:header)\b.
 _INLINE_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_MARKS)})[\s>/])[a-z/!?][^<>]*>", re.I)
 # Only its style parts such a span from the words beside it.
 _SET_APART = re.compile(
-    r"""<(?:span|font)[ ] (?:[^<>-]*+-)+?
+    r"""<(?:span|font)[ ] (?=[^<>]*+>) (?:[^<>-]*+-)+?
         (?: (?:(?<=padding-)|(?<=margin-))(?:left|right):[ ]?(?:[2-9]|1\d|0?\.[2-9]\d*em|1(?:\.\d+)?em)
           | (?<=inline-)block ) [^<>]*+>([^<>]*)""",
     re.X,

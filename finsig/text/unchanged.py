@@ -34,16 +34,28 @@ _OWN_WORDS = word_set(
     known presently deem deemed immaterial also supplement supplements supplemented incorporated investors such those
     these this which
     revisions investing investment common stock shares involves high degree subject many various number result effect
-    occurrence cause trading price decline harm"""
+    occurrence cause trading price decline harm analysis statements statement note notes consolidated condensed
+    unaudited contingencies commitments forward looking cautionary ii inc corp corporation group fy"""
 )
 _FORMULA = _OWN_WORDS | FUNCTION_WORDS | MONTHS.keys()
+_FILERS_NAME = re.compile(
+    r"""(?:(?<=[a-z,][ ])|^) (?:[A-Z][\w&.,-]*+[ ]?){1,6}
+        (?=['’]s?\s | (?:\d{4}[ ])?(?:Annual[ ]Report|Form[ ]10) | (?:believes|is[ ]not|has[ ](?:not|had[ ]no))\b)""",
+    re.X,
+)
+_POINTS_BACK = re.compile(rf"{_REPORT}|\b(?:item\s+\d|notes?\s+\d|risks\b|risk\s+factors|reports?\b)", re.I)
 
 
 def says_no_change(sentence: str) -> bool:
-    return _NO_CHANGE.search(sentence) is not None and is_all_formula(sentence)
+    return _NO_CHANGE.search(sentence) is not None and _is_all_formula(sentence)
 
 
-def is_all_formula(sentence: str) -> bool:
-    """Whether the sentence has only words that such notices have. A word with a capital may be the company's name."""
-    words = re.findall(r"(?<![\w’'-])[a-z]{2,}", sentence.lower() if sentence.isupper() else sentence)
+def only_points_back(sentence: str) -> bool:
+    """Whether the sentence does no more than refer to what another report or item has said."""
+    return _POINTS_BACK.search(sentence) is not None and _is_all_formula(sentence)
+
+
+def _is_all_formula(sentence: str) -> bool:
+    """Whether the sentence has only words that such notices have, and perhaps the filer's name."""
+    words = re.findall(r"(?<![\w’'-])[a-z]{2,}", _FILERS_NAME.sub(" ", sentence).lower())
     return _FORMULA.issuperset(words) and not re.search(r"\$ ?\d|\d ?%", sentence)

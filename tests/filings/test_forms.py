@@ -99,6 +99,9 @@ def test_each_document_is_turned_into_lines_once_for_all_items(monkeypatch):
     ("legal", "status"),
     [
         ("None.", "absent"),
+        ("<p>As a smaller reporting company, we need not provide this.</p>", "absent"),
+        ("<p>We are a smaller reporting company.</p>", "absent"),
+        ("<p>Although we are a smaller reporting company, we note that rates have doubled our costs.</p>", "found"),
         ("<p>Not applicable.</p><p>Brindlewick | 2023 Form 10-K | 16</p>", "absent"),
         ("See Note 9 to the financial statements, which is incorporated herein by reference.", "elsewhere"),
         ("We are not a party to any material legal proceedings.", "found"),
@@ -120,3 +123,10 @@ def test_legal_proceedings_that_point_to_a_note_are_read_there():
 def test_items_may_be_named_by_their_places_in_a_quarterly_report():
     assert chosen_items(["i-2", "II-1", "9a", "II-3"]) == ("3", "7", "9A", "II-3")
     assert chosen_items(["all"]) == tuple(sorted(ITEMS))
+
+
+@pytest.mark.parametrize(("value", "status"), [(float("nan"), "not_found"), ([1], "error")])
+def test_an_item_of_a_record_that_is_no_text_costs_no_other(value, status):
+    record = json.dumps({"filing_type": "10-K", "item_7": "\n".join(STEADY), "item_3": value})
+    findings = extract("a.json", record.encode(), ["7", "3"]).findings
+    assert (findings["7"].status, findings["3"].status) == ("found", status)

@@ -9,7 +9,7 @@ from finsig.config.settings import load
 from finsig.filings.compare.change import classify
 from finsig.filings.compare.dates import Periods
 from finsig.filings.compare.retelling import Retold, Telling, retold
-from finsig.text.unchanged import says_no_change
+from finsig.text.unchanged import only_points_back, says_no_change
 from tests.factory import STEADY, Filing, Quarterly, save
 from tests.lakes import contents, problems, rows
 
@@ -18,6 +18,7 @@ STORE = "We opened a store in Wickford that sells wicks by the yard."
 SUIT = "On August 3, 2023, we were served with a class action complaint that alleges defects in our lanterns."
 CONTROLS = "Our officers concluded that our disclosure controls and procedures were {}effective."
 RISK = "We received a subpoena from the SEC in August 2023 about our sales to two stores."
+LOAN = "The $52.4 million loan that is due on May 3, 2025"
 QUIET = {"legal": "None.", "controls": CONTROLS.format("")}
 EVENTFUL = {"legal": SUIT, "controls": CONTROLS.format("not ")}
 SECOND = Quarterly(mdna=[*STEADY, DEFAULT], period="20230630", **QUIET)
@@ -137,6 +138,10 @@ def test_the_quarter_is_compared_with_the_quarter_and_not_with_the_year_to_date(
             "Our officers found that our controls were not effective.",
             None,
         ),
+        (f"{LOAN} is in good standing.", f"{LOAN} is in default.", None),
+        (f"{LOAN} will be repaid.", f"{LOAN} will not be repaid.", None),
+        (f"{LOAN} was signed.", f"{LOAN} was signed, but has since been cancelled.", None),
+        (f"{LOAN} was signed by a bank.", f"{LOAN} was granted to us.", Retold(None)),
         (
             "We lost a customer in the quarter ended March 31, 2023.",
             "We lost a customer in the quarter ended June 30, 2023.",
@@ -160,8 +165,33 @@ def test_only_the_same_news_counts_as_told_before(earlier, now, expected):
         ("Our market risk has not changed materially since December 31, 2023.", True),
         ("Except for the class action brought in May, there have been no material developments.", False),
         ("Our controls were not effective, and there were no significant changes in them.", False),
+        ("There have been no material changes to Brightwick Lantern, Inc.'s risk factors.", True),
+        ("There have been no material changes, except that we filed for Chapter 11.", False),
         ("Net sales decreased 45% with no significant change in prices.", False),
     ],
 )
 def test_a_notice_of_no_change_has_no_news_in_it(sentence, is_notice):
     assert says_no_change(sentence) == is_notice
+
+
+@pytest.mark.parametrize(
+    ("sentence", "points_back"),
+    [
+        ("You should carefully consider the risk factors in Part I, Item 1A of Brightwick's 2023 Form 10-K.", True),
+        ("The Company filed for Chapter 11 on May 3, 2024.", False),
+        ("On June 3, 2024, the SEC filed proceedings against the Company.", False),
+        ("We face new risks from the Department of Justice.", False),
+    ],
+)
+def test_an_update_that_only_points_back_has_no_news_in_it(sentence, points_back):
+    assert only_points_back(sentence) == points_back
+
+
+def test_rows_follow_an_empty_prior_that_gets_another_accession(tmp_path):
+    quiet, loud = Filing(2022, **QUIET), Filing(2023, **EVENTFUL)
+    _, submission = quiet.submission()
+    bare = tmp_path / "in" / str(quiet.cik) / "report.txt"
+    bare.parent.mkdir(parents=True)
+    bare.write_text(submission.partition("<TEXT>")[2].partition("</TEXT>")[0])
+    assert signals(run(tmp_path, loud, items="3"), loud, "3", "prior_accession LIKE 'x-%'") == [(True,)]
+    assert signals(run(tmp_path, quiet), loud, "3", "prior_accession") == [(quiet.accession,)]

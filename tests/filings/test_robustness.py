@@ -23,7 +23,7 @@ PIECES = [
 REPEATED = [
     *["<div>", "<a ", "<!--x-->", "<tr><td>1<td>2", " ", "\n", ".", ". ", "1 ", "1,", "a", "-", "(", "word "],
     *["A\n\n1\n\n", "\nItem 7", f"\n\n{MDNA_HEADING}\n", "\n\nFinancial Review\n\n", "\n\nBalance Sheet\n\n"],
-    "and so\n\nLabel\n\n",
+    *["and so\n\nLabel\n\n", "Total 1 2 3 Sales ", "consolidated\n", "<span margin-left:2 "],
 ]
 soup = st.lists(st.sampled_from(sorted(PIECES)) | st.text(max_size=4), max_size=40).map("".join)
 layouts = st.sampled_from(["submission", "sraf", "sraf_2024", "document", "text_document", "crawler"])

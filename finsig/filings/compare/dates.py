@@ -86,6 +86,7 @@ def mentions(tokens: Sequence[str]) -> list[DateMention]:
                 before in MONTHS
                 and two_before.isdigit()
                 and len(two_before) <= 2
+                and index >= 3
                 and tokens[index - 3] in _BEFORE_BALANCE_DATE
             ):
                 dates.append(DateMention(index - 2, index + 1, year, MONTHS[before], int(two_before)))

@@ -10,9 +10,10 @@ from finsig.filings.compare import dates
 from finsig.filings.compare.align import references
 from finsig.filings.compare.outline import subject_words, telling_figures
 from finsig.filings.compare.wording import Reading, Segments, read, span_of, without_dates
+from finsig.filings.rank.cues import cued
 from finsig.text.lexicon import DOWN, NEGATIONS, UP, word_set
 
-_TURNING_WORDS = NEGATIONS | UP | DOWN | word_set("if may might could would will expect expects")
+_TURNING_WORDS = NEGATIONS | UP | DOWN | word_set("if may might could would will expect expects but since now")
 _AS_TOLD = re.compile(
     r"^As (?:we )?(?:previously |has been )+(?:disclosed|reported|announced)(?: in [^,]{0,120})?,? (?=\S)"
 )
@@ -73,14 +74,13 @@ def _in_other_words(report: Telling, earlier: Telling) -> Iterator[int]:
             now, before = report.readings[index], earlier.readings[other]
             days = {mention.value for mention in now.dates if mention not in report.own_dates(now)}
             if days <= {mention.value for mention in before.dates} and set(now.figures) <= set(before.figures):
-                is_one_event = bool(days and telling_figures(now))
-                if (is_one_event and rouge2 >= _SAME_EVENT) or (
-                    rouge2 >= _SAME_STATEMENT and _adds_nothing(now, before)
-                ):
+                is_one_event = bool(days and telling_figures(now)) and rouge2 >= _SAME_EVENT
+                adds_no_subject = rouge2 >= _SAME_STATEMENT and set(subject_words(now)) <= set(subject_words(before))
+                if (is_one_event or adds_no_subject) and not _takes_a_turn(now, before):
                     yield index
 
 
-def _adds_nothing(now: Reading, before: Reading) -> bool:
-    """Whether a sentence has no subject that the other lacks, and is as sure of it and as much for it."""
+def _takes_a_turn(now: Reading, before: Reading) -> bool:
+    """Whether a sentence is more or less sure than the other, says the opposite, or hints at a further event."""
     turns = (set(now.tokens) ^ set(before.tokens)) & _TURNING_WORDS
-    return not turns and set(subject_words(now)) <= set(subject_words(before))
+    return bool(turns or cued(now.tokens).keys() - cued(before.tokens).keys())

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.wording import Segments
-from finsig.text.unchanged import is_all_formula, says_no_change
+from finsig.text.unchanged import only_points_back, says_no_change
 
 _SHORT_NOTICE = 6
 """A section of at most so many sentences that says that nothing has changed stands for all that it leaves out."""
@@ -21,7 +21,7 @@ def without_notices(
     notices = {
         index
         for index, segment in enumerate(segments)
-        if says_no_change(segment["text"]) or (is_update and is_all_formula(segment["text"]))
+        if says_no_change(segment["text"]) or (is_update and only_points_back(segment["text"]))
     }
     removes_nothing = is_update or (bool(notices) and len(segments) <= _SHORT_NOTICE)
     kept = []

@@ -18,6 +18,8 @@ _OTHER_SECTIONS = r"(?:[\w ]{1,20}\s)?other\s+key\s+information | unregistered\s
 _COMPANY_NAME = re.compile(r"\b\w+(?=,? (?:company|corp|inc|llc|l\.?p)\b)", re.I)
 _PAGE_LENGTH = 8000
 _STATEMENTS_PROSE = 12
+MOST_TITLES = 30
+"""No more of an item's titles in one document are followed to their ends."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,13 @@ def under_title(item: Item, document: Document, cited: Sequence[range] = (), tit
         return
     limits = _limits(item, document, found)
     current: Titled | None = None
+    followed = 0
     for line in found:
+        if followed == MOST_TITLES:
+            break
         if (current and line.start() < current.spans[-1][1]) or not _opens_prose(text, line):
             continue
+        followed += 1
         limit = limits[bisect(limits, line.start())]
         spans = [(line.end(), _end(item, text, (line.end(), limit), cited, found))]
         if len(cited) > 1 and spans[0][1] == limit:

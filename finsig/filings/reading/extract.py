@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import partial
@@ -108,7 +108,7 @@ def from_filing(path: str, text: str, items: Sequence[str], forms: Sequence[str]
 
     form = declared.form_of(filing.form)
     locator = _locator(container, lines, form, filing.company)
-    findings = {slot.item.number: _explained(locator.locate(slot), filing) for slot in _slots(form, items)}
+    findings = _find_each(locator.locate, filing, items)
     if not container.header and cover.form is None and stated.form is None and named.form:
         findings = _mark_damaged(findings, f"the file is named as a {form.name}, but does not hold one")
     if container.cut_off:
@@ -124,14 +124,22 @@ def from_record(parsed: object, named: Identity, items: Sequence[str], forms: Se
     filing = identity.merge([identity.from_record(record), named])
     _require_form(filing.form or ANNUAL.name, forms)
     filing = replace(filing, period_end=filing.period_end or records.period_in_text(record))
-    form, is_small_business = declared.form_of(filing.form), (filing.form or "").startswith("10-KSB")
-    findings = {
-        slot.item.number: _explained(records.find(slot, form, record, is_small_business), filing)
-        for slot in _slots(form, items)
-    }
+    find = partial(records.find, form=declared.form_of(filing.form), record=record, variant=filing.form)
+    findings = _find_each(find, filing, items)
     year = filing.filing_year or records.likely_filing_year(record, filing.period_end)
     content = json.dumps(record, ensure_ascii=False, default=str) if not filing.accession else ""
     return Report(identity.with_accession(filing, content), year, "json", findings)
+
+
+def _find_each(find: Callable[[Slot], Finding], filing: Identity, items: Sequence[str]) -> dict[str, Finding]:
+    """An item that cannot be read costs no other."""
+    findings = {}
+    for slot in _slots(declared.form_of(filing.form), items):
+        try:
+            findings[slot.item.number] = _explained(find(slot), filing)
+        except Unreadable as error:
+            findings[slot.item.number] = Finding("error", str(error))
+    return findings
 
 
 def _slots(form: Form, items: Sequence[str]) -> list[Slot]:

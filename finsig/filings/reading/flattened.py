@@ -1,6 +1,7 @@
 """Part the tables from the prose in a line that has lost its line breaks."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 
 from finsig.text import shapes
@@ -37,10 +38,7 @@ def _is_sentence_with_figures(piece: str) -> bool:
 
 def _split_after_table(piece: str) -> tuple[str, str]:
     """The rest is the longest end of the piece that follows a figure, has no figures side by side, and is prose."""
-    rest = ""
-    for end in reversed([match.end() for match in _AFTER_TABLE.finditer(piece)]):
-        if shapes.adjacent_figures(piece[end:]):
-            break
-        rest = piece[end:]
+    ends = [match.end() for match in _AFTER_TABLE.finditer(piece)] + [len(piece)]
+    rest = piece[ends[bisect_left(ends, True, key=lambda end: not shapes.adjacent_figures(piece[end:]))] :]
     is_prose = shapes.states_something(rest) or shapes.is_prose(rest)
     return (piece[: -len(rest)].rstrip(), rest) if is_prose else (piece, "")

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
+from finsig.filings.forms import ANY_NAME
 from finsig.text.markup import PAGE_BREAK
 from finsig.text.shapes import ends_sentence, is_title_case, starts_lower, states_something
 
@@ -16,10 +17,10 @@ _PAGE_MARK = re.compile(
     re.I | re.X,
 )
 _RUNNING = re.compile(
-    r"""\bcontinued\s*\)$ | [-–—,]\s*continued$ | (?-i:\ C)ontinued$
+    rf"""\bcontinued\s*\)$ | [-–—,]\s*continued$ | (?-i:\ C)ontinued$
       | ^part\s+[iv]+$ | ^items?\s+\d+[a-c]?(?:,\s*\d+[a-c]?)*$
-      | ^\d{1,3}\b.{0,60}(?:form\s+10-[kq]|annual\s+report)(?:\s+\d{4})?$
-      | (?:form\s+10-[kq]|annual\s+report)[\s|/•·-]*(?:page\s*)?\d{1,3}$""",
+      | ^\d{{1,3}}\b.{{0,60}}(?:form\s+{ANY_NAME}|annual\s+report)(?:\s+\d{{4}})?$
+      | (?:form\s+{ANY_NAME}|annual\s+report)[\s|/•·-]*(?:page\s*)?\d{{1,3}}$""",
     re.I | re.X,
 )
 _IN_RUNNING = ("continued", "part", "item", "10-k", "10-q", "report")

@@ -104,18 +104,18 @@ def _title(
                 if slot.item.is_brief
                 else _end_of_title(text, title.end())
             )
-            return end and (slot.item.number if slot in slots else None, end)  # type: ignore[return-value]
+            return None if end is None else (slot.item.number if slot in slots else None, end)
     if is_plain and _RESERVED.match(text, start):
         return next((slot.item.number for slot in slots if slot.numbers[0] == number), None), start
     if not (is_plain and line[0].isalpha() and is_title_case(line)):
         return None
     below = _LINE_BREAK.match(text, start + len(line))
-    for item in (slot.item for slot in slots):
-        if number in item.hints and re.search(item.hints[number], line, re.I):
-            return item.number, start + len(line)
+    for slot in slots:
+        if number in slot.hints and re.search(slot.hints[number], line, re.I):
+            return slot.item.number, start + len(line)
         # The company's name may stand between the number and the title.
-        if same_line and below and item.hints and (title := item.title_pattern.match(text, below.end())):
-            return item.number, title.end()
+        if same_line and below and slot.hints and (title := slot.item.title_pattern.match(text, below.end())):
+            return slot.item.number, title.end()
     misspelt = (slot.item for slot in slots if slot.numbers[0] == number and slot.item.is_brief)
     subject = next((item.number for item in misspelt if _is_nearly(line, item.name)), None)
     return (subject, start + len(line)) if same_line or subject else None

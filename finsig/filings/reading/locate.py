@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 
 from finsig.filings.forms import Slot
 from finsig.filings.items import LEGAL_PROCEEDINGS, MDNA, RISK_FACTORS, STATEMENTS
 from finsig.filings.reading import ends, notes
 from finsig.filings.reading.by_heading import under_headings
-from finsig.filings.reading.by_title import under_title
+from finsig.filings.reading.by_title import MOST_TITLES, under_title
 from finsig.filings.reading.document import MAIN, Document
 from finsig.filings.reading.finding import LEFT_OUT, Finding, read_section
 from finsig.filings.reading.other_parts import Span
@@ -82,7 +83,7 @@ class Locator:
         text, title = self.main.text, r"(?:\w+\s+)?risk\s+factors"
         business = self.main.form.slot_of.get(_BUSINESS)
         for start, end in under_headings(business, self.main)[:1] if business else ():
-            for line in titles(title, text, ANYTHING, (start, end)):
+            for line in islice(titles(title, text, ANYTHING, (start, end)), MOST_TITLES):
                 span = line.end(), ends.fade(slot.item, text, line.end(), end)
                 if _is_whole(slot, candidate := self._read(slot, self.main, [span], "title")):
                     return candidate.finding

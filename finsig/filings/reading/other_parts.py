@@ -9,7 +9,7 @@ from finsig.text.shapes import has_prose, is_prose
 
 Span = tuple[int, int]
 
-_QUALIFIED = r"(?:(?:unaudited|interim|condensed|consolidated|combined|comparative)\s+)*"
+_QUALIFIED = r"(?:(?:unaudited|interim|condensed|consolidated|combined|comparative)\s+){0,5}"
 _REMARK = r"(?:[ ]\([^\n]{1,60}\) | [ ]?[–—-][ ]?(?:unaudited|[A-Z][\w& ]{2,30}LLP))?"
 _MANAGEMENT = r"management\W?\s?s?"
 SIGNATURES = r"signatures? | exhibit\s+index | index\s+(?:to|of)\s+exhibits"

@@ -6,14 +6,15 @@ from collections.abc import Container, Sequence
 from itertools import pairwise
 from statistics import median
 
+from finsig.filings.forms import ANY_NAME
 from finsig.filings.items import Item
 
 _NUMBER = r"(?:[A-Z]-)?(\d{1,3})"
 _RANGE = rf"{_NUMBER}\s*(?:[-–—]|to|through|thru)\s*(?:page\s+)?{_NUMBER}\b"
 _RANGES = rf"{_RANGE}(?:[\s,]+(?:and\s+)?(?:pages\s+)?{_RANGE})*"
 _PAGE_LINE = re.compile(
-    r"""\n[ \t]*+(?: (?:[^\n\t]{0,50}(?:page|report|10-[kq])[ \t|]+)? [-–— ]*(?:[A-Z]-)?(\d{1,3})[-–— ]*
-      | (\d{1,3})[ \t|]+[^\n\t]{0,50}(?:report|10-[kq]) )[ ]*(?=\n)""",
+    rf"""\n[ \t]*+(?: (?:[^\n\t]{{0,50}}(?:page|report|{ANY_NAME})[ \t|]+)? [-–— ]*(?:[A-Z]-)?(\d{{1,3}})[-–— ]*
+      | (\d{{1,3}})[ \t|]+[^\n\t]{{0,50}}(?:report|{ANY_NAME}) )[ ]*(?=\n)""",
     re.I | re.X,
 )
 _SHORTEST_PAGE, _LONGEST_PAGE = 300, 12_000

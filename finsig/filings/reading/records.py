@@ -1,5 +1,6 @@
 """Read the records in which other tools keep the items that they cut out: edgar-crawler's, and EDGAR-CORPUS's."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -52,9 +53,9 @@ def likely_filing_year(record: Record, period_end: date | None) -> int:
     return (period_end + _FILING_LAG).year if period_end else int(year) + 1
 
 
-def find(slot: Slot, form: Form, record: Record, is_small_business: bool) -> Finding:
+def find(slot: Slot, form: Form, record: Record, variant: str | None) -> Finding:
     """Read an item that another tool has cut out, and may have cut too wide."""
-    supplied = _supplied(slot, form, record, is_small_business)
+    supplied = _supplied(slot, form, record, slot.place_in(variant))
     if slot.may_be_left_out and not supplied.strip():
         return Finding("absent", LEFT_OUT)
     definition = _XBRL_DEFINITION.search(supplied)
@@ -83,14 +84,13 @@ def _wrong_start(slot: Slot, supplied: str, start: int, text: str) -> str | None
     return None
 
 
-def _supplied(slot: Slot, form: Form, record: Record, is_small_business: bool) -> str:
-    """The text whose heading names the item, or else the text under the item's number."""
+def _supplied(slot: Slot, form: Form, record: Record, own: str) -> str:
+    """The text whose heading names the item, or else the text in its `own` place."""
     texts = {}
     for key, value in record.items():
         if place := _ITEM_KEY.fullmatch(key):
-            texts["-".join(filter(None, ["I" * int(place[1] or 0), place[2].upper()]))] = key, value or ""
+            texts["-".join(filter(None, ["I" * int(place[1] or 0), place[2].upper()]))] = key, _or_empty(value)
     part = slot.place.rpartition("-")[0]
-    own = "6" if is_small_business and slot.item is MDNA else slot.place
     places = [
         place for place in (own, *(f"{part}-{n}".lstrip("-") for n in slot.numbers), *slot.numbers) if place in texts
     ]
@@ -106,6 +106,11 @@ def _supplied(slot: Slot, form: Form, record: Record, is_small_business: bool) -
         if (chosen := sorted(named + unnamed, key=lambda place: (not lines[place], place != own)))
         else ""
     )
+
+
+def _or_empty(value: object) -> object:
+    """pandas writes NaN for an item that is missing."""
+    return "" if not value or (isinstance(value, float) and math.isnan(value)) else value
 
 
 def _subject(form: Form, text: str) -> str | None:

@@ -35,7 +35,9 @@ _NOTHING = re.compile(
     re.I | re.X,
 )
 _EXCUSED = re.compile(
-    r"""smaller\s+reporting\s+compan | general\s+instruction | \bno\s+(?:response|disclosure)\s+is\s+required
+    r"""smaller\s+reporting\s+compan(?:y|ies)(?:\W*$ | \W+as\s+defined[^,]*$ | .*\b(?:not|omit\w*|exempt)\b)
+      | \b(?:not|omit\w*|exempt)\b.*smaller\s+reporting\s+compan
+      | general\s+instruction | \bno\s+(?:response|disclosure)\s+is\s+required
       | (?:item|information|disclosure)s?\b.*
         \b(?:(?:is|are|been)\s+(?:\w+ly\s+)?omitted|inapplicable|not\s+(?:applicable|required))
       | ^\W*(?:omitted|not\s+(?:applicable|required))""",

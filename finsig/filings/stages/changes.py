@@ -49,6 +49,11 @@ def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
         yield asdict(change) | {"relation": best.get(change.segment_id, {}).get("relation")}
 
 
+def _empty_prior(section: Section) -> str | None:
+    """A prior without text has no segments that would stand for it in the fingerprint."""
+    return section.prior.key if section.prior and section.prior.is_empty else None
+
+
 def _row_count(section: Section, inputs: Inputs[FilingResources]) -> tuple[int, int]:
     now, before = both_years(section, inputs)
     return len(now), len(now) + len(before)
@@ -63,6 +68,7 @@ CHANGES = Stage(
         "the pairs": Rows(PAIRS),
         "the periods": Value(lambda section, _: {"end": periods(section).end, "prior_end": periods(section).prior_end}),
         "the form": Value(lambda section, _: section.form.name),
+        "the prior": Value(lambda section, _: _empty_prior(section)),
     },
     covers=is_compared,
     build=_build,
