@@ -16,12 +16,13 @@ SHARDS = int(os.environ.get("FINSIG_SHARDS", 1))
 REFRESH = """### Daily refresh of {subject}
 
 Fetches what is new, looking back for late arrivals, and builds whatever is missing or stale in the lake.
-Trigger it with `years` to limit it.
+Then it writes the digest of what has not been announced yet. Trigger it with `years` to limit it.
 """
 BACKFILL = """### Backfill of {subject}
 
 One run builds the year of its logical date. Unpause it, and start a backfill from the 1 January of the first
 year to that of the last. Years may run at once, and in any order. It also runs by itself each 1 January.
+It announces nothing.
 """
 SHARED = """
 Each task works out from the lake what is pending, so any of them can be cleared and run again. A task publishes
@@ -50,7 +51,7 @@ def define(dag_id: str, subject: str, doc: str, cron: str, years: str, **more: A
         **more,
     ) as dag:
         # The years reach a step as a variable, so no shell ever reads them as a command.
-        TableTasks(JOBS, SHARDS, {"FINSIG_YEARS": years}).add(subject)
+        TableTasks(JOBS, SHARDS, {"FINSIG_YEARS": years}, is_backfill=doc is BACKFILL).add(subject)
     return dag
 
 

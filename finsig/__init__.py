@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from finsig.api import open_lake
+    from finsig.api import follow, open_lake
     from finsig.filings.compare.texts import compare_texts
     from finsig.filings.reading.extract import read_filing
 
@@ -19,9 +19,10 @@ os.environ |= {
 }
 
 __version__ = "0.2.0"
-__all__ = ["compare_texts", "open_lake", "read_filing"]
+__all__ = ["compare_texts", "follow", "open_lake", "read_filing"]
 
 _HOMES = {
+    "follow": "finsig.api",
     "open_lake": "finsig.api",
     "compare_texts": "finsig.filings.compare.texts",
     "read_filing": "finsig.filings.reading.extract",

@@ -1,6 +1,7 @@
 import os
 import shutil
 import sys
+from datetime import datetime, time
 from pathlib import Path
 
 import pytest
@@ -129,3 +130,11 @@ def demo_lake(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
     pipeline.run(demo_settings(str(folder)))
     return folder
+
+
+@pytest.fixture
+def set_today(monkeypatch):
+    """A function that sets the day in New York."""
+    from finsig.text import days
+
+    return lambda day: monkeypatch.setattr(days, "now", lambda: datetime.combine(day, time(5), days.NEW_YORK))

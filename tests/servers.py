@@ -58,7 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         self.server.posted.append(self.rfile.read(int(self.headers["Content-Length"])))
-        self.send_response(204)
+        faults = self.server.faults[self.path]
+        self.send_response(faults.pop(0).status if faults else 204)
         self.end_headers()
 
     def _file(self, cut):

@@ -8,6 +8,7 @@ import finsig
 LAYERS = [
     ["__main__"],
     ["cli", "orchestration", "api", "contracts"],
+    ["following"],
     ["report", "fetch", "demo"],
     ["pipeline", "tables"],
     ["filings", "calls"],
@@ -15,7 +16,7 @@ LAYERS = [
     ["checks"],
     ["lake", "neural"],
     ["config"],
-    ["text"],
+    ["text", "webhook"],
     ["errors", "progress", "__version__"],
 ]
 DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names}

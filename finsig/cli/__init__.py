@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from finsig import __version__
-from finsig.cli import fetching, guidance, modelling, planning, ranking, reading, running
+from finsig.cli import fetching, guidance, modelling, planning, ranking, reading, routine, running
 from finsig.errors import FinsigError, Outage
 
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
@@ -27,6 +27,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
+    *(routine.follow, routine.brief, routine.digest, routine.search),
     *(running.demo, running.run, running.step, running.forget),
     *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query, reading.report),
     *(modelling.models, modelling.calibrate),

@@ -1,6 +1,5 @@
 """`finsig fetch`."""
 
-from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -33,10 +32,15 @@ def edgar(
     config: options.Config = None,
 ) -> None:
     """Fetch reports from EDGAR, with the earlier ones that they are compared with."""
+    from finsig.text.days import optional_day
+
     if years and (since or until):
         raise FinsigError("give either --years or --since and --until")
     fetcher = _fetcher(config, lake=lake, years=years, forms=forms, contact=contact)
-    finish(fetcher, fetcher.from_edgar(ticker or [], cik or [], _day("--since", since), _day("--until", until)))
+    finish(
+        fetcher,
+        fetcher.from_edgar(ticker or [], cik or [], optional_day("--since", since), optional_day("--until", until)),
+    )
 
 
 @app.command()
@@ -95,13 +99,6 @@ def _fetcher(config: Path | None, **flags: object) -> "Fetcher":
     from finsig.fetch.fetcher import Fetcher
 
     return Fetcher(load(config, **flags), terminal.progress)
-
-
-def _day(option: str, text: str | None) -> date | None:
-    try:
-        return date.fromisoformat(text) if text else None
-    except ValueError:
-        raise FinsigError(f"{option} cannot be {text!r}: write the date as YYYY-MM-DD") from None
 
 
 def finish(fetcher: "Fetcher", fetched: "Fetched", tolerated: int = 0) -> None:

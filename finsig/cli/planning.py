@@ -8,6 +8,7 @@ from typer import Argument, Context, Option
 from finsig.cli import options
 from finsig.cli.modelling import destination, evaluate, promote, train
 from finsig.errors import FinsigError
+from finsig.text.printing import printable
 
 if TYPE_CHECKING:
     from finsig.calls.planning.training.judging import ClaimJudge
@@ -178,10 +179,10 @@ def plan(
     rows = [(one.term, round(one.score, 3), "yes" * one.is_planned, "yes" * one.is_in_premise) for one in ranked[:top]]
     terminal.print_table(["term", "score", "planned", "in the premise"], rows)
     if pointed_at := advice.pointed_at(ranked)[:top]:
-        print(f"\nThe premise's words point at: {terminal.plain(', '.join(pointed_at))}.")
+        print(f"\nThe premise's words point at: {printable(', '.join(pointed_at))}.")
     else:
         print("\nThe premise tells the planner nothing, so these are only the terms that are common in any claim.")
     if writer_place:
         stored = load_writer(writer_place)
         print(f"\nGenerated draft, by {stored.name}. Nobody said this: check every fact.")
-        print(terminal.plain(advice.draft(context, stored)))
+        print(printable(advice.draft(context, stored)))

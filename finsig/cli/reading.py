@@ -100,7 +100,8 @@ def query(
     if kind == "table":
         terminal.show_rows(rows)
     elif out:
-        export.export_to(rows, kind, out)
+        with export.replacing(out) as file:
+            export.export(rows, kind, file)
     else:
         export.export(rows, kind, sys.stdout.buffer)
 
@@ -108,9 +109,7 @@ def query(
 def report(
     companies: Annotated[list[str] | None, Argument(help="Names, tickers or CIKs. With none, the index.")] = None,
     everyone: Annotated[bool, Option("--all", help="The index, and a page for every company.")] = False,
-    years: Annotated[
-        str | None, Option(metavar="2024", help="Filing years. Default: all; for the index, the last.")
-    ] = None,
+    years: Annotated[str | None, Option(metavar="2024", help="Filing years. Default: all.")] = None,
     out: Annotated[
         Path, Option(help="A folder or, for one page, a file that ends in .html.", callback=options.output_path)
     ] = Path("report"),

@@ -79,6 +79,7 @@ def step(
     from finsig.cli import summaries, terminal
     from finsig.config.settings import load
     from finsig.fetch import fetcher
+    from finsig.report import announcing
 
     settings = load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
     if name in fetcher.STEPS:
@@ -87,10 +88,11 @@ def step(
     elif name in pipeline.STEPS:
         prepared, opened = pipeline.prepare(settings, pipeline.STEPS[name], terminal.progress)
         summaries.finish(prepared.execute(opened))
+    elif name in announcing.STEPS:
+        print(*announcing.STEPS[name](announcing.Announcer(settings)) or ["No digest was written."], sep="\n")
     else:
-        raise FinsigError(
-            f"there is no step named {name!r}: choose from {', '.join([*fetcher.STEPS, *pipeline.STEPS])}"
-        )
+        names = [*fetcher.STEPS, *pipeline.STEPS, *announcing.STEPS]
+        raise FinsigError(f"there is no step named {name!r}: choose from {', '.join(names)}")
 
 
 def forget(
@@ -126,19 +128,23 @@ def forget(
 
 
 def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = "demo-lake") -> None:
-    """Run the pipeline on a sample of invented companies, and show the best signals."""
+    """Run the pipeline on a sample of invented companies, and show their briefs."""
     import shlex
 
     from finsig import pipeline
     from finsig.cli import summaries, terminal
-    from finsig.demo import best_signals, demo_settings, latest_claims, report_folder
+    from finsig.demo import demo_settings, report_folder
+    from finsig.report.brief import brief
+    from finsig.report.companies import Directory
     from finsig.report.pages import write_report
 
     settings = demo_settings(lake)
     summaries.finish(pipeline.run(settings, progress=terminal.progress))
-    terminal.show_signals(best_signals(settings))
-    terminal.show_claims(latest_claims(settings))
-    sql = "SELECT company, kind, text FROM stories ORDER BY importance DESC LIMIT 20"
-    print(f"\nSee more with\n  finsig query --lake {shlex.quote(lake)} '{sql}'")
+    directory = Directory(settings)
+    print()
+    terminal.show_sheets([brief(directory, company) for company in reversed(directory.companies)])
+    print("\nSee more with")
+    for command in ("digest --since 2023-07-01", "search recall", "query 'SELECT company, kind, text FROM stories'"):
+        print(f"  finsig {command} --lake {shlex.quote(lake)}")
     pages = write_report(settings, [], everyone=True, out=report_folder(settings))
     print(f"or open the report,\n  {pages[0].absolute()}")

@@ -4,25 +4,26 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from finsig.checks.check_log import Checked
-from finsig.cli.terminal import plain, print_table
+from finsig.cli.terminal import print_table
 from finsig.engine.plan import Work
 from finsig.engine.run import Summary
 from finsig.engine.status import YearStatus
 from finsig.engine.survey import Intake
 from finsig.fetch.outcome import Fetched
 from finsig.lake.remembered import SettingChange
+from finsig.text.printing import printable
 
 _SHOWN = 10
 
 
 def _counted(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {plain(name)}" for name, count in Counter(counts).most_common())
+    return ", ".join(f"{count:,} {printable(name)}" for name, count in Counter(counts).most_common())
 
 
 def _show_some(title: str, named: Sequence[tuple[str, str | None]], others: str = "`problems` has the others") -> None:
     if named:
         print(title.format(f"{len(named):,}"))
-        print(*(plain(f"  {name}: {reason}") for name, reason in named[:_SHOWN]), sep="\n")
+        print(*(printable(f"  {name}: {reason}") for name, reason in named[:_SHOWN]), sep="\n")
     if len(named) > _SHOWN:
         print(f"  ({others})")
 
@@ -32,13 +33,16 @@ def _show_intake(intake: Intake) -> None:
         what = f"{statuses.total():,} transcripts" if item == "call" else f"Item {item} in {statuses.total():,} files"
         print(f"{what}: {_counted(statuses)}")
     if skipped := intake.skipped():
-        print(f"Skipped {skipped.total():,}: " + ", ".join(f"{plain(why)} ({n:,})" for why, n in skipped.most_common()))
+        print(
+            f"Skipped {skipped.total():,}: "
+            + ", ".join(f"{printable(why)} ({n:,})" for why, n in skipped.most_common())
+        )
     _show_some("Failed {}:", [(entry.source_name, entry.reason) for entry in intake.failed()])
     _show_some("Kept the last good text of {} files, which only `finsig forget` removes:", intake.kept(), "and others")
 
 
 def _setting(value: object) -> str:
-    return "the default" if value is None else plain(",".join(value) if isinstance(value, tuple) else value)
+    return "the default" if value is None else printable(",".join(value) if isinstance(value, tuple) else value)
 
 
 def show_settings(changes: Iterable[SettingChange], verb: str = "changes") -> None:
@@ -54,6 +58,11 @@ def _show_start(summary: Summary, verb: str) -> None:
 
 def finish(summary: Summary) -> None:
     """Show what a run did, and then raise its error if it has one."""
+    show_run(summary)
+    summary.checked()
+
+
+def show_run(summary: Summary) -> None:
     _show_start(summary, "changes")
     # A filing that is set aside in one table is missing from the later tables too. Its first reason is the telling one.
     first = {attempt.name: attempt.failure for table in reversed(summary.set_aside.values()) for attempt in table}
@@ -65,7 +74,6 @@ def finish(summary: Summary) -> None:
     elif not (summary.error or first or any(summary.pending.values())):
         print("The lake is up to date.")
     show_warnings(summary.warnings)
-    summary.checked()
 
 
 def show_plan(summary: Summary) -> None:
@@ -98,7 +106,7 @@ def _causes(work: Sequence[Work]) -> str:
 def show_fetched(fetched: Fetched) -> None:
     print(f"Fetched {fetched.new:,}, already in the lake {fetched.held:,}, failed {len(fetched.failures):,}.")
     for failure in fetched.failures[:_SHOWN]:
-        print(f"  {plain(failure)}")
+        print(f"  {printable(failure)}")
 
 
 def show_status(tables: Mapping[str, Mapping[int, YearStatus]], remembered: Mapping[str, object]) -> None:
@@ -118,4 +126,4 @@ def _checked(check: Checked | None) -> str:
 
 def show_warnings(warnings: Iterable[str]) -> None:
     for warning in warnings:
-        print(f"Warning: {plain(warning)}")
+        print(f"Warning: {printable(warning)}")

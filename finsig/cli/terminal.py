@@ -1,10 +1,8 @@
 """What the commands print: results on stdout, progress on stderr."""
 
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -14,14 +12,15 @@ from rich.table import Table
 from rich.text import Text
 
 from finsig.progress import Advance
+from finsig.text.printing import printable
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from finsig.lake.schema import Row
+    from finsig.report.sheet import Sheet
 
-_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_MARKED = 0.5
+_STYLES = {"title": "bold", "grave": "bold red", "note": "dim", "mark": "underline", "": ""}
+_WIDEST_PROSE = 140
 _MOST_WRAPPED, _WIDEST_PADDING = 300, 120
 """Fitting cells to the terminal takes a millisecond a row."""
 
@@ -31,23 +30,18 @@ def _console() -> Console:
     return Console(markup=False, highlight=False, emoji=False, width=None if sys.stdout.isatty() else 1_000_000)
 
 
-def plain(value: object) -> str:
-    """A value as text that cannot steer the terminal."""
-    return _CONTROL.sub(" ", "" if value is None else str(value))
-
-
 @contextmanager
 def progress(label: str, total: int) -> Iterator[Advance]:
     columns = TextColumn("{task.description:<15}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
-        task = bar.add_task(plain(label), total=total)
+        task = bar.add_task(printable(label), total=total)
         yield lambda done: bar.advance(task, done)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     listed = list(rows)
     numeric = [any(isinstance(row[index], int | float) for row in listed) for index in range(len(header))]
-    lines = [[plain(value).replace("\n", " ") for value in row] for row in (header, *listed)]
+    lines = [[printable(value) for value in row] for row in (header, *listed)]
     if sys.stdout.isatty() and len(listed) <= _MOST_WRAPPED:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for name, is_numeric in zip(lines[0], numeric, strict=True):
@@ -66,33 +60,19 @@ def show_rows(rows: "pa.Table") -> None:
     print_table(rows.column_names, zip(*(column.to_pylist() for column in rows.columns), strict=True))
 
 
-def show_signals(signals: Iterable["Row"]) -> None:
+def show_sheets(sheets: Sequence["Sheet"], kind: str = "text") -> None:
+    """JSON has no place for the notes, so they go to stderr."""
+    from finsig.report import formats
+
+    if kind != "text" or not sys.stdout.isatty():
+        sys.stdout.write(formats.render(sheets, kind))
+        for note in (note for sheet in sheets for note in sheet.all_notes if kind == "json"):
+            print(printable(note), file=sys.stderr)
+        return
     console = _console()
-    for signal in signals:
-        title = plain(f"{signal['company']}, {signal['period_end']}: {signal['change']}")
-        console.print(Text.assemble("\n", (title, "bold"), (plain(f"  ({signal['heading']})"), "dim")))
-        if signal["change"] != "new":
-            console.print(Text("  was  ", "dim") + _marked(signal["prior_text"], signal["prior_words"], "red"))
-        if signal["change"] != "removed":
-            console.print(Text("  now  ", "dim") + _marked(signal["text"], signal["words"], "green"))
-
-
-def show_claims(claims: Iterable["Row"]) -> None:
-    console = _console()
-    for claim in claims:
-        console.print(Text.assemble("\n", (plain(f"{claim['call_id']}, {claim['speaker']}: claim"), "bold")))
-        console.print(Text("  said       ", "dim") + Text(plain(claim["claim"])))
-        for label, column in (("stated   ", "terms"), ("predicted", "predicted_terms")):
-            console.print(Text(f"  {label}  ", "dim") + Text(plain(", ".join(claim[column]))))
-
-
-def _marked(text: str, words: Sequence["Row"], colour: str) -> Text:
-    """The text with its high-scoring words in colour or, where there is none, in brackets."""
-    line = Text()
-    for marked, run in groupby(words, lambda word: word["score"] >= _MARKED):
-        phrase = plain(" ".join(text[word["start"] : word["end"]] for word in run))
-        if marked and not sys.stdout.isatty():
-            phrase = f"[{phrase}]"
-        line.append(phrase, f"bold underline {colour}" if marked else None).append(" ")
-    line.rstrip()
-    return line
+    for index, sheet in enumerate(sheets):
+        console.line(bool(index))
+        for margin, pieces in formats.lines(sheet):
+            text = Text.assemble(*((printable(piece), _STYLES[role]) for piece, role in pieces))
+            for number, line in enumerate(text.wrap(console, min(console.width, _WIDEST_PROSE) - len(margin))):
+                console.print(Text.assemble((" " * len(margin) if number else margin, "dim"), line), soft_wrap=True)

@@ -52,6 +52,15 @@ class Limits(Group):
     )
 
 
+class Digests(Group):
+    """These settings are for the [digest](routine.md#the-daily-digest) that the daily DAGs write."""
+
+    digest_url: SecretStr | None = Field(None, description="A webhook that gets the digest, such as Slack's.")
+    digest_days: int = Field(
+        30, ge=0, le=3660, description="A filing or call that arrives at most this many days late is still announced."
+    )
+
+
 class Deployment(Group):
     """These settings connect finsig to a cluster and to your alerts."""
 

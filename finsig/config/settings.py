@@ -11,7 +11,7 @@ from pydantic import SecretStr, ValidationError
 
 from finsig.config.group import Group
 from finsig.config.rows import CallSettings, FilingSettings
-from finsig.config.running import Deployment, Limits, Scope, Storage
+from finsig.config.running import Deployment, Digests, Limits, Scope, Storage
 from finsig.config.services import Edgar, Sraf, Transcripts
 from finsig.config.training import (
     Drafting,
@@ -37,6 +37,7 @@ class Settings:
     calls: CallSettings
     limits: Limits
     deployment: Deployment
+    digests: Digests
     edgar: Edgar
     sraf: Sraf
     transcripts: Transcripts

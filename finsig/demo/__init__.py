@@ -10,8 +10,6 @@ from finsig.filings.forms import FORMS
 from finsig.filings.items import MDNA
 from finsig.filings.tables import SECTIONS
 from finsig.lake.lake import Lake
-from finsig.lake.schema import Row
-from finsig.tables import database
 
 SAMPLE = Path(__file__).with_name("sample")
 CALL_SAMPLE = Path(__file__).with_name("calls")
@@ -32,15 +30,3 @@ def demo_settings(lake: str) -> Settings:
 def report_folder(settings: Settings) -> Path:
     lake = settings.storage.lake
     return (lake if isinstance(lake, Path) else Path()) / "_report"
-
-
-def best_signals(settings: Settings, count: int = 8) -> list[Row]:
-    sql = f"SELECT * FROM signals ORDER BY importance DESC, accession, segment_id LIMIT {count}"
-    return database(Lake.open(settings.storage.lake)).query(sql).to_pylist()
-
-
-def latest_claims(settings: Settings, count: int = 3) -> list[Row]:
-    sql = f"""SELECT call_id, speaker, claim, terms, predicted_terms
-              FROM claims JOIN term_plans USING (call_id, paragraph_id)
-              ORDER BY call_id DESC, paragraph_id LIMIT {count}"""
-    return database(Lake.open(settings.storage.lake)).query(sql).to_pylist()

@@ -5,26 +5,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import date, datetime
 from functools import partial
 
 from finsig.fetch import edgar_listings as listings
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.fetch.edgar_listings import Dates, ListedReport
 from finsig.fetch.outcome import Fetched, Unavailable
-from finsig.filings.reading.identity import ACCESSION, NEW_YORK
+from finsig.filings.reading.identity import ACCESSION
 from finsig.filings.tables import FILING_CATALOGUE
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
+from finsig.text.days import today
 
 _FOLDER = f"{RAW}/edgar"
 _DOWNLOADS = 4
 _OPENS = re.compile(rb"\s*(?:-----BEGIN PRIVACY-ENHANCED MESSAGE|<(?:SEC|IMS)-(?:DOCUMENT|HEADER)>)")
 _CLOSES = re.compile(rb"(?:</(?:SEC|IMS)-DOCUMENT>|-----END PRIVACY-ENHANCED MESSAGE-----)\s*$")
-
-
-def today() -> date:
-    return datetime.now(NEW_YORK).date()
 
 
 def fetch_edgar(

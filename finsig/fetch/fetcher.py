@@ -9,7 +9,7 @@ from functools import cached_property
 from finsig.config.settings import Settings
 from finsig.config.values import split_commas
 from finsig.errors import FinsigError
-from finsig.fetch import alpha_vantage, edgar
+from finsig.fetch import alpha_vantage, edgar, edgar_companies
 from finsig.fetch.datasets import fetch_dataset
 from finsig.fetch.edgar_client import EdgarClient, require_contact
 from finsig.fetch.edgar_listings import FIRST_DAY, Dates, fetch_tickers
@@ -21,8 +21,10 @@ from finsig.filings.subject import FILINGS
 from finsig.lake.evolution import refuse_if_foreign
 from finsig.lake.lake import Lake
 from finsig.lake.remembered import SettingChange
+from finsig.lake.watchlist import Followed, Watchlist
 from finsig.progress import Progress
 from finsig.tables import TABLES
+from finsig.text.days import today
 from finsig.text.hashing import fingerprint
 from finsig.text.periods import find_period
 
@@ -40,7 +42,7 @@ class Fetcher:
         return lake.for_writing()
 
     @cached_property
-    def _forms(self) -> Sequence[str]:
+    def forms(self) -> Sequence[str]:
         """The lake remembers the forms that a fetch is given, so that the next run reads what was fetched."""
         given = {name: value for name, value in self.settings.filings.given().items() if name == "forms"}
         choices = FILINGS.choices(self._lake, given)
@@ -67,12 +69,12 @@ class Fetcher:
     def _from_edgar(self, companies: Sequence[str], since: date | None, until: date | None) -> Fetched:
         if (years := self.settings.scope.years) and not (since or until):
             since, until = date(max(years[0], 1), 1, 1), date(max(years[-1], 1), 12, 31)
-        dates = Dates(max(since or FIRST_DAY, FIRST_DAY), min(until or edgar.today(), edgar.today()))
+        dates = Dates(max(since or FIRST_DAY, FIRST_DAY), min(until or today(), today()))
         if dates.first > dates.last:
             raise FinsigError(f"no filing can have these dates: EDGAR's run from {FIRST_DAY} to today")
         chosen_forms(self.settings.filings.forms)  # A wrong form is refused before the lake is made.
         client = self._edgar_client()
-        return edgar.fetch_edgar(self._lake, client, companies, self._forms, dates, self.progress)
+        return edgar.fetch_edgar(self._lake, client, companies, self.forms, dates, self.progress)
 
     def from_sraf(self) -> Fetched:
         sraf, s3_endpoint = self.settings.sraf, self.settings.storage.s3_endpoint
@@ -84,19 +86,32 @@ class Fetcher:
         with closing(self._edgar_client()) as client:
             return len(fetch_tickers(client, self._lake.store))
 
+    def identify(self, companies: Sequence[str]) -> list[Followed]:
+        """Look the companies up on EDGAR, by their tickers, CIKs or names."""
+        with closing(self._edgar_client()) as client:
+            return edgar_companies.identify(client, self._lake.store, companies)
+
     def filings(self) -> Fetched:
-        """Fetch the filings that the settings name, as the DAGs do."""
-        store, settings = self._lake.store, self.settings.edgar
+        """Fetch the filings that the settings and the watchlist name, as the DAGs do."""
+        named, followed = self.settings.edgar.edgar, Watchlist.read(self._lake.store).companies
         fetched = self.from_sraf() if self.settings.sraf.sraf else Fetched()
-        if settings.edgar:
-            companies = [] if "ALL" in map(str.upper, settings.edgar) else settings.edgar
-            # The dates count back from the last complete fetch, so no outage is long enough to leave a gap.
-            receipt, started = f"_finsig/receipts/edgar-{fingerprint(sorted(companies))}", edgar.today()
-            last_complete = date.fromisoformat((store.read(receipt) or b"").decode() or started.isoformat())
-            since = None if self.settings.scope.years else last_complete - timedelta(days=settings.edgar_days)
-            fetched.add(self._from_edgar(companies, since, None))
-            if since and not fetched.failures:
-                store.write(receipt, started.isoformat().encode())
+        is_all = "ALL" in map(str.upper, named)
+        if named:
+            companies = [] if is_all else named
+            fetched.add(self._since_last_time(companies, fingerprint(sorted(companies)), today()))
+        if followed and not is_all:
+            first = min(company.since for company in followed.values())
+            fetched.add(self._since_last_time(list(map(str, followed)), "watchlist", first))
+        return fetched
+
+    def _since_last_time(self, companies: Sequence[str], name: str, first: date) -> Fetched:
+        """The dates count back from the last complete fetch, so no outage is long enough to leave a gap."""
+        store, receipt, started = self._lake.store, f"_finsig/receipts/edgar-{name}", today()
+        last_complete = date.fromisoformat((store.read(receipt) or b"").decode() or first.isoformat())
+        since = None if self.settings.scope.years else last_complete - timedelta(days=self.settings.edgar.edgar_days)
+        fetched = self._from_edgar(companies, since, None)
+        if since and not fetched.failures:
+            store.write(receipt, started.isoformat().encode())
         return fetched
 
     def calls(self, quarters: Sequence[str] = ()) -> Fetched:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -44,19 +45,31 @@ def parse_tickers(content: bytes | str) -> dict[str, Listing]:
     return {row["ticker"]: Listing(int(row["cik_str"]), str(row.get("title") or "")) for row in parsed.values()}
 
 
+def table_spelling(ticker: str) -> str:
+    """A ticker as the tables spell it: `BRK.B`."""
+    return re.sub("[-/]", ".", ticker.strip().upper())
+
+
+def cik_of(asked: str, listings: Mapping[str, Listing]) -> int | None:
+    """The CIK that a user gave, as a number or as a listed ticker."""
+    ticker = table_spelling(asked)
+    number = re.fullmatch(r"(?:CIK[ .]?)?([0-9]{1,12})", ticker)
+    return int(number[1]) if number else listings[ticker].cik if ticker in listings else None
+
+
 def read_tickers(path: Path) -> dict[str, Listing]:
-    """Map each ticker in a file to its filer. Tickers are spelt as in the tables of calls: `BRK.B`."""
+    """Map each ticker in a file to its filer."""
     try:
-        return {
-            ticker.strip().upper().replace("-", "."): filer for ticker, filer in parse_tickers(read_text(path)).items()
-        }
+        return {table_spelling(ticker): filer for ticker, filer in parse_tickers(read_text(path)).items()}
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         raise FinsigError(f"{path} is not SEC's company_tickers.json") from None
 
 
 def plain_name(name: str) -> str:
     """Reduce a name to lower-case words, without its legal form or the state that SEC adds: "ACME CORP /DE/"."""
-    words = re.findall(r"[^\W_]+", re.sub(r"[.'’]|\s*/\w{2,3}/?\s*$", "", name.lower()))
+    words = re.findall(r"[^\W_]+", re.sub(r"[.'’]|\s*[/\\]\w{2,3}[/\\]?\s*$", "", name.lower()))
+    if len(words) > 2 and words[-2] in ("inc", "corp", "co", "ltd") and (len(words[-1]) == 2 or words[-1] == "new"):
+        words.pop()  # Some sources drop the slashes around the state.
     return " ".join(word for word in words if word not in _LEGAL_FORMS)
 
 

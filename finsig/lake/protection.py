@@ -6,7 +6,7 @@ from pathlib import Path
 from finsig.errors import FinsigError
 from finsig.lake.descriptor import DESCRIPTOR
 
-_OWN_FOLDERS = ("_finsig", "_raw", "_models", "_checks")
+_OWN_FOLDERS = ("_finsig", "_raw", "_models", "_checks", "_digests")
 
 
 def refuse_if_in_lake(path: Path, tables: Collection[str]) -> None:

@@ -2,8 +2,9 @@
 
 import glob
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import duckdb
 import pyarrow as pa
@@ -33,6 +34,9 @@ class Database:
         """With a bucket, the views hold only the companies in that bucket."""
         return self.queries([sql], bucket, parameters)[0]
 
+    def rows(self, sql: str, bucket: int | None = None) -> list[dict[str, Any]]:
+        return self.query(sql, bucket).to_pylist()
+
     def queries(
         self, statements: Sequence[str], bucket: int | None = None, parameters: Mapping[str, object] | None = None
     ) -> list[pa.Table]:
@@ -54,8 +58,8 @@ class Database:
 
     def _named_in(self, sql: str) -> tuple[Sequence[Table], dict[str, pa.Table]]:
         """Only the views that the SQL needs are made, because each costs a listing."""
-        needs_all = _ABOUT_THE_VIEWS.search(sql)
         outside_quotes = re.sub(r"'[^']*'", "", sql)
+        needs_all = _ABOUT_THE_VIEWS.search(outside_quotes)
         computed = {
             name: rows(self.lake)
             for name, rows in self.computed.items()
@@ -93,13 +97,24 @@ class Database:
         no_rows = f"SELECT {nulls}, NULL::BIGINT AS {table.year} WHERE false"
         if not paths:
             return no_rows
-        listed = ", ".join("'{}'".format(path.replace("'", "''")) for path in paths)
+        listed = ", ".join(map(literal, paths))
         if self.lake.descriptor.columns.get(table.name) == table.schema.names:
             return f"FROM read_parquet([{listed}], hive_partitioning = true)"
         # Another version of finsig wrote the files, so some of them may lack a column.
         return (
             f"{no_rows} UNION ALL BY NAME FROM read_parquet([{listed}], hive_partitioning = true, union_by_name = true)"
         )
+
+
+def literal(value: object) -> str:
+    """A value in SQL. To bind a parameter instead, DuckDB imports pandas, which takes longer than most queries."""
+    return str(value) if isinstance(value, int) else "'{}'".format(str(value).replace("'", "''"))
+
+
+def among(column: str, values: Iterable[object]) -> str:
+    """The condition that a column has one of the values."""
+    listed = ", ".join(map(literal, dict.fromkeys(value for value in values if value is not None)))
+    return f"{column} IN ({listed})" if listed else "false"
 
 
 def _sql_type(kind: pa.DataType) -> str:

@@ -1,7 +1,7 @@
 """A store keeps the files under one root, and replaces each whole or not at all. Only a store writes to a lake."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -52,6 +52,14 @@ class Store(ABC):
             with self.open(key) as (_, version):
                 if self.replace(key, data, version):
                     return
+
+    def update(self, key: str, change: Callable[[bytes | None], bytes]) -> None:
+        """Replace the file with what `change` makes of it. A writer that is overtaken applies its change again."""
+        while True:
+            with self.open(key) as (file, version):
+                current = file.read() if file else None
+            if (changed := change(current)) == current or self.replace(key, changed, version):
+                return
 
     @abstractmethod
     def delete(self, key: str) -> None: ...

@@ -48,8 +48,7 @@ class SparkJob(SparkSubmitOperator):
 
 def alert(context: Context) -> None:
     """When a task has failed for good, log it and post it to the setting `alert_url`."""
-    import httpx
-
+    from finsig import webhook
     from finsig.config import settings
 
     task = context["ti"]
@@ -57,8 +56,7 @@ def alert(context: Context) -> None:
     log = logging.getLogger(__name__)
     log.error(text)
     if address := settings.load().deployment.alert_url:
-        logging.getLogger("httpx").setLevel(logging.WARNING)  # A webhook's address is its password.
         try:
-            httpx.post(address.get_secret_value(), json={"text": text}, timeout=30).raise_for_status()
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            log.error("The alert could not be sent (%s)", type(error).__name__)
+            webhook.post(address, text)
+        except FinsigError as error:
+            log.error("The alert was not sent: %s", error)

@@ -13,6 +13,7 @@ from finsig.orchestration.operators import Command, SparkJob, assets
 _STEPS = json.loads(Path(__file__).with_name("steps.json").read_bytes())
 _FETCHES = {"filings": ("fetch", "finsig_edgar"), "calls": ("fetch_calls", "finsig_transcripts")}
 """For each subject, the step that fetches its files, and that step's pool."""
+_DIGESTS = {"filings": "digest", "calls": "digest_calls"}
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class TableTasks:
     shards: int
     variables: dict[str, str]
     """The settings that the DAG gives to each task."""
+    is_backfill: bool
 
     def add(self, subject: str) -> None:
         """Add a subject's tasks to the DAG that is being defined."""
@@ -35,7 +37,10 @@ class TableTasks:
             first.set_upstream([ends[earlier] for earlier in step["after"]] or fetch)
         # As a teardown, this task also runs after a failure, and does not hide the failure.
         docs = Command(task_id="data_docs", bash_command="finsig checks", execution_timeout=timedelta(hours=1))
-        docs.as_teardown().set_upstream([end for end in ends.values() if not end.downstream_task_ids])
+        last = [end for end in ends.values() if not end.downstream_task_ids]
+        docs.as_teardown().set_upstream(last)
+        name = "skip_digest" if self.is_backfill else _DIGESTS[subject]
+        Command(task_id=name, bash_command=f"finsig step {name}").set_upstream(last)
 
     def _on_spark(self, step: dict[str, Any]) -> tuple[Any, Any]:
         job = SparkJob(

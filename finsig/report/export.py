@@ -5,7 +5,8 @@ import io
 import json
 import math
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from datetime import date, time
 from decimal import Decimal
 from pathlib import Path
@@ -15,6 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finsig.errors import FinsigError
+from finsig.lake.schema import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
@@ -52,12 +54,15 @@ def _write_csv(rows: pa.Table, file: BinaryIO) -> None:
     text.detach()
 
 
+def json_array(rows: Iterable[Row]) -> Iterator[str]:
+    """The pieces of an array that has an object on each line."""
+    yield "["
+    yield from (f"{',' if index else ''}\n{_dumped(row)}" for index, row in enumerate(rows))
+    yield "\n]\n"
+
+
 def _write_json(rows: pa.Table, file: BinaryIO) -> None:
-    """Write an array that has an object on each line."""
-    file.write(b"[")
-    for index, row in enumerate(row for batch in rows.to_batches(10_000) for row in batch.to_pylist()):
-        file.write(f"{',' if index else ''}\n{_dumped(row)}".encode())
-    file.write(b"\n]\n")
+    file.writelines(map(str.encode, json_array(row for batch in rows.to_batches(10_000) for row in batch.to_pylist())))
 
 
 WRITERS: dict[str, Callable[[pa.Table, BinaryIO], None]] = {
@@ -82,11 +87,13 @@ def export(rows: pa.Table, kind: str, file: BinaryIO) -> None:
     WRITERS[kind](rows, file)
 
 
-def export_to(rows: pa.Table, kind: str, path: Path) -> None:
-    """A file that is there is replaced only once the new one is whole."""
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Open a file for writing. A file that is there is replaced only once the new one is whole."""
     if path.exists() and not path.is_file():
         with path.open("wb") as pipe:
-            return export(rows, kind, pipe)
+            yield pipe
+        return
     path = path.resolve()
     if not path.parent.is_dir():
         raise FinsigError(f"there is no folder {path.parent}")
@@ -95,7 +102,7 @@ def export_to(rows: pa.Table, kind: str, path: Path) -> None:
         with staged.open("wb") as file:
             if path.exists():
                 shutil.copymode(path, staged)
-            export(rows, kind, file)
+            yield file
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)

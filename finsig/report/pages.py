@@ -1,93 +1,86 @@
 """Write the pages into a folder."""
 
-import base64
-import hashlib
-from collections.abc import Sequence
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
-
-from finsig import tables
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError
-from finsig.filings.subject import FILINGS
-from finsig.lake.lake import Lake
-from finsig.report import content
-from finsig.report.companies import companies_in, find
+from finsig.report import export, html, plots
+from finsig.report.brief import brief
+from finsig.report.calls import calls_of
+from finsig.report.companies import Company, Directory
+from finsig.report.comparisons import History, histories
+from finsig.report.links import linked
+from finsig.report.overview import overview
+from finsig.report.timeline import timeline
 
 _INDEX = "index.html"
-_STAMP = '<meta name="generator" content="finsig">'
-_ASSETS = Path(__file__).with_name("templates")
-
-
-def _amount(value: float, unit: str | None) -> str:
-    size, word = next(
-        ((size, word) for size, word in ((1e9, " billion"), (1e6, " million")) if abs(value) >= size), (1, "")
-    )
-    number = f"{abs(value) / size:,.6g}{word}"
-    return "−" * (value < 0) + {"percent": f"{number}%", "USD": f"${number}", None: number}.get(
-        unit, f"{number} {unit}"
-    )
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("finsig.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    script, style = ((_ASSETS / name).read_text("utf-8") for name in ("report.js", "report.css"))
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    templates.globals |= {
-        "script": Markup(script),
-        "script_hash": digest,
-        "style": Markup(style),
-        "stamp": Markup(_STAMP),
-    }
-    templates.filters |= {
-        "amount": _amount,
-        "share": lambda value: "–" if value is None else f"{value:.0%}",
-        "ratio": lambda value: f"{float(f'{value:.3g}'):,.10g}",
-    }
-    return templates
-
-
-def _write(path: Path, template: str, **values: object) -> Path:
-    if path.exists():
-        with path.open("rb") as file:
-            if _STAMP.encode() not in file.read(500):
-                raise FinsigError(f"{path} is not a report of finsig's, and is not overwritten: give another --out")
-    page = _templates().get_template(template).render(values)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, "utf-8")
-    return path
+_READ_TOGETHER = 20
+"""So many companies of a bucket are read at once. More would take more memory, and fewer would read it more often."""
 
 
 def write_report(settings: Settings, asked: Sequence[str], everyone: bool, out: Path) -> list[Path]:
     """Write the pages of the companies asked for, or else the index. Return the pages that the user should open."""
-    lake, years = Lake.open(settings.storage.lake), settings.scope.years
-    database, filers = tables.database(lake), FILINGS.resources_for(lake, settings.filings).filers
-    companies = companies_in(database, filers)
-    shown = companies if everyone else [find(name, companies, filers.listings) for name in asked]
+    directory, years = Directory(settings), settings.scope.years
+    directory.require_documents()
+    shown = directory.companies if everyone else [directory.find(name) for name in asked]
     is_file, with_index = out.suffix.lower() in (".html", ".htm"), everyone or not asked
     if is_file and len(shown) + with_index > 1:
         raise FinsigError("several pages need a folder: give --out without .html")
-    written = []
-    for company in shown:
-        filings, claims = content.filings_of(database, company, years), content.claims_of(database, company)
-        has_index = not is_file and (with_index or (out / _INDEX).exists())
-        path = out if is_file else out / company.page
-        written.append(
-            _write(path, "company.html", company=company, filings=filings, claims=claims, has_index=has_index)
-        )
-    if not with_index:
-        return written
-    # The index links only to the companies whose pages are in its folder.
-    path = out if is_file else out / _INDEX
-    pages = {file.name for file in path.parent.glob("*.html")}
-    return [_write(path, "index.html", companies=companies, pages=pages, **content.overview(database, years))]
+    names = [company.page for company in shown] + [_INDEX] * with_index
+    paths = {name: out if is_file else out / name for name in names}
+    if foreign := [path for path in paths.values() if path.exists() and not _is_ours(path)]:
+        raise FinsigError(f"{foreign[0]} is not a report of finsig's, and is not overwritten: give another --out")
+    earlier = {path.name: path for path in out.glob("*.html") if path.name not in paths and _is_ours(path)}
+    neighbours = set() if is_file else {*earlier, *paths}
+    for name, page in _pages(directory, shown, with_index, years):
+        _write(paths[name], linked(page, neighbours))
+    for path in (path for name, path in earlier.items() if with_index or name == _INDEX):
+        if (relinked := linked(page := path.read_text("utf-8"), neighbours)) != page:
+            _write(path, relinked)
+    return [paths[_INDEX]] if with_index else list(paths.values())
+
+
+def _pages(
+    directory: Directory, companies: Sequence[Company], with_index: bool, years: range | None
+) -> Iterator[tuple[str, str]]:
+    by_bucket = defaultdict(list)
+    for company in companies:
+        by_bucket[company.cik and directory.lake.bucket(company.cik)].append(company)
+    for some in (
+        every[at : at + _READ_TOGETHER] for every in by_bucket.values() for at in range(0, len(every), _READ_TOGETHER)
+    ):
+        ciks = [company.cik for company in some if company.cik]
+        read = histories(directory.database, ciks, years) if ciks else {}
+        for company in some:
+            yield company.page, _company_page(directory, company, read.get(company.cik or 0, History()))
+    if with_index:
+        yield _INDEX, html.render("index.html", companies=directory.companies, **overview(directory, years))
+
+
+def _company_page(directory: Directory, company: Company, history: History) -> str:
+    calls, whole = calls_of(directory.database, company), [one for one in history.comparisons if one.is_whole]
+    return html.render(
+        "company.html",
+        company=company,
+        brief=brief(directory, company),
+        comparisons=whole,
+        pending=[one.facts for one in history.comparisons if not one.is_whole],
+        texts={name: text for one in whole for name, text in one.texts.items()},
+        calls=calls,
+        timeline=timeline(history, calls),
+        years=plots.annual_changes(history.sections),
+        plots=plots.range_plots(calls.guided),
+    )
+
+
+def _is_ours(path: Path) -> bool:
+    with path.open("rb") as file:
+        return html.STAMP.encode() in file.read(500)
+
+
+def _write(path: Path, page: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with export.replacing(path) as file:
+        file.write(page.encode())

@@ -182,10 +182,10 @@ def test_the_dags_step_fetches_what_the_settings_name_and_bears_one_missing_fili
     assert (code, "failed 1" in out, years_held(raw)) == (0, True, [2023, 2024])
 
 
-def test_the_refresh_looks_back_from_its_last_whole_fetch_however_long_ago(finsig, edgar, raw, monkeypatch):
+def test_the_refresh_looks_back_from_its_last_whole_fetch_however_long_ago(finsig, edgar, raw, monkeypatch, set_today):
     monkeypatch.setenv("FINSIG_EDGAR", "LMP-B")
     for day, years in [(date(2022, 3, 5), [2021, 2022]), (date(2024, 12, 1), [2021, 2022, 2023, 2024])]:
-        monkeypatch.setattr("finsig.fetch.edgar.today", lambda day=day: day)
+        set_today(day)
         assert (finsig("step", "fetch")[0], years_held(raw)) == (0, years)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from finsig.calls.guidance.guided import Bounds, Guided
 from finsig.calls.vocabulary import Revision
@@ -11,6 +12,8 @@ HINT = 0.5
 """The certainty of a revision that is only inferred from the words, and not stated."""
 _SAID, _HINTED = 0.6, 0.2
 """How certain the call's own words must be to overrule the earlier call's figure, and to count if there is none."""
+_OUT_OF_SCALE = 2.8
+"""Of two sums that differ by a greater factor, one was nearly always misread, as a quarter's for a year's."""
 
 
 def by_numbers(now: Bounds, before: Bounds) -> Revision | None:
@@ -53,4 +56,13 @@ def _is_comparable(row: Guided, other: Guided) -> bool:
     """A call may leave the basis unsaid when it repeats a figure. A transcript may drop a currency's sign."""
     is_repeated = None in (row.basis, other.basis) and row.bounds == other.bounds
     units = {row.unit, other.unit}
-    return (row.basis == other.basis or is_repeated) and (len(units) == 1 or (None in units and "percent" not in units))
+    has_same_unit = len(units) == 1 or (None in units and "percent" not in units)
+    return (row.basis == other.basis or is_repeated) and has_same_unit and not _is_out_of_scale(row, other)
+
+
+def _is_out_of_scale(row: Guided, other: Guided) -> bool:
+    ends = [[end for end in one.bounds if end is not None] for one in (row, other)]
+    if row.measure != "level" or row.unit == "percent" or not all(some and min(some) > 0 for some in ends):
+        return False
+    smaller, larger = sorted(map(fmean, ends))
+    return larger > _OUT_OF_SCALE * smaller

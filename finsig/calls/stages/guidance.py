@@ -77,7 +77,7 @@ GUIDANCE = Stage(
     TRANSCRIPTS,
     tables.GUIDANCE,
     step="find_guidance",
-    version=1,
+    version=2,
     inputs={
         "the guided figures": Rows(STATED_GUIDANCE),
         "the earlier calls": Rows(STATED_GUIDANCE, of=lambda call: call.priors),

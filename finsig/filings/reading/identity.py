@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import UTC, date, datetime
 from functools import lru_cache
-from zoneinfo import ZoneInfo
 
 from dateutil import parser
 
 from finsig.errors import Unreadable
 from finsig.filings.forms import ANNUAL, declared_form, form_name, form_of, is_amendment
 from finsig.lake.filers import plain_name
+from finsig.text.days import NEW_YORK
 from finsig.text.shapes import is_title_case
 
 ACCESSION = re.compile(r"(?<!\d)(\d{10})-?(\d{2})-?(\d{6})(?!\d)")
@@ -54,7 +54,6 @@ _LEGAL_NAME = re.compile(
 _NO_NAME = re.compile(r"^\W*\(.*\)\W*$|file n|^\W*(?:debtor|formerly|and subsidiaries|an? \w+ \w+$)", re.I)
 _NOT_THE_FILER = re.compile(r"^an? |exchange|nasdaq|nyse|reporting company|growth company|shell company", re.I)
 _COVER_LENGTH = 12_000
-NEW_YORK = ZoneInfo("America/New_York")
 _EDGAR_YEARS = range(1980, 2100)
 
 

@@ -3,7 +3,8 @@
 from datetime import datetime, time
 
 from finsig.filings.history import Section
-from finsig.filings.reading.identity import NEW_YORK, Identity
+from finsig.filings.reading.identity import Identity
+from finsig.text.days import NEW_YORK
 
 
 def identifying_facts(section: Section) -> dict[str, object]:

@@ -1,0 +1,92 @@
+"""`finsig follow`: keep a lake's watchlist, and bring its companies' reports into the lake."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from dateutil.relativedelta import relativedelta
+
+from finsig import pipeline
+from finsig.config.settings import Settings
+from finsig.engine.run import Summary
+from finsig.errors import FinsigError
+from finsig.fetch.edgar_client import require_contact
+from finsig.fetch.fetcher import Fetcher
+from finsig.fetch.outcome import Fetched
+from finsig.filings.forms import ANNUAL, FORMS, QUARTERLY
+from finsig.lake.lake import Lake
+from finsig.lake.watchlist import Followed, Watchlist
+from finsig.progress import Progress, unreported
+from finsig.report import companies
+from finsig.report.announcing import Announcer
+from finsig.report.brief import brief
+from finsig.report.companies import Company
+from finsig.report.sheet import Sheet
+from finsig.text.days import today
+
+_HISTORY = relativedelta(years=3)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    fetched: Fetched
+    summary: Summary
+    briefs: list[Sheet]
+    notes: list[str]
+
+    def checked(self) -> "Outcome":
+        self.summary.checked()
+        self.fetched.require()
+        return self
+
+
+def follow(settings: Settings, asked: Sequence[str], progress: Progress = unreported) -> Outcome:
+    """Add the companies to the watchlist, fetch their last three years, and build what the lake then lacks."""
+    require_contact(settings.edgar)
+    if not Lake.at(settings.storage).exists:  # In an existing lake, quarters would change what its tables mean.
+        quarterly = {"forms": tuple(FORMS)} | settings.filings.given()
+        settings = replace(settings, filings=settings.filings.model_copy(update=quarterly))
+    settings = replace(settings, scope=settings.scope.model_copy(update={"years": None, "filings": (), "calls": ()}))
+    fetcher = Fetcher(settings, progress)
+    advice = f"`finsig follow --refresh --forms {','.join(FORMS)}` adds the quarters"
+    notes = [] if QUARTERLY.name in fetcher.forms else [f"This lake reads only {ANNUAL.name}s. {advice}."]
+    found = {company.cik: company for company in fetcher.identify(_names(asked))}
+    store = Lake.open(settings.storage.lake).store
+    added = found.keys() - Watchlist.read(store).companies.keys()
+    Watchlist.update(store, lambda watchlist: watchlist.companies.update(found | watchlist.companies))
+    fetched = fetcher.from_edgar([], list(map(str, found)), today() - _HISTORY, None)
+    prepared, lake = pipeline.prepare(settings, progress=progress)
+    summary = prepared.execute(lake)
+    announcer = Announcer(settings)
+    announcer.pass_over_companies(added)
+    directory = announcer.directory
+    briefs = [brief(directory, directory.filer(cik) or _as_company(one)) for cik, one in found.items()]
+    return Outcome(fetched, summary, briefs, notes)
+
+
+def watchlist(settings: Settings) -> list[Followed]:
+    return Watchlist.read(Lake.open(settings.storage.lake).store).in_order
+
+
+def drop(settings: Settings, asked: Sequence[str]) -> list[Company]:
+    """Take the companies off the watchlist. Their filings stay in the lake."""
+    followed = list(map(_as_company, watchlist(settings)))
+    dropped = [companies.find(name, followed, {}, "the watchlist") for name in _names(asked)]
+
+    def change(watchlist: Watchlist) -> None:
+        for company in dropped:
+            watchlist.companies.pop(company.cik or 0, None)
+
+    Watchlist.update(Lake.open(settings.storage.lake).store, change)
+    return dropped
+
+
+def _as_company(followed: Followed) -> Company:
+    return Company(followed.name, followed.cik, followed.ticker, {followed.name})
+
+
+def _names(asked: Sequence[str]) -> list[str]:
+    """ "AAPL,MSFT" names two companies, and "Tesla, Inc." one."""
+    parts = (part for name in asked for part in ([name] if ", " in name else name.split(",")))
+    if not (names := [part.strip() for part in parts if part.strip()]):
+        raise FinsigError("name a company by its ticker or CIK")
+    return names
