@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import parts, runs
+from benchmarks import answers, parts, runs
 from benchmarks.corpus import Corpus
 from benchmarks.results import HEAD, Figure
 
@@ -19,6 +19,7 @@ def main(
     only: Annotated[list[str] | None, typer.Argument(help="The benchmarks to run. Default: all.")] = None,
     companies: Annotated[int, typer.Option(min=1, max=40, help="Use so many of the panel's 40.")] = 40,
     model: Annotated[Path | None, typer.Option(exists=True, help="A trained highlighter. Default: train one.")] = None,
+    lake: Annotated[Path | None, typer.Option(exists=True, help="The lake for `answers`. Default: build it.")] = None,
 ) -> None:
     """CPU seconds and peak memory of finsig and of what it is measured against, side by side."""
     # One thread on every side: threads that wait for each other would count as work.
@@ -36,6 +37,8 @@ def main(
             "small-job": lambda: runs.small_job(corpus),
             "scale": lambda: runs.scale(corpus),
             "long-section": lambda: runs.long_section(corpus),
+            "answers": lambda: answers.answers(corpus, lake),
+            "long-history": lambda: answers.long_history(corpus),
         }
         if set(only or ()) - benchmarks.keys():
             raise typer.BadParameter(f"choose from {', '.join(benchmarks)}")

@@ -67,9 +67,9 @@ class LakeReader:
         directory = Directory(self._settings)
         return Answer([brief(directory, directory.find(str(company)))])
 
-    def digest(self, since: date | str = "7d", until: date | str = "today", everyone: bool = False) -> Answer:
+    def digest(self, since: date | str = "7d", until: date | str | None = None, everyone: bool = False) -> Answer:
         """What became public on these days, for the watchlist or else the whole lake."""
-        days = parse_day("since", since), parse_day("until", until)
+        days = parse_day("since", since), parse_day("until", until or "today")
         return Answer([digest(Directory(self._settings), *days, everyone)])
 
     def search(
@@ -85,7 +85,7 @@ class LakeReader:
         """Where a phrase stands, and when each company first used it. `limit` is the most companies."""
         days = optional_day("since", since), optional_day("until", until)
         filters = Filters(_listed(company), *days, _listed(form), _listed(event))
-        return Answer([search(Directory(self._settings), phrase, filters, limit or None)])
+        return Answer([search(Directory(self._settings), phrase, filters, limit)])
 
     def watchlist(self) -> list[dict[str, object]]:
         return [company.columns for company in Watchlist.read(Lake.open(self._place).store).in_order]

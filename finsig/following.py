@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from dateutil.relativedelta import relativedelta
 
 from finsig import pipeline
+from finsig.calls.subject import TRANSCRIPTS
 from finsig.config.settings import Settings
 from finsig.engine.run import Summary
 from finsig.errors import FinsigError
@@ -13,13 +14,13 @@ from finsig.fetch.edgar_client import require_contact
 from finsig.fetch.fetcher import Fetcher
 from finsig.fetch.outcome import Fetched
 from finsig.filings.forms import ANNUAL, FORMS, QUARTERLY
+from finsig.filings.subject import FILINGS
 from finsig.lake.lake import Lake
 from finsig.lake.watchlist import Followed, Watchlist
 from finsig.progress import Progress, unreported
-from finsig.report import companies
 from finsig.report.announcing import Announcer
 from finsig.report.brief import brief
-from finsig.report.companies import Company
+from finsig.report.companies import Company, Directory, split_names
 from finsig.report.sheet import Sheet
 from finsig.text.days import today
 
@@ -42,7 +43,7 @@ class Outcome:
 def follow(settings: Settings, asked: Sequence[str], progress: Progress = unreported) -> Outcome:
     """Add the companies to the watchlist, fetch their last three years, and build what the lake then lacks."""
     require_contact(settings.edgar)
-    if not Lake.at(settings.storage).exists:  # In an existing lake, quarters would change what its tables mean.
+    if _is_unused(Lake.at(settings.storage)):  # In any other lake, quarters would change what the tables mean.
         quarterly = {"forms": tuple(FORMS)} | settings.filings.given()
         settings = replace(settings, filings=settings.filings.model_copy(update=quarterly))
     settings = replace(settings, scope=settings.scope.model_copy(update={"years": None, "filings": (), "calls": ()}))
@@ -59,34 +60,34 @@ def follow(settings: Settings, asked: Sequence[str], progress: Progress = unrepo
     announcer = Announcer(settings)
     announcer.pass_over_companies(added)
     directory = announcer.directory
-    briefs = [brief(directory, directory.filer(cik) or _as_company(one)) for cik, one in found.items()]
+    briefs = [brief(directory, directory.filer(cik) or directory.followed[cik]) for cik in found]
     return Outcome(fetched, summary, briefs, notes)
 
 
+def _is_unused(lake: Lake) -> bool:
+    """Whether the lake has yet to be made, or holds no more than SEC's list of tickers."""
+    folders = (folder for subject in (FILINGS, TRANSCRIPTS) for folder in (subject.cataloguer.table.name, *subject.raw))
+    return not lake.descriptor.settings and not any(map(lake.store.exists, folders))
+
+
 def watchlist(settings: Settings) -> list[Followed]:
-    return Watchlist.read(Lake.open(settings.storage.lake).store).in_order
+    return Watchlist.read(Lake.at(settings.storage).store).in_order
 
 
 def drop(settings: Settings, asked: Sequence[str]) -> list[Company]:
     """Take the companies off the watchlist. Their filings stay in the lake."""
-    followed = list(map(_as_company, watchlist(settings)))
-    dropped = [companies.find(name, followed, {}, "the watchlist") for name in _names(asked)]
+    directory = Directory(settings)
+    dropped = list(map(directory.find_followed, _names(asked)))
 
     def change(watchlist: Watchlist) -> None:
         for company in dropped:
             watchlist.companies.pop(company.cik or 0, None)
 
-    Watchlist.update(Lake.open(settings.storage.lake).store, change)
+    Watchlist.update(directory.lake.store, change)
     return dropped
 
 
-def _as_company(followed: Followed) -> Company:
-    return Company(followed.name, followed.cik, followed.ticker, {followed.name})
-
-
 def _names(asked: Sequence[str]) -> list[str]:
-    """ "AAPL,MSFT" names two companies, and "Tesla, Inc." one."""
-    parts = (part for name in asked for part in ([name] if ", " in name else name.split(",")))
-    if not (names := [part.strip() for part in parts if part.strip()]):
+    if not (names := split_names(asked)):
         raise FinsigError("name a company by its ticker or CIK")
     return names

@@ -26,7 +26,8 @@ def test_the_demo_shows_the_planted_news(finsig, lake):
     code, out, _ = finsig("demo", "--lake", lake)
     assert code == 0
     assert all(
-        news in out for news in ["[$940.5", "were [not] in compliance", "going", "listeria", "MRWF-2023Q4", "predicted"]
+        news in out
+        for news in ["$940.5", "were not in compliance", "going concern", "recall", "Guidance from the call"]
     )
 
 

@@ -97,7 +97,9 @@ def brief(
 
 
 def digest(
-    since: Annotated[str, Option(metavar="DATE", help="The first day: 2025-02-01, yesterday, or 30d ago.")] = "7d",
+    since: Annotated[
+        str, Option(metavar="DATE", help="The first day: 2025-02-01, yesterday, or 30d for 30 days ago.")
+    ] = "7d",
     until: Until = None,
     everyone: Annotated[bool, Option("--all", help="The whole lake, even if there is a watchlist.")] = False,
     format: Format = None,
@@ -114,7 +116,7 @@ def digest(
 
 
 def search(
-    phrase: Annotated[str, Argument(help="Whole words, in any letter case.")],
+    phrase: Annotated[str, Argument(help="Whole words, in any letter case. Their plural is found too.")],
     company: Annotated[list[str] | None, Option(metavar="NAME", help="A name, ticker or CIK. May be repeated.")] = None,
     since: Annotated[str | None, Option(metavar="DATE", help="The first day.")] = None,
     until: Until = None,
@@ -134,7 +136,7 @@ def search(
 
     kind, days = _format(format, out), (optional_day("--since", since), optional_day("--until", until))
     filters = Filters(company or [], *days, form or [], event or [])
-    most = COMPANIES_SHOWN if limit is None and kind != "json" else limit or None
+    most = COMPANIES_SHOWN if limit is None and kind != "json" else limit
     _show([search(_directory(config, lake), phrase, filters, most)], kind, out)
 
 

@@ -40,7 +40,9 @@ class TableTasks:
         last = [end for end in ends.values() if not end.downstream_task_ids]
         docs.as_teardown().set_upstream(last)
         name = "skip_digest" if self.is_backfill else _DIGESTS[subject]
-        Command(task_id=name, bash_command=f"finsig step {name}").set_upstream(last)
+        Command(task_id=name, bash_command=f"finsig step {name}", env=self.variables, append_env=True).set_upstream(
+            last
+        )
 
     def _on_spark(self, step: dict[str, Any]) -> tuple[Any, Any]:
         job = SparkJob(

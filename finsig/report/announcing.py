@@ -9,6 +9,7 @@ from pydantic import Field
 
 from finsig import webhook
 from finsig.config.settings import Settings
+from finsig.errors import FinsigError, Outage
 from finsig.lake.records import Record
 from finsig.lake.schema import Row
 from finsig.lake.watchlist import Watchlist
@@ -21,8 +22,10 @@ _FOLDER = "_digests"
 _FILES = {"html": "html", "md": "markdown", "json": "json"}
 _LONGEST_MESSAGE = 30_000
 """Slack cuts a message off at 40,000 characters."""
+_FILING_TIME = timedelta(days=105)
+"""A report without a date is taken to have been filed at most so long after its period's end."""
 _UNDATED_KEPT = timedelta(days=900)
-"""A call without a date may seem recent for so long."""
+"""A document without a date may seem recent for so long."""
 
 
 class Announced(Record):
@@ -57,19 +60,18 @@ class Announcer:
         return Directory(self.settings)
 
     def announce(self, even_if_quiet: bool = True) -> list[str]:
-        """Write the digest of what is new, and post every digest that is unsent. Gives the files that were written.
+        """Write the digest of what is new, and post every unsent digest. Gives a line for each file and each post.
 
         One write marks the news as told and queues its message. So a retry neither skips nor repeats a filing, unless
         it follows a kill between a post and its record.
         """
         written: list[str] = []
         Announced.update(self.directory.lake.store, partial(self._write, written, even_if_quiet))
-        self._send()
-        return written
+        return written + self._send()
 
     def pass_over_backfill(self) -> None:
         """Take what a backfill has brought as known, except what the daily fetch would have brought too."""
-        Announced.update(self.directory.lake.store, self._pass_over_history)
+        Announced.update(self.directory.lake.store, partial(self._pass_over_history, self.settings.scope.years))
 
     def pass_over_companies(self, ciks: Collection[int]) -> None:
         """Take the present reports of the companies as known, since their briefs have just been shown."""
@@ -87,21 +89,28 @@ class Announcer:
         """Of the calls without a date, only a company's latest can be news."""
         found = digest.published(self.directory, self._oldest(state), self.today)
         latest = {call["ticker"]: call for call in reversed(found.calls)}
-        reports = [report for report in found.reports if report["day"]]
+        oldest_end = self._oldest(state) - _FILING_TIME
+        reports = [
+            report for report in found.reports if report["day"] or (report["period_end"] or date.min) >= oldest_end
+        ]
         calls = [call for call in found.calls if call["day"] or call is latest[call["ticker"]]]
         return Documents(*([one for one in some if _key(one) not in state.known] for some in (reports, calls)))
 
-    def _pass_over_history(self, state: Announced) -> None:
+    def _pass_over_history(self, years: range | None, state: Announced) -> None:
         recent = (state.last_day or self.today) - timedelta(days=self.settings.edgar.edgar_days)
         found = self._unknown(state)
-        old = ([one for one in some if (one["day"] or date.min) < recent] for some in (found.reports, found.calls))
-        state.learn(Documents(*old), self.today)
+
+        def is_old(one: Row) -> bool:
+            is_of_the_years = years is None or one.get("filing_year", one.get("fiscal_year")) in years
+            return is_of_the_years and (one["day"] or date.min) < recent
+
+        state.learn(Documents(*(list(filter(is_old, some)) for some in (found.reports, found.calls))), self.today)
 
     def _write(self, written: list[str], even_if_quiet: bool, state: Announced) -> None:
         written.clear()
         store = self.directory.lake.store
         if state.last_day is None:
-            self._pass_over_history(state)
+            self._pass_over_history(None, state)
         new, watchlist = self._unknown(state), Watchlist.read(store)
         news, count = new.on(watchlist), state.count if state.last_day == self.today else 0
         state.learn(new, self.today)
@@ -117,12 +126,22 @@ class Announcer:
         state.last_day, state.count = self.today, count
         state.known = {key: day for key, day in state.known.items() if day >= self._oldest(state)}
 
-    def _send(self) -> None:
-        if address := self.settings.digests.digest_url:
-            store = self.directory.lake.store
-            for name, message in Announced.read(store).unsent.items():
-                webhook.post(address, message)
-                Announced.update(store, partial(_mark_sent, name))
+    def _send(self) -> list[str]:
+        """A message that the webhook refuses holds up no other."""
+        store, address, sent, failures = self.directory.lake.store, self.settings.digests.digest_url, [], []
+        for name, message in Announced.read(store).unsent.items():
+            try:
+                if address:
+                    webhook.post(address, message)
+                    Announced.update(store, partial(_mark_sent, name))
+                    sent.append(f"Posted the digest of {name}.")
+            except Outage:
+                raise
+            except FinsigError as refusal:
+                failures.append(refusal)
+        if failures:
+            raise failures[0]
+        return sent
 
 
 def _mark_sent(name: str, state: Announced) -> None:

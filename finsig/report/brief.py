@@ -16,7 +16,7 @@ _REPORTS = """
 SELECT cik, accession, form, filed, period_end, filing_year,
        arg_max(prior_period_end, item = '{mdna}') AS prior_period_end,
        arg_max(pairing, (pairing = 'paired', item = '{mdna}')) AS pairing
-FROM filing_changes WHERE cik = {cik} AND pairing != 'amendment' GROUP BY ALL
+FROM filing_changes WHERE cik = {cik} GROUP BY ALL
 ORDER BY filing_year DESC, period_end DESC, filed DESC, accession
 """
 _LATEST_CALL = """
@@ -34,9 +34,12 @@ def brief(directory: Directory, company: Company) -> Sheet:
 def _latest_report(directory: Directory, company: Company) -> Sheet:
     database, bucket = directory.database, directory.lake.bucket(company.cik)
     reports = database.rows(_REPORTS.format(cik=company.cik, mdna=MDNA.number), bucket) if company.cik else []
-    if not reports:
-        return Sheet("", notes=["No report of this company has been read."])
-    report, notes = next((one for one in reports if one["pairing"] == "paired"), None), []
+    amendments = [one for one in reports if one["pairing"] == "amendment"]
+    if not (reports := [one for one in reports if one not in amendments]):
+        return Sheet("", notes=["No annual or quarterly report of this company has been read."])
+    report = next((one for one in reports if one["pairing"] == "paired"), None)
+    later = [one for one in amendments if wording.likely_day(one) >= wording.likely_day(report or reports[0])]
+    notes = [f"There is an amendment, which is not compared: the {wording.report_name(one)}." for one in later]
     if report is not reports[0]:
         why = wording.why_not_compared(reports[0])
         notes.append(f"The latest report, the {wording.report_name(reports[0])}, was not compared: {why}.")
@@ -114,9 +117,9 @@ def _latest_guidance(directory: Directory, company: Company) -> Sheet:
     if rows[0]["call_id"] != latest["call_id"]:
         notes.append(f"No guidance was found in the latest {wording.call_name(latest)}.")
     if earlier := sorted({row["prior_call_id"] for row in rows if row["prior_call_id"]}):
-        notes.append(f"It is compared with {' and '.join(earlier)}.")
+        notes.append(f"It is compared with the call{'s' * (len(earlier) > 1)} {' and '.join(earlier)}.")
     if len(entries) > _SENTENCES_OF_GUIDANCE:
-        notes.append(f"The report shows {len(entries) - _SENTENCES_OF_GUIDANCE} more.")
+        notes.append(f"`finsig report` shows {len(entries) - _SENTENCES_OF_GUIDANCE} more.")
     title = f"Guidance from the {wording.call_name(rows[0])}"
     part = Part(title, entries[:_SENTENCES_OF_GUIDANCE], [" ".join(notes)] if notes else [])
     return Sheet("", [part], rows=[guidance.as_row(company, row) for row in rows])

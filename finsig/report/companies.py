@@ -11,6 +11,7 @@ from finsig.filings.subject import FILINGS
 from finsig.lake.filers import Listing, cik_of, plain_name, table_spelling
 from finsig.lake.lake import Lake
 from finsig.lake.query import among
+from finsig.lake.watchlist import Watchlist
 
 _FILERS = """
 SELECT cik, list(DISTINCT company) FILTER (company IS NOT NULL) AS names, max(ticker) AS ticker,
@@ -93,7 +94,18 @@ class Directory:
         self.require_documents()
         listings = self._filers.listings
         cik = cik_of(asked, listings)
-        return (self.filer(cik) if cik else None) or find(asked, self.companies, listings)
+        if cik and (company := self.filer(cik) or self.followed.get(cik)):
+            return company
+        return find(asked, self.companies, listings)
+
+    @cached_property
+    def followed(self) -> dict[int, Company]:
+        """The watchlist's companies, by the names in SEC's list."""
+        followed = Watchlist.read(self.lake.store).companies
+        return {cik: Company(one.name, cik, one.ticker, {one.name}) for cik, one in followed.items()}
+
+    def find_followed(self, asked: str) -> Company:
+        return find(asked, list(self.followed.values()), self._filers.listings, "the watchlist")
 
     def _load(self, where: str, bucket: int | None = None) -> list[Company]:
         companies: dict[object, Company] = {
@@ -132,3 +144,9 @@ def find(asked: str, companies: Sequence[Company], listings: Mapping[str, Listin
             raise FinsigError(f"{asked!r} fits {len(matches)} companies, so give the CIK or the ticker: {listed}")
     advice = "" if listings or where != _LAKE else ". Filers' tickers are known after `finsig fetch tickers`"
     raise FinsigError(f"{where} has no company with the name, ticker or CIK {asked!r}{advice}")
+
+
+def split_names(given: Sequence[str]) -> list[str]:
+    """The text "AAPL,MSFT" names two companies, and "Tesla, Inc." names one."""
+    parts = (part for name in given for part in ([name] if ", " in name else name.split(",")))
+    return [part.strip() for part in parts if part.strip()]

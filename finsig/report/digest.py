@@ -79,8 +79,7 @@ def digest(directory: Directory, since: date, until: date, everyone: bool = Fals
     span = f"on {since}" if since == until else f"from {since} to {until}"
     sheet = tell(directory, dated, f"What became public {span}", watchlist)
     undated = len(found) - len(dated)
-    notes = [f"Left out, for lack of a date: {wording.counted(undated, 'report or call', 'reports and calls')}."]
-    return replace(sheet, footnotes=[*sheet.footnotes, *notes]) if undated else sheet
+    return replace(sheet, footnotes=[*sheet.footnotes, wording.left_undated(undated)]) if undated else sheet
 
 
 def tell(directory: Directory, documents: Documents, title: str, watchlist: Watchlist) -> Sheet:
@@ -92,8 +91,16 @@ def tell(directory: Directory, documents: Documents, title: str, watchlist: Watc
     parts = [*of_reports.parts, *of_calls.parts]
     counts = ((len(documents.reports), "report"), (len(documents.calls), "call"))
     covered = f"This covers {' and '.join(wording.counted(*count) for count in counts if count[0])}{whose}."
-    notes = [covered if parts else f"It was quiet: there is no news to quote. {covered}"]
+    is_all_read = all(report["is_sound"] for report in documents.reports) and not _unbuilt(directory, documents)
+    verdict = "It was quiet: there is no news to quote. " if is_all_read else "Not all could be read for news. "
+    notes = [covered if parts else verdict + covered, *_unbuilt(directory, documents)]
     return Sheet(title, parts, notes, of_reports.rows + of_calls.rows, [*of_reports.notes, *of_calls.notes])
+
+
+def _unbuilt(directory: Directory, documents: Documents) -> list[str]:
+    needs = {"stories": any(report["is_sound"] for report in documents.reports), "guidance": documents.calls}
+    missing = [table for table, is_needed in needs.items() if is_needed and not directory.lake.store.exists(table)]
+    return [f"The lake has no {table} yet, which `finsig run` builds." for table in missing]
 
 
 def _tell_reports(directory: Directory, reports: Sequence[Row]) -> Sheet:
@@ -103,17 +110,27 @@ def _tell_reports(directory: Directory, reports: Sequence[Row]) -> Sheet:
     )
     found = stories.gravest(directory.database, f"{where} AND NOT suspect AND NOT {stories.IS_RETOLD}", _STORIES)
     stories.add_sentences(directory.database, found)
-    by_company = defaultdict(list)
-    for story in found:
-        by_company[story["cik"]].append(story)
+    tellers = {_words(story): story["cik"] for story in reversed(found)}
+    by_company: dict[int, list[Row]] = defaultdict(list)
+    partners: dict[int, dict[str, None]] = defaultdict(dict)
+    for story in found:  # Companies that file together often have one text, which is told once.
+        if (teller := tellers[_words(story)]) == story["cik"]:
+            by_company[teller].append(story)
+        else:
+            partners[teller][directory.owner(story["cik"]).name] = None
     parts = []
     for cik, own in by_company.items():
         company, sources = directory.owner(cik), list(dict.fromkeys(map(wording.report_source, own)))
         places = [f"{wording.form_name(story)} for {story['period_end']}" * (len(sources) > 1) for story in own]
         entries = [stories.entry(story, _LONGEST_QUOTE, place) for story, place in zip(own, places, strict=True)]
-        parts.append(Part(company.title, entries, sources=sources, page=company.page))
+        notes = [f"Filed together with {' and '.join(partners[cik])}."] if partners[cik] else []
+        parts.append(Part(company.title, entries, notes, sources, company.page))
     rows = [stories.as_row(directory.owner(story["cik"]), story) for story in found]
-    return Sheet("", parts, list(_untold(directory, reports, set(by_company))), rows)
+    return Sheet("", parts, list(_untold(directory, reports, {story["cik"] for story in found})), rows)
+
+
+def _words(story: Row) -> tuple[object, ...]:
+    return story["accession"], story["text"], story["prior_text"]
 
 
 def _untold(directory: Directory, reports: Sequence[Row], told: set[int]) -> Iterator[str]:
@@ -121,8 +138,8 @@ def _untold(directory: Directory, reports: Sequence[Row], told: set[int]) -> Ite
     for why, some in {
         "Left out, because the text may be wrongly cut": [report for report in reports if report["suspect"]],
         "Not compared with an earlier report": [report for report in reports if report["pairing"] != "paired"],
-        "Nothing new" if has_stories else "Without stories until `finsig run` has built them": [
-            report for report in reports if report["is_sound"] and report["cik"] not in told
+        "Nothing new": [
+            report for report in reports if has_stories and report["is_sound"] and report["cik"] not in told
         ],
     }.items():
         if some:
@@ -148,4 +165,5 @@ def _tell_calls(directory: Directory, calls: Sequence[Row]) -> Sheet:
         rows += [guidance.as_row(company, figure) for figure in figures]
     steady = sorted({call["call_id"] for call in calls} - {figures[0]["call_id"] for figures in revised})
     note = f"No guidance was found to be cut, withdrawn or raised: {wording.counted(len(steady), 'call')}"
-    return Sheet("", parts, [f"{note} ({_first_of(steady)})."] if steady else [], rows)
+    is_known = steady and directory.lake.store.exists("guidance")
+    return Sheet("", parts, [f"{note} ({_first_of(steady)})."] if is_known else [], rows)

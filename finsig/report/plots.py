@@ -14,7 +14,8 @@ from finsig.report import guidance, wording
 _INTO_JANUARY = timedelta(days=7)
 """A year of 52 or 53 weeks may end so long after the calendar year that it is named for."""
 LEFT, RIGHT, TOP, BOTTOM = 84, 350, 12, 112
-_CALLS_PLOTTED, _TICKS = 24, 4
+_CALLS_PLOTTED, _TICKS, _WIDEST = 24, 4, 8
+_FIRST = ("revenue", "eps", "ffo")
 
 
 def annual_changes(sections: Sequence[Row]) -> dict[int, Row | None]:
@@ -60,14 +61,19 @@ class RangePlot:
 
 
 def range_plots(guided: Sequence[Sequence[Row]]) -> list[RangePlot]:
-    """A plot for each main figure that two calls or more have guided, with the most often guided first."""
+    """A plot for each main figure that two calls or more have guided, with sales and earnings first."""
     series: dict[tuple[object, ...], dict[tuple[str, str], Row]] = defaultdict(dict)
     for row in (row for rows in reversed(guided[:_CALLS_PLOTTED]) for row in rows):
-        if row["is_main"] and row["target_year"] and row["revision"] != "withdrawn":
+        if row["is_main"] and row["target_year"] and row["revision"] != "withdrawn" and not _is_garbled(row):
             kind = row["measure"], row["basis"] == "gaap", row["unit"] == "percent", bool(row["target_quarter"])
             series[row["metric"], *kind].setdefault((row["call_id"], guidance.period(row)), row)
     plots = [_plot(list(rows.values())) for rows in series.values() if len({call for call, _ in rows}) > 1]
-    return sorted(plots, key=lambda plot: -len(plot.bars))
+    return sorted(plots, key=lambda plot: (plot.metric not in _FIRST or len(plot.bars) < 4, -len(plot.bars)))
+
+
+def _is_garbled(row: Row) -> bool:
+    """A transcript's slip, as in "$61 million to $64 billion", would flatten the plot."""
+    return row["unit"] != "percent" and bool(row["low"] and row["high"]) and row["high"] > _WIDEST * row["low"] > 0
 
 
 def _plot(rows: Sequence[Row]) -> RangePlot:

@@ -14,16 +14,15 @@ from finsig.filings.vocabulary import EVENTS
 from finsig.lake.query import among, literal
 from finsig.lake.schema import Row
 from finsig.report import wording
-from finsig.report.companies import Company, Directory
+from finsig.report.companies import Company, Directory, split_names
+from finsig.report.phrases import pattern_of
 from finsig.report.sheet import Entry, Mark, Part, Quote, Sheet
 
-_LONGEST_PHRASE, _LONGEST_SNIPPET = 1000, 280
+_LONGEST_SNIPPET = 280
 _PASSAGES, _ALL_PASSAGES = 3, 100_000
-"""The most passages of one document, in a search of all companies and of named ones."""
+"""The most passages of one document, as a rule and in a search of named companies without a limit."""
 COMPANIES_SHOWN = 20
 _CALL = "call"
-_LOOK_ALIKES = {**dict.fromkeys("'’‘", "['’‘]"), **dict.fromkeys('"“”', '["“”]')}
-_BETWEEN_WORDS = r"[\s‐‑–—-]+"
 _IN_REPORTS = """
 WITH eventful AS (
     SELECT cik, accession, item, unnest(segment_ids) AS segment_id, true AS fits FROM stories WHERE {events}
@@ -111,27 +110,16 @@ class _Document:
         return bool(self.row["is_own"]) if self.is_call else self.row["mentions"] is not None
 
 
-def _pattern(phrase: str) -> str:
-    """Whole words in any case, with any dash or space between them and any style of quotes, and also their plural."""
-    if len(phrase) > _LONGEST_PHRASE:
-        raise FinsigError(f"the phrase is over the limit of {_LONGEST_PHRASE:,} characters")
-    bare = re.sub(r'^["“]([^"“”]*)["”]$', r"\1", "".join(c if c.isprintable() else " " for c in phrase).strip())
-    if not (words := [word for word in re.split(_BETWEEN_WORDS, bare) if word]):
-        raise FinsigError("the phrase is empty: give the words to look for")
-    spelt = ("".join(_LOOK_ALIKES.get(letter) or re.escape(letter) for letter in word) for word in words)
-    start = r"\b" if re.match("[a-z0-9]", words[0], re.I | re.A) else ""
-    end = (
-        r"(?:e?s)?\b" if re.search("[a-zA-Z]{3}$", words[-1]) else r"\b" if re.search("[a-zA-Z0-9]$", words[-1]) else ""
-    )
-    return start + _BETWEEN_WORDS.join(spelt) + end
-
-
 def search(directory: Directory, phrase: str, filters: Filters, limit: int | None = None) -> Sheet:
     """The companies that used the phrase last come first. `limit` is the most companies."""
-    pattern = _pattern(phrase)
+    pattern = pattern_of(phrase)
+    if limit is not None and limit < 0:
+        raise FinsigError("the limit cannot be negative")
     directory.require_documents()
-    named = [directory.find(name) for name in filters.companies]
-    histories = _histories(directory, pattern, filters, named)
+    if filters.events and not directory.lake.store.exists("stories"):
+        raise FinsigError("the lake has no stories, and so no events, yet: `finsig run` builds them")
+    named = list(map(directory.find, split_names(filters.companies)))
+    histories = _histories(directory, pattern, filters, named, _ALL_PASSAGES if named and not limit else _PASSAGES)
     hits = [
         (company, history, found)
         for company, history in histories
@@ -139,7 +127,7 @@ def search(directory: Directory, phrase: str, filters: Filters, limit: int | Non
     ]
     hits.sort(key=lambda hit: hit[2][0].order, reverse=True)
     finder, parts, rows = re.compile(pattern, re.I), [], []
-    for company, history, found in hits[:limit]:
+    for company, history, found in hits[: limit or None]:
         first = next((one for one in history if one.is_own_use), None)
         passages = [_passages(company, one, first, finder) for one in found]
         rows += [row for some in passages for row, _ in some]
@@ -148,18 +136,22 @@ def search(directory: Directory, phrase: str, filters: Filters, limit: int | Non
         parts.append(Part(company.title, entries, [_use(history, found, first)], page=company.page))
     count = wording.counted(sum(len(found) for *_, found in hits), "report or call", "reports and calls")
     notes = [
-        f"Found in {count} of {wording.counted(len(hits), 'company', 'companies')}." if hits else "Nothing was found."
+        f"Found in {count} of {wording.counted(len(hits), 'company', 'companies')}."
+        if hits
+        else "Nothing was found in the extracted items or the calls."
     ]
-    if len(parts) < len(hits):
-        notes.append(f"These are the {len(parts):,} that used it last. `--limit 0` shows all.")
-    return Sheet(f"“{phrase.strip()}”", parts, notes, rows)
+    if len(parts) < len(hits) or (named and len(rows) < sum(one.row["mentions"] for *_, some in hits for one in some)):
+        notes.append("Only some are shown, with the latest first. A limit of 0 shows all.")
+    undated = sum(bool(one.row["mentions"]) and not one.day for _, history in histories for one in history)
+    footnotes = [wording.left_undated(undated)] if undated and (filters.since or filters.until) else []
+    return Sheet(f"“{phrase.strip()}”", parts, notes, rows, footnotes)
 
 
 def _histories(
-    directory: Directory, pattern: str, filters: Filters, named: Sequence[Company]
+    directory: Directory, pattern: str, filters: Filters, named: Sequence[Company], most: int
 ) -> list[tuple[Company, list[_Document]]]:
     """Each company's documents in order, whether they have the phrase or not."""
-    shared = {"pattern": literal(pattern), "most": _ALL_PASSAGES if named else _PASSAGES}
+    shared = {"pattern": literal(pattern), "most": most}
     ciks = among("cik", (company.cik for company in named)) if named else "cik IS NOT NULL"
     tickers = among("ticker", (one for company in named for one in company.call_tickers)) if named else "true"
     events = " OR ".join(f"list_contains(events, {literal(event)})" for event in filters.event_names) or "false"

@@ -34,6 +34,8 @@ _NO_NEWS = {
 }
 _CANDIDATES = 2
 """Besides the stories with a grave event, so many times as many are read as are wanted, since some are repeats."""
+_WEAK_REASONS = ("a ", "outlook", "unusual words", "bad news")
+"""The quotation shows these better than a label does."""
 IS_RETOLD = "(first_told IS NOT NULL OR list_contains(reasons, 'told before in other words'))"
 _STORIES = """
 SELECT * EXCLUDE (fingerprint, public_at, ranker), strftime(public_at, '%Y-%m-%dT%H:%M:%SZ') AS public_at
@@ -70,21 +72,23 @@ def _by_gravity(stories: Sequence[Story]) -> list[Story]:
     """`stories` are in the order of their importance."""
     weighed: set[str] = set()
     for story in stories:
-        events = set(fresh_events(story)) - weighed
-        shares = {event: 1 if f"new topic: {event}" in story["reasons"] else _AGAIN for event in events}
-        gains = [_WEIGHTS.get(event, 0) * share for event, share in shares.items()]
+        fresh = fresh_events(story)
+        is_new = story["change"] == "new" and _NO_NEWS.isdisjoint(story["reasons"])
+        events = {event for event in story["events"] if event in fresh or is_new} - weighed
+        gains = [_WEIGHTS.get(event, 0) * (1 if event in fresh else _AGAIN) for event in events]
         story["gravity"] = story["importance"] + max(gains, default=0)
         weighed |= events
     return sorted(stories, key=lambda story: -story["gravity"])
 
 
 def fresh_events(signal: Row) -> list[str]:
-    """The events that a signal, or a story's lead, tells as news. Reports go on mentioning an event for years."""
+    """The events that a signal, or a story's lead, tells as news. Reports go on mentioning a grave event for years."""
     reasons = signal["reasons"]
     return [
         event
         for event in signal["events"] or ()
-        if f"new topic: {event}" in reasons or (signal["change"] == "new" and f"topic: {event}" in reasons)
+        if f"new topic: {event}" in reasons
+        or (signal["change"] == "new" and event in ROUTINE_EVENTS and f"topic: {event}" in reasons)
         if _NO_NEWS.isdisjoint(reasons)
     ]
 
@@ -127,8 +131,9 @@ def entry(story: Row, longest: int, place: str = "") -> Entry:
         if is_grave(further := [event for event in fresh_events(sentence) if event not in events]):
             quotes.append(Quote("also", sentence["text"], sentence["marks"]))
             events += further
-    flags = [reason for reason in wording.reasons(story["reasons"]) if not reason.startswith(("a ", "outlook"))]
-    again = [f"{event}, as before" for event in lead.get("events", ()) if is_grave([event]) and event not in events]
+    flags = [reason for reason in wording.reasons(story["reasons"]) if not reason.startswith(_WEAK_REASONS)]
+    old = [event for event in lead.get("events", ()) if is_grave([event]) and event not in events]
+    again = [f"{' and '.join(old)} again"] * bool(old)
     title = " · ".join([*(events + again or [story["kind"]]), *flags[:2]])
     places = [place, wording.item_name(story["item"]), story["heading"]]
     return Entry(

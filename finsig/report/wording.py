@@ -76,6 +76,10 @@ def report_name(report: Row) -> str:
     return form_name(report) + period + (f", filed {report['filed']}" if report["filed"] else "")
 
 
+def left_undated(count: int) -> str:
+    return f"Left out, for lack of a date: {counted(count, 'report or call', 'reports and calls')}."
+
+
 def why_not_compared(report: Row) -> str:
     return _NOT_COMPARED.get(report["pairing"], "its text, or that of the report before, could not be read")
 

@@ -5,52 +5,12 @@ from datetime import date
 
 import pytest
 
+from tests.edgar import CIK, REPORTS, address, columns, publish_index
 from tests.factory import Filing, Quarterly, save, yearly
 from tests.lakes import rows
 from tests.servers import Reply
 
-CIK = Filing().cik
-REPORTS = [yearly(year) for year in range(2017, 2025)]
 ERROR_PAGE = b"<html><body>This page is temporarily unavailable.</body></html>"
-
-
-def address(filing):
-    return f"/Archives/edgar/data/{filing.cik}/{filing.accession}.txt"
-
-
-def iso(filing):
-    return f"{filing.filed[:4]}-{filing.filed[4:6]}-{filing.filed[6:]}"
-
-
-def columns(filings):
-    return {
-        "accessionNumber": [filing.accession for filing in filings],
-        "filingDate": [iso(filing) for filing in filings],
-        "form": [filing.form for filing in filings],
-    }
-
-
-def publish_index(server, year, quarter, lines):
-    head = "Description: Master Index\n\nCIK|Company Name|Form Type|Date Filed|Filename\n" + "-" * 80 + "\n"
-    body = "".join(
-        f"{cik}|Caf\xe9 | Co|{filing.form}|{iso(filing)}|edgar/data/{cik}/{filing.accession}.txt\n"
-        for cik, filing in lines
-    )
-    server.files[f"/Archives/edgar/full-index/{year}/QTR{quarter}/master.idx"] = (head + body).encode("latin-1")
-
-
-@pytest.fixture
-def edgar(server):
-    quarterly = Filing(2023, form="10-Q", serial=2)
-    page = {"name": f"CIK{CIK:010}-submissions-001.json", "filingFrom": "2018-03-01", "filingTo": "2021-03-01"}
-    replies = {
-        "/files/company_tickers.json": {"0": {"cik_str": CIK, "ticker": "LMP-B", "title": "Brindlewick"}},
-        f"/submissions/CIK{CIK:010}.json": {"filings": {"recent": columns([*REPORTS[4:], quarterly]), "files": [page]}},
-        f"/submissions/{page['name']}": columns(REPORTS[:4]),
-    }
-    server.files |= {path: json.dumps(reply).encode() for path, reply in replies.items()}
-    server.files |= {address(filing): filing.submission()[1].encode() for filing in [*REPORTS, quarterly]}
-    return server
 
 
 def years_held(raw):

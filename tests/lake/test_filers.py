@@ -25,11 +25,12 @@ LIST = json.dumps({at: dict(zip(("cik_str", "ticker", "title"), row, strict=True
         ("WICK", "Wickford Lamps, Inc.", 1),
         ("TLW.B", "The Zoe Tallow Company", 2),
         ("OLD", "Wickford Lamps", 1),
+        ("OLD", "WICKFORD LAMPS INC DE", 1),
         ("WICK", "Wickfordian Lampshades", None),
         ("OLD", "Twin, Inc.", None),
         ("OLD", None, None),
     ],
-    ids=["ticker", "both", "reordered", "former ticker", "reused ticker", "two namesakes", "nothing"],
+    ids=["ticker", "both", "reordered", "former ticker", "bare state", "reused ticker", "two namesakes", "nothing"],
 )
 def test_a_call_is_linked_only_where_there_is_no_doubt(ticker, company, cik, tmp_path):
     lake = new_lake(tmp_path)

@@ -68,7 +68,8 @@ def test_the_dags_parse_quickly_and_have_a_guarded_task_for_each_step(airflow_en
         **dict.fromkeys(["finsig_training", "finsig_planner_training"], "0 15 1 * *"),
     }
     daily = dags["finsig_filings"][1] + dags["finsig_calls"][1]
-    assert daily == dags["finsig_filings_backfill"][1] + dags["finsig_calls_backfill"][1]
+    silent = [task | {"id": "skip_digest"} if task["id"].startswith("digest") else task for task in daily]
+    assert silent == dags["finsig_filings_backfill"][1] + dags["finsig_calls_backfill"][1]
     assert {task["id"] for task in daily} >= set(pipeline.STEPS)
     assert {task["id"]: task["after"] for task in dags["finsig_filings"][1]} == {
         "fetch": [],
@@ -78,6 +79,7 @@ def test_the_dags_parse_quickly_and_have_a_guarded_task_for_each_step(airflow_en
         "highlight": ["align"],
         "signals_ready": ["highlight"],
         "summarise": ["align"],
+        "digest": ["signals_ready", "summarise"],
         "data_docs": ["signals_ready", "summarise"],
     }
     assert [task["id"] for task in daily if task["queue"] == "gpu"] == ["highlight", "plan"]

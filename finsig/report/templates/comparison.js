@@ -129,7 +129,7 @@ let comparison;
 
 function drawComparison(asked, view) {
   const { elements } = panel.querySelector("form");
-  const [report, item] = choose(elements.section, `${asked.report}/${asked.item}`).split("/");
+  const [report, item] = choose(elements.section, `${asked.report}/${asked.item ?? elements.section.value.split("/")[1]}`).split("/");
   if (comparison?.key !== `${report}/${item}`) {
     comparison = loadComparison(report, item);
     const headings = [...new Set(comparison.lines.map((line) => line.heading).filter(Boolean))];
@@ -143,15 +143,18 @@ function drawComparison(asked, view) {
     box.checked = only.includes(box.value);
     box.nextElementSibling.value = comparison.lines.filter((line) => isUnder(line) && line.change === box.value).length;
   }
-  // An address of a report that this page lacks shows the latest, and none of its stories.
-  const name = asked.report === report && asked.item === item ? asked.story : undefined;
+  const isLacking = Boolean(asked.report) && `${asked.report}/${asked.item ?? item}` !== comparison.key;
+  const name = isLacking ? undefined : asked.story;
+  panel.querySelector(".lacking").hidden = !isLacking;
   const chosen = comparison.stories.find((story) => story.signals.some((signal) => signal.name === name));
   const [source, url] = comparison.source;
   panel.querySelector("h2").textContent = comparison.title;
   panel.querySelector(".source").replaceChildren(source, ...(url ? [" · ", element("a", { href: url, rel: "noreferrer" }, "on EDGAR")] : []));
-  panel.querySelector(".warning").hidden = !comparison.suspect;
+  panel.querySelector(".suspect").hidden = !comparison.suspect;
   const content = (view === "redline" ? wholeText : storyList)(comparison, fits, chosen, { ...asked, report, item });
+  const focused = all(".unfold", panel).indexOf(document.activeElement);
   panel.querySelector(".content").replaceChildren(...content.flat());
+  all(".unfold", panel)[focused]?.focus({ preventScroll: true });
   const target = panel.querySelector(view === "redline" ? ".chosen" : ".open");
   const top = target?.getBoundingClientRect().top;
   if (target && (top < 0 || top > innerHeight / 2)) target.scrollIntoView({ block: view === "redline" ? "center" : "start" });

@@ -1,7 +1,7 @@
 // The views of the index, and its search through the companies and the stories on the page.
 const box = document.querySelector("[name=q]");
 const years = document.querySelector("[name=year]");
-const plain = (text) => ` ${text.toLowerCase().normalize("NFKD").replace(/[\p{M}.,'’]/gu, "").replace(/[^\p{L}\p{N}]+/gu, " ")}`;
+const plain = (text) => ` ${text.toLowerCase().normalize("NFKD").replace(/[\p{M}.,'’]/gu, "").replace(/[^\p{L}\p{N}&]+/gu, " ")}`;
 const findable = all("#companies li, #digest .part, #years article").map((part) => [part, plain(part.textContent)]);
 
 function draw(state) {

@@ -182,6 +182,12 @@ def test_the_earlier_calls_figure_counts_before_words_that_only_sound_like_a_rev
     assert compared(row, [("WICK-2023Q1", earlier)])["revision"] == "raised"
 
 
+def test_a_figure_is_not_compared_with_one_that_is_out_of_all_scale():
+    earlier = read("We expect 2023 EPS of $200 to $220.", quarter=1)
+    (row,) = read("We expect 2023 EPS of $2.30 to $2.40.")
+    assert compared(row, [("WICK-2023Q1", earlier)])["prior_call_id"] is None
+
+
 def test_a_call_with_absurdly_many_figures_is_refused(monkeypatch):
     monkeypatch.setattr(tagging, "_MOST_FIGURES", 20)
     with pytest.raises(Unreadable, match="over 20 figures"):
