@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "finsig needs Python 3.11 or later: set PYTHON")'
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "finsig needs Python 3.11 to 3.14: set PYTHON")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@
@@ -16,7 +16,7 @@ demo: $(INSTALLED)
 	$(BIN)/finsig demo
 
 airflow: $(INSTALLED)
-	exec $(BIN)/python -m finsig.orchestration.local dags
+	exec $(BIN)/finsig airflow
 
 # The tests spend much time waiting for servers, so three processes suit two cores.
 test: $(INSTALLED)

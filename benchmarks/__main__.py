@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks import answers, parts, runs
+from benchmarks import answers, full_size, parts, runs
 from benchmarks.corpus import Corpus
 from benchmarks.results import HEAD, Figure
 
@@ -37,6 +37,8 @@ def main(
             "small-job": lambda: runs.small_job(corpus),
             "scale": lambda: runs.scale(corpus),
             "long-section": lambda: runs.long_section(corpus),
+            "corpus": lambda: runs.against_release(corpus),
+            "full-size": lambda: full_size.full_size(corpus),
             "answers": lambda: answers.answers(corpus, lake),
             "long-history": lambda: answers.long_history(corpus),
         }

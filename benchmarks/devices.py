@@ -25,7 +25,7 @@ from finsig.neural.scorer_training import TokenExample, train
 _SCHEDULE = Schedule(steps=30, batch_size=16, learning_rate=1e-4)
 _REPEATS = 30
 _DEVICES: dict[str, Callable[[], AbstractContextManager[object]]] = {
-    "CPU": lambda: patch("torch.cuda.is_available", return_value=False),
+    "CPU": lambda: patch("finsig.neural.device.has_gpu", return_value=False),
     "GPU": nullcontext,
     "GPU, fp16": lambda: patch("torch.cuda.is_bf16_supported", return_value=False),
 }

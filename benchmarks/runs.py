@@ -99,15 +99,35 @@ def _after_start_up(lake: Path, filings: Path, few: Path, master: str | None) ->
     return cost
 
 
+def _both_releases(corpus: Corpus) -> dict[str, Path]:
+    archive = subprocess.check_output(["git", "archive", _FIRST_RELEASE, "finsig"], cwd=_CHECKOUT)
+    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
+        files.extractall(corpus.scratch / "released", filter="data")
+    return {"now": _CHECKOUT, "released": corpus.scratch / "released"}
+
+
+def against_release(corpus: Corpus) -> Iterator[Figure]:
+    """A default run on the corpus, beside the first release. Each side may use all the threads that it would."""
+    costs = []
+    for name, folder in _both_releases(corpus).items():
+        with chdir(folder), patch.dict(os.environ, PYTHONPATH=str(folder)):
+            del os.environ["OMP_NUM_THREADS"], os.environ["TOKENIZERS_PARALLELISM"]
+            costs.append(
+                command("run", "--filings", corpus.data / "corpus", "--lake", corpus.scratch / f"corpus-{name}")
+            )
+    now, then = costs
+    result = f"{now.wall:.0f} s on the clock against {then.wall:.0f} s ({now.wall / then.wall:.2f})"
+    yield Figure(
+        f"The corpus, against commit {_FIRST_RELEASE}", f"{result}; {now.cpu / then.cpu:.2f} of the CPU", (now, then)
+    )
+
+
 def small_job(corpus: Corpus) -> Iterator[Figure]:
     """Two years of one company, beside the first release. The sides take turns, and the medians count."""
     (folder := corpus.scratch / "two").mkdir()
     for file in corpus.histories[len(corpus.histories) // 2][-2:]:
         shutil.copy(file, folder)
-    code = {"now": _CHECKOUT, "released": corpus.scratch / "released"}
-    archive = subprocess.check_output(["git", "archive", _FIRST_RELEASE, "finsig"], cwd=_CHECKOUT)
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(code["released"], filter="data")
+    code = _both_releases(corpus)
     seconds = defaultdict(list)
     for turn, name in product(range(_TURNS), code):
         with chdir(code[name]), patch.dict(os.environ, PYTHONPATH=str(code[name])):

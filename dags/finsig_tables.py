@@ -1,13 +1,13 @@
 """The DAGs that build the tables: a daily refresh and a backfill by year, for filings and for calls."""
 
 import os
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from airflow.sdk import DAG, CronTriggerTimetable, Param
+from airflow.sdk import DAG, Param
 
-from finsig.orchestration.operators import alert
+from finsig.orchestration.operators import alert, timetable
 from finsig.orchestration.tasks import TableTasks
 
 JOBS = Path(os.environ.get("FINSIG_JOBS", Path(__file__).resolve().parent.parent / "jobs"))
@@ -21,7 +21,7 @@ Then it writes the digest of what has not been announced yet. Trigger it with `y
 BACKFILL = """### Backfill of {subject}
 
 One run builds the year of its logical date. Unpause it, and start a backfill from the 1 January of the first
-year to that of the last. Years may run at once, and in any order. It also runs by itself each 1 January.
+year to that of the last. Years may run at once, and in any order. Unpausing it starts nothing.
 It announces nothing.
 """
 SHARED = """
@@ -42,16 +42,14 @@ DEFAULTS = {
 def define(dag_id: str, subject: str, doc: str, cron: str, years: str, **more: Any) -> DAG:
     with DAG(
         dag_id,
-        schedule=CronTriggerTimetable(cron, timezone="UTC"),
-        start_date=datetime(1993, 1, 1, tzinfo=UTC),
+        schedule=timetable(cron),
         catchup=False,
         default_args=DEFAULTS,
         doc_md=doc.format(subject=subject) + SHARED,
         tags=["finsig"],
         **more,
     ) as dag:
-        # The years reach a step as a variable, so no shell ever reads them as a command.
-        TableTasks(JOBS, SHARDS, {"FINSIG_YEARS": years}, is_backfill=doc is BACKFILL).add(subject)
+        TableTasks(JOBS, SHARDS, years, is_backfill=doc is BACKFILL).add(subject)
     return dag
 
 

@@ -5,10 +5,10 @@ RUN useradd --create-home --uid 50000 finsig
 WORKDIR /opt/finsig
 COPY pyproject.toml constraints.txt README.md ./
 COPY finsig finsig
-# The wheels of torch bring their own CUDA libraries. The host supplies the driver.
-RUN pip install --no-cache-dir --constraint constraints.txt '.[celery]' && rm -r finsig
 COPY dags dags
 COPY jobs jobs
+# The wheels of torch bring their own CUDA libraries. The host supplies the driver.
+RUN pip install --no-cache-dir --constraint constraints.txt '.[celery]' && rm -r finsig
 COPY docker/set_up.sh ./
 ENV AIRFLOW_HOME=/home/finsig/airflow \
     AIRFLOW__CORE__DAGS_FOLDER=/opt/finsig/dags \
@@ -34,4 +34,4 @@ CMD ["spark-class", "org.apache.spark.deploy.master.Master"]
 FROM base AS gpu-worker
 ENV NVIDIA_DRIVER_CAPABILITIES=compute,utility
 USER finsig
-CMD ["airflow", "celery", "worker", "--queues", "gpu", "--concurrency", "1"]
+CMD ["airflow", "celery", "worker", "--queues", "gpu", "--concurrency", "8"]

@@ -7,15 +7,14 @@ x-s3-keys: &s3-keys
   AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?}
   AWS_EC2_METADATA_DISABLED: "true"
 
+x-settings: &settings [lake.defaults, {path: finsig.env, required: false}]
+
 x-service: &service
   restart: unless-stopped
   init: true
   security_opt: [no-new-privileges:true]
 
 x-airflow-environment: &airflow-environment
-  <<: *s3-keys
-  FINSIG_LAKE: s3://finsig/lake
-  FINSIG_S3_ENDPOINT: http://s3:8333
   AIRFLOW__CORE__EXECUTOR: CeleryExecutor
   AIRFLOW__CORE__EXECUTION_API_SERVER_URL: http://api-server:8080/execution/
   AIRFLOW__CORE__FERNET_KEY: ${FERNET_KEY:?}
@@ -31,7 +30,7 @@ x-airflow: &airflow
   <<: *service
   build: {context: .., dockerfile: docker/Dockerfile, target: airflow}
   environment: *airflow-environment
-  env_file: [{path: finsig.env, required: false}]
+  env_file: *settings
   volumes: [airflow:/home/finsig/airflow, cache:/home/finsig/.cache]
   depends_on:
     set-up: {condition: service_completed_successfully}
@@ -39,7 +38,7 @@ x-airflow: &airflow
 x-spark: &spark
   <<: *service
   build: {context: .., dockerfile: docker/Dockerfile, target: spark}
-  environment: *s3-keys
+  env_file: *settings
 
 services:
   postgres:
@@ -100,7 +99,8 @@ services:
   gpu-worker:
     <<: *airflow
     build: {context: .., dockerfile: docker/Dockerfile, target: gpu-worker}
-    command: [airflow, celery, worker, --queues, gpu, --concurrency, "1"]
+    # The pool finsig_gpu limits the tasks. A lower limit here would leave them to time out in the queue.
+    command: [airflow, celery, worker, --queues, gpu, --concurrency, "8"]
 
   spark-master:
     <<: *spark

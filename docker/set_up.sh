@@ -17,7 +17,8 @@ passwords.touch(mode=0o600)
 passwords.write_text(json.dumps({"admin": os.environ["ADMIN_PASSWORD"]}))
 
 lake = settings.load().storage.lake
-for attempt in Retrying(stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True):
+is_on_s3 = hasattr(lake, "bucket") and lake.endpoint  # A bucket at AWS is the user's to make.
+for attempt in Retrying(stop=stop_after_delay(120), wait=wait_fixed(2), reraise=True) if is_on_s3 else ():
     with attempt:
         if lake.bucket not in [bucket["Name"] for bucket in s3.client(lake).list_buckets().get("Buckets", [])]:
             s3.client(lake).create_bucket(Bucket=lake.bucket)

@@ -26,6 +26,12 @@ class CheckFailed(FinsigError):
     exit_status = 4
 
 
+class WorkPending(FinsigError):
+    """A step that was only to check has found work. The DAGs then start Spark."""
+
+    exit_status = 5
+
+
 class Outage(FinsigError):
     """A fault that may pass: storage, a service or a cluster was out of reach. The DAGs retry on its status."""
 
@@ -50,3 +56,19 @@ class Unwanted(Exception):
 
 class NotAnnual(Unwanted):
     """One input is sound, but is on no form that was asked for. By default, those are the annual reports."""
+
+
+def is_passing(error: BaseException | None) -> bool:
+    """Whether a web request, or the one that caused this error, failed for a reason that may pass."""
+    if error is None:
+        return False
+    if status := getattr(getattr(error, "response", None), "status_code", None):
+        return status >= 500 or status in (408, 429)
+    is_of_network = any(kind.__name__ in ("TransportError", "ConnectionError") for kind in type(error).__mro__)
+    return is_of_network or is_passing(error.__cause__ or error.__context__)
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """torch and ONNX Runtime have no one class for that, so their words count too."""
+    words = ("out of memory", "can't allocate memory", "failed to allocate memory", "bad_alloc", "alloc_failed")
+    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)

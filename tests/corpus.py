@@ -21,9 +21,9 @@ def sentence(product, region, cause, week):
     return f"Sales of {product} in {region} were changed by {cause} in week {week}"
 
 
-def filings():
+def filings(ciks=CIKS, first_year=2022):
     """Two years of six companies. Each paragraph opens with a sentence whose cause changes."""
-    for cik in CIKS:
+    for cik in ciks:
         rng = random.Random(cik)
         subjects = [(product, region, rng.sample(CAUSES, 2)) for product in PRODUCTS for region in REGIONS[:4]]
         for year in (0, 1):
@@ -31,7 +31,7 @@ def filings():
                 f"{sentence(product, region, causes[year], week)}. We sell through {cik % 100} agents of {product}."
                 for week, (product, region, causes) in enumerate(subjects)
             ]
-            yield Filing(2022 + year, mdna, cik=cik).sraf()
+            yield Filing(first_year + year, mdna, cik=cik).sraf()
 
 
 def labelled_lines(marked="cause", count=150):

@@ -22,6 +22,10 @@ Reply = namedtuple("Reply", "status body headers cut", defaults=(b"", None, None
 """A reply for the stand-in to send. If `cut` is set, the connection drops after that many bytes of the body."""
 
 
+NO_SUCH_FILE = b'<?xml version="1.0"?>\n<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>'
+"""What EDGAR's archive answers, with status 403, for a file that it does not have."""
+
+
 class StandIn(ThreadingHTTPServer):
     """Serves the content in `files` by path, and supports range requests.
 
@@ -64,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _file(self, cut):
         if (body := self.server.files.get(self.path)) is None:
-            return Reply(404)
+            return Reply(403, NO_SUCH_FILE) if self.path.startswith("/Archives/") else Reply(404)
         headers = {"ETag": f'"{zlib.crc32(body)}"', **self.server.headers.get(self.path, {})}
         if self.server.resumes and self.headers["Range"] and self.headers["If-Range"] in (None, headers["ETag"]):
             start = int(self.headers["Range"].strip("bytes=-"))

@@ -48,3 +48,16 @@ def test_the_image_copies_only_what_exists_and_is_let_in():
     let_in = (ROOT / "docker/Dockerfile.dockerignore").read_text().split()
     for source in (one for line in re.findall(r"^COPY (.*) \S+$", DOCKERFILE, re.M) for one in line.split()):
         assert ((ROOT / source).exists(), f"!{source}" in let_in) == (True, True)
+
+
+def test_a_users_lake_and_keys_replace_the_stacks_own(folder):
+    subprocess.run([folder / "make_secrets.sh"], check=True)
+    own = json.loads(configure(folder).stdout)["services"]
+    assert own["worker"]["environment"]["AWS_ACCESS_KEY_ID"] == own["s3"]["environment"]["AWS_ACCESS_KEY_ID"]
+    (folder / "finsig.env").write_text("FINSIG_LAKE=s3://mine/lake\nAWS_ACCESS_KEY_ID=mine\n")
+    services = json.loads(configure(folder).stdout)["services"]
+    for name in ("worker", "gpu-worker", "spark-worker"):
+        assert [services[name]["environment"][key] for key in ("FINSIG_LAKE", "AWS_ACCESS_KEY_ID")] == [
+            "s3://mine/lake",
+            "mine",
+        ]

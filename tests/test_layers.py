@@ -7,8 +7,8 @@ import finsig
 
 LAYERS = [
     ["__main__"],
-    ["cli", "orchestration", "api", "contracts"],
-    ["following"],
+    ["cli", "api", "contracts"],
+    ["following", "promoting", "orchestration"],
     ["report", "fetch", "demo"],
     ["pipeline", "tables"],
     ["filings", "calls"],

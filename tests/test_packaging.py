@@ -25,4 +25,9 @@ def test_the_wheel_runs_the_demo_outside_the_checkout_and_without_java(tmp_path)
     script = "import finsig.cli; print(finsig.__file__); finsig.cli.main(['demo'])"
     out = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True)
     assert out.startswith(str(tmp_path / "site"))
-    assert "[$940.5" in out
+    assert "$940.5" in out
+
+    where = [sys.executable, "-m", "finsig", "airflow", "--dags"]
+    dags = Path(subprocess.check_output(where, cwd=tmp_path, env=environment, text=True).strip())
+    shipped = [dags / "finsig_tables.py", dags / "pools.json", dags.parent / "jobs/extract.py"]
+    assert all(file.is_file() and file.is_relative_to(tmp_path / "site") for file in shipped)

@@ -11,7 +11,7 @@ from botocore.exceptions import ClientError
 from finsig import pipeline
 from finsig.config.settings import load
 from finsig.demo import CALL_SAMPLE, SAMPLE
-from finsig.engine.sources import list_sources
+from finsig.engine.sources import list_files, with_members
 from finsig.errors import Outage, Replaced
 from finsig.lake import s3
 from tests.corpus import labelled_lines, write_lines
@@ -112,7 +112,7 @@ def test_only_a_fault_that_may_pass_asks_for_another_try(
     given, _, err = finsig("query", "FROM signals", "--lake", lake, status=exit_status)
     assert (given, err.startswith("finsig: s3://"), ".py" in err) == (exit_status, True, False)
     with pytest.raises(Outage) if exit_status == 75 else nullcontext():
-        assert [source.name for source in list_sources(place)] == ["cold.zip"]
+        assert [source.name for source in with_members(list_files(place), place.endpoint)] == ["cold.zip"]
 
 
 def test_an_upload_that_was_abandoned_is_called_off(bucket, monkeypatch):

@@ -10,7 +10,7 @@ from finsig.config.values import RecipeName
 from finsig.lake.copies import on_disk
 from finsig.lake.filers import Filers
 from finsig.lake.lake import Lake
-from finsig.lake.registry import Registry
+from finsig.lake.registry import Registry, Timeline
 from finsig.lake.remembered import Attachment, Choices, Pin, attaching, recall
 
 
@@ -32,14 +32,17 @@ class CallResources:
         return read_lexicon(on_disk(terms.place)) if terms else built_in()
 
     @cached_property
-    def planner_place(self) -> Place | None:
-        """None stands for the built-in planner."""
-        registry = Registry(self._choices.lake, "planner")
-        return registry.find(self._choices["planner"] or registry.promoted())
+    def planners(self) -> Timeline:
+        return Registry(self._choices.lake, "planner").timeline(self._choices["planner"])
+
+    @cached_property
+    def planner_names(self) -> dict[Place | None, str]:
+        return {place: load_planner(place).name for place in self.planners.places}
 
     @property
     def planner(self) -> Planner:
-        return load_planner(self.planner_place)
+        """The one for calls that are yet to be held."""
+        return load_planner(self.planners.places[-1])
 
 
 def _pin_planner(name: Place, lake: Lake) -> str | Attachment | None:

@@ -12,7 +12,7 @@ from finsig.config.rows import CallSettings
 from finsig.engine import catalogue
 from finsig.engine.opening import Reader
 from finsig.engine.sources import Source, unwanted_kind
-from finsig.engine.subject import Cataloguer, Request, Subject
+from finsig.engine.subject import EVERYONE, Cataloguer, Owners, Request, Subject
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
@@ -65,9 +65,9 @@ def _is_cut_short(row: Row, earlier: Row) -> bool:
     return before.startswith(now) or (len(now) + _RAGGED_END < len(before) and before.startswith(now[:-_RAGGED_END]))
 
 
-def _calls(lake: Lake, bucket: int) -> list[history.Call]:
+def _calls(lake: Lake, bucket: int, owners: Owners = None) -> list[history.Call]:
     columns = [name for name in tables.CALL_CATALOGUE.schema.names if name != "paragraphs"]
-    return history.arrange(map(_copy, catalogue.copies(lake, _CATALOGUER, bucket, columns)))
+    return history.arrange(map(_copy, catalogue.copies(lake, _CATALOGUER, bucket, columns, owners)))
 
 
 def _copy(row: Row) -> history.CallCopy:
@@ -91,6 +91,7 @@ _CATALOGUER = Cataloguer(
     unread=lambda source, items, reason: [_row(ParsedCall(Facts(), reason=reason))],
     without_text={"paragraphs": [], "n_paragraphs": 0, "length": 0, "digest": None, "sketch": []},
     identity=("ticker", "year", "fiscal_quarter"),
+    content="paragraphs",
     has_failed=lambda _, status: status == "error",
     is_cut_short=_is_cut_short,
 )
@@ -105,6 +106,7 @@ TRANSCRIPTS: Subject[history.Call, CallResources] = Subject(
     pins=PINS,
     resources=CallResources,
     request=lambda _: Request((_ITEM,)),
+    outside_facts=lambda _, resources, __: {EVERYONE: resources.filers.version},
     measures=(
         Measure("median paragraphs in a call", tables.CALLS, "count(*)", "median(n_paragraphs)", 1.5),
         Measure(

@@ -1,11 +1,15 @@
 """Measures that should move little from one year to the next. A jump is a warning, and stops nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from pydantic import Field
 
 from finsig.checks import check_log
 from finsig.lake.lake import Lake
-from finsig.lake.query import Database
+from finsig.lake.query import Database, among
+from finsig.lake.records import Record
 from finsig.lake.schema import Table
 
 _FEWEST = 20
@@ -24,19 +28,34 @@ class Measure:
     """The factor by which the value may rise or fall."""
     where: str = "true"
 
-    @property
-    def sql(self) -> str:
-        return (
-            f"SELECT {self.table.year}, {self.count}, {self.value} FROM {self.table.name} WHERE {self.where} GROUP BY 1"
-        )
+    def sql(self, years: Collection[int] | None) -> str:
+        where = self.where if years is None else f"{self.where} AND {among(self.table.year, years)}"
+        return f"SELECT {self.table.year}, {self.count}, {self.value} FROM {self.table.name} WHERE {where} GROUP BY 1"
 
 
-def watch(database: Database, measures: Sequence[Measure]) -> list[str]:
+class _Measured(Record):
+    key = "_finsig/settled/drift.json"
+    values: dict[str, dict[int, float | None]] = Field(default_factory=dict)
+    """Each measure's value for each year, so that a run measures only the years that it has built."""
+
+
+def watch(database: Database, measures: Sequence[Measure], built: Mapping[str, Collection[int]]) -> list[str]:
     """Compare each year with the one before, keep the result, and give the warnings."""
-    steps = []
-    for measure, result in zip(measures, database.queries([measure.sql for measure in measures]), strict=True):
-        rows = zip(*result.to_pydict().values(), strict=True)
-        values = {year: value for year, count, value in rows if year and count >= _FEWEST}
+    store = database.lake.store
+    steps: list[dict[str, Any]] = []
+    known = _Measured.read(store).values
+    due = {one: built.get(one.table.name, ()) if one.name in known else None for one in measures}
+    results = database.queries([measure.sql(years) for measure, years in due.items()])
+
+    def add(measured: _Measured) -> None:
+        for measure, result in zip(measures, results, strict=True):
+            rows = zip(*result.to_pydict().values(), strict=True)
+            fresh = {year: value if count >= _FEWEST else None for year, count, value in rows if year}
+            measured.values[measure.name] = known[measure.name] = measured.values.get(measure.name, {}) | fresh
+
+    _Measured.update(store, add)
+    for measure in measures:
+        values = {year: value for year, value in known[measure.name].items() if value is not None}
         for year in sorted(year for year in values if values.get(year - 1)):
             was, now = values[year - 1], values[year]
             change = f"{was:,.6g} in {year - 1}, {now:,.6g} in {year}"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import great_expectations as gx
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from great_expectations import expectations as gxe
 from great_expectations.data_context.types.base import ProgressBarsConfig
 from great_expectations.expectations.metadata_types import FailureSeverity
@@ -47,7 +48,10 @@ def check_rows(
     bounded = {
         column.name for column in table.columns if column.required or column.values or column.minimum is not None
     }
-    frame = rows.select(sorted(bounded)).to_pandas()
+    # Of a text or a list, the suite asks only whether it is there, and pandas would take long to hold it.
+    limited = {column.name for column in table.columns if column.values or column.minimum is not None}
+    presence = {name: pc.if_else(rows[name].is_valid(), 1.0, None) for name in sorted(bounded - limited)}
+    frame = pa.table({name: rows[name] for name in sorted(limited)} | presence).to_pandas()
     frame = frame.assign(partition=partitions, key=_keys(table, rows), **verdicts)
     rules = [gxe.ExpectColumnValuesToBeInSet(column=rule, value_set=[True], description=rule) for rule in verdicts]
     return _validate(frame, table.name, [*suite(table), *rules])
@@ -129,7 +133,8 @@ def suite(table: Table) -> Iterator[gxe.Expectation]:
 
 
 def _keys(table: Table, rows: pa.Table) -> list[str]:
-    return [" ".join(f"{name}={value}" for name, value in key.items()) for key in rows.select(table.key).to_pylist()]
+    parts = (part for name in table.key for part in (f" {name}=", rows[name].cast(pa.string()).fill_null("None")))
+    return pc.utf8_ltrim(pc.binary_join_element_wise(*parts, ""), " ").to_pylist()
 
 
 @cache

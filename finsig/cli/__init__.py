@@ -13,7 +13,7 @@ import typer
 
 from finsig import __version__
 from finsig.cli import fetching, guidance, modelling, planning, ranking, reading, routine, running
-from finsig.errors import FinsigError, Outage
+from finsig.errors import FinsigError, Outage, is_out_of_memory
 
 _PASSING = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ESTALE, errno.ETIMEDOUT, errno.ENOMEM}
 _SHOW_CURSOR = b"\x1b[?25h"
@@ -28,7 +28,7 @@ app = typer.Typer(
 )
 for command in (
     *(routine.follow, routine.brief, routine.digest, routine.search),
-    *(running.demo, running.run, running.step, running.forget),
+    *(running.demo, running.run, running.step, running.forget, running.airflow),
     *(reading.highlight, planning.plan, reading.status, reading.checks, reading.query, reading.report),
     *(modelling.models, modelling.calibrate),
 ):
@@ -79,3 +79,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except (FinsigError, OSError) as error:
         print(f"finsig: {error}", file=sys.stderr)
         sys.exit(getattr(error, "exit_status", Outage.exit_status if getattr(error, "errno", 0) in _PASSING else 1))
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        print("finsig: memory ran out. What was finished is kept", file=sys.stderr)
+        sys.exit(Outage.exit_status)

@@ -181,30 +181,29 @@ def promote_highlighter(
     version: options.Version,
     labels: Labels = None,
     force: options.Force = False,
+    scheduled: options.Scheduled = False,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
     """Promote a highlighter if it beats the current one on labelled pairs that neither was fitted on."""
+    from finsig import promoting
     from finsig.cli import scores
     from finsig.config.settings import load
     from finsig.filings.highlight.labels import read_labels
     from finsig.filings.highlight.training import judging
     from finsig.lake.lake import Lake
-    from finsig.lake.registry import Registry
 
     settings = load(config, lake=lake, labels=labels)
-    if force:
-        Registry(Lake.open(settings.storage.lake), "highlighter").promote(version)
-    elif settings.highlighter.labels is None:
-        raise NoLabels("give --labels to compare it with the current highlighter, or --force to promote it anyway")
-    else:
+    if not force:
+        if settings.highlighter.labels is None:
+            raise NoLabels("give --labels to compare it with the current highlighter, or --force to promote it anyway")
         pairs = read_labels(settings.highlighter.labels)
-        won, evaluation = judging.promote_if_better(version, pairs, Lake.open(settings.storage.lake))
+        won, evaluation = judging.challenge(version, pairs, Lake.open(settings.storage.lake), scheduled)
         scores.show_evaluation(evaluation, version, "the current highlighter")
         if not won:
-            print(f"{version} does not beat the current highlighter, which stays.")
+            print(f"{version} does not {'clearly ' * scheduled}beat the current highlighter, which stays.")
             return
-    print(f"{version} is now the lake's highlighter. `finsig run` scores the signals anew.")
+    print(promoting.promote(Lake.open(settings.storage.lake), "highlighter", version, scheduled))
 
 
 def models(lake: options.Lake = None, config: options.Config = None) -> None:

@@ -44,4 +44,5 @@ Out = Annotated[Path | None, Option(help="A new folder to copy the model to.", c
 Name = Annotated[str | None, Option(help="The version's name. Default: from its recipe and data.")]
 Version = Annotated[str, Argument(help="A version in the lake, or `builtin`.")]
 Force = Annotated[bool, Option("--force", help="Promote it without a comparison.")]
+Scheduled = Annotated[bool, Option("--scheduled", help="Only on a clear lead, and only for later documents.")]
 Contact = Annotated[str | None, Option(metavar="'NAME E-MAIL'", help="Who you are. EDGAR requires it.")]

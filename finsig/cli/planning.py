@@ -132,25 +132,24 @@ def promote_on_claims(
     context: Context,
     version: options.Version,
     force: options.Force = False,
+    scheduled: options.Scheduled = False,
     lake: options.Lake = None,
     config: options.Config = None,
 ) -> None:
+    from finsig import promoting
     from finsig.cli import scores
     from finsig.config.settings import load
-    from finsig.lake.registry import Registry
 
     kind, settings = str(context.info_name), load(config, lake=lake)
     judge = _judge(settings)
-    if force:
-        Registry(judge.lake, kind).promote(version)
-    else:
-        has_won, results = judge.promote_if_better(kind, version, settings.writer.recipe == "paper")
+    if not force:
+        has_won, results = judge.challenge(kind, version, settings.writer.recipe == "paper", scheduled)
         if results:
             scores.show_claim_results(results)
         if not has_won:
-            print(f"{version} does not beat the current {kind}, which stays.")
+            print(f"{version} does not {'clearly ' * scheduled}beat the current {kind}, which stays.")
             return
-    print(f"{version} is now the lake's {kind}.")
+    print(promoting.promote(judge.lake, kind, version, scheduled))
 
 
 def plan(

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -96,14 +97,12 @@ def query(
     kind = export.format_for(format, out)
     if kind == "parquet" and not out and sys.stdout.isatty():
         raise FinsigError("parquet is not for a terminal: give --out FILE")
-    rows = database(Lake.open(settings.load(config, lake=lake).storage.lake)).query(sql)
+    tables = database(Lake.open(settings.load(config, lake=lake).storage.lake))
     if kind == "table":
-        terminal.show_rows(rows)
-    elif out:
-        with export.replacing(out) as file:
-            export.export(rows, kind, file)
+        terminal.show_rows(tables.query(sql))
     else:
-        export.export(rows, kind, sys.stdout.buffer)
+        with export.replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
+            export.export(tables, sql, kind, file)
 
 
 def report(

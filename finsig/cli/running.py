@@ -1,6 +1,7 @@
 """The commands that write to a lake."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Argument, Option
@@ -72,6 +73,7 @@ def step(
     lake: options.Lake = None,
     years: options.Years = None,
     shard: Annotated[str | None, Option(metavar="K/N", help="Do the K-th of N shares, on its own GPU.")] = None,
+    check: Annotated[bool, Option("--check", help="Exit with status 5 if there is work, and do none.")] = False,
     config: options.Config = None,
 ) -> None:
     """Run one step of the pipeline, as a task of the DAG does."""
@@ -81,13 +83,15 @@ def step(
     from finsig.fetch import fetcher
     from finsig.report import announcing
 
-    settings = load(config, filings=filings, calls=calls, lake=lake, years=years, shard=shard)
+    settings = load(config, filings=filings, calls=calls, lake=lake, years=years or None, shard=shard)
+    if check and name not in pipeline.STEPS:
+        raise FinsigError(f"only a step that builds tables can be checked: choose from {', '.join(pipeline.STEPS)}")
     if name in fetcher.STEPS:
         downloader = fetcher.Fetcher(settings, terminal.progress)
         fetching.finish(downloader, fetcher.STEPS[name](downloader), settings.limits.tolerated_failures)
     elif name in pipeline.STEPS:
         prepared, opened = pipeline.prepare(settings, pipeline.STEPS[name], terminal.progress)
-        summaries.finish(prepared.execute(opened))
+        summaries.finish(replace(prepared, is_probe=check).execute(opened))
     elif name in announcing.STEPS:
         print(*announcing.STEPS[name](announcing.Announcer(settings)) or ["No digest was written."], sep="\n")
     else:
@@ -125,6 +129,26 @@ def forget(
     if others := sorted(forgotten.other_copies):
         print(f"Some of it stays, because {len(others):,} other files gave it too. Forget those as well: {others[0]}")
     summaries.finish(summary)
+
+
+def airflow(
+    where: Annotated[
+        bool, Option("--dags", help="Only print the folder of the DAGs, for an Airflow of your own.")
+    ] = False,
+) -> None:
+    """Start Airflow on this machine, with finsig's DAGs."""
+    from importlib.util import find_spec
+
+    from finsig.orchestration.places import DAGS
+
+    if where:
+        print(DAGS)
+    elif not find_spec("airflow"):
+        raise FinsigError("Airflow is not installed: `pip install 'finsig[airflow]'` brings it")
+    else:
+        from finsig.orchestration.local import serve
+
+        serve(DAGS)
 
 
 def demo(lake: Annotated[str, Option(help="Where to build the demo's lake.")] = "demo-lake") -> None:

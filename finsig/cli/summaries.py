@@ -29,6 +29,8 @@ def _show_some(title: str, named: Sequence[tuple[str, str | None]], others: str 
 
 
 def _show_intake(intake: Intake) -> None:
+    for place in (place for place, listing in intake.listings.items() if listing.covers):
+        print(f"Only the parts of {printable(place)} that have changed were looked at.")
     for item, statuses in sorted(intake.statuses().items()):
         what = f"{statuses.total():,} transcripts" if item == "call" else f"Item {item} in {statuses.total():,} files"
         print(f"{what}: {_counted(statuses)}")
@@ -105,7 +107,7 @@ def _causes(work: Sequence[Work]) -> str:
 
 def show_fetched(fetched: Fetched) -> None:
     print(f"Fetched {fetched.new:,}, already in the lake {fetched.held:,}, failed {len(fetched.failures):,}.")
-    for failure in fetched.failures[:_SHOWN]:
+    for failure in (*fetched.failures[:_SHOWN], *fetched.notes):
         print(f"  {printable(failure)}")
 
 

@@ -1,6 +1,7 @@
 """The settings of a run: where the lake is, what to work on, and where the work is done."""
 
 from pathlib import Path
+from typing import Literal
 
 from pydantic import Field, SecretStr
 
@@ -68,5 +69,10 @@ class Deployment(Group):
         None,
         description="Spark's master. Unset, it is the master of `spark-submit`. Outside `spark-submit`, a small job "
         "then needs no Spark, and a large job uses `local[*]`.",
+    )
+    device: Literal["auto", "cpu", "cuda"] = Field(
+        "auto",
+        description="Where models are trained and run: `auto`, `cpu` or `cuda`. With `cuda`, a missing GPU is an "
+        "error. It is read from `FINSIG_DEVICE`, `FINSIG_CONFIG` or `finsig.toml`, and not from `--config`.",
     )
     alert_url: SecretStr | None = Field(None, description='A webhook that gets `{"text": …}` when a DAG\'s task fails.')

@@ -1,9 +1,9 @@
 """Build a batch of partitions, check it, and publish it. The code is the same on an executor and in the driver."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, partial
 
 import pyarrow as pa
 
@@ -22,8 +22,11 @@ from finsig.lake.snapshot import Setback
 
 Batch = Sequence[Work]
 
-# A validation takes about as long however few its rows are, so small partitions share one.
-_FEWEST_UNITS, _MOST_UNITS = 12, 60
+_FEWEST_UNITS, _MOST_UNITS = 12, 120
+"""A validation takes about as long however few its rows are, so small partitions share one."""
+_MOST_IN_A_PART = 60
+_YOUNG_OBJECTS = 200_000
+"""Rows are many objects with few cycles, so looking for garbage less often saves a tenth of the time."""
 _OWN_MODEL_FACTOR = 20
 """BERT-base on a CPU is about so much slower than what is built in."""
 
@@ -39,6 +42,18 @@ class Outcome:
     """The batch, if so much of it failed that nothing was published."""
     cautioned: list[Attempt] = field(default_factory=list)
     """The units that were published with a warning, each with the caution that it breaks."""
+    parts: list["Built"] = field(default_factory=list)
+    """The rows of a split partition, which the runner has yet to publish."""
+
+
+@dataclass(frozen=True)
+class Built:
+    """Checked rows for one partition."""
+
+    partition: Partition
+    rows: pa.Table
+    ledger: dict[str, str]
+    setbacks: dict[str, Setback]
 
 
 @dataclass
@@ -65,18 +80,34 @@ class _Result:
 
 
 def batches(work: Sequence[Work], slots: int) -> Iterator[Batch]:
-    """Whole partitions, in enough batches to keep `slots` tasks busy to the end."""
-    total = sum(len(partition.to_build) for partition in work)
-    size = min(max(total // (4 * slots), _FEWEST_UNITS), _MOST_UNITS) if slots > 1 else _MOST_UNITS
+    """Enough batches to keep `slots` tasks busy to the end. Small partitions share one, and a large one is split.
+
+    A batch keeps to one bucket if it can, because a company's years share much of their text.
+    """
+    size = min(max(size_of(work) // (4 * slots), _FEWEST_UNITS), _MOST_UNITS) if slots > 1 else _MOST_UNITS
     batch: list[Work] = []
-    for partition in work:
-        if partition.to_build:
-            batch.append(partition)
-        if size_of(batch) >= size:
+    for partition in (partition for partition in work if partition.to_build):
+        count, is_next_bucket = (
+            len(partition.to_build),
+            batch and batch[-1].partition.bucket != partition.partition.bucket,
+        )
+        if batch and (size_of(batch) + count > size or (is_next_bucket and size_of(batch) > size / 2)):
             yield batch
             batch = []
+        if count > size:
+            yield from ([part] for part in _parts(partition, -(-count // min(size, _MOST_IN_A_PART))))
+        else:
+            batch.append(partition)
     if batch:
         yield batch
+
+
+def _parts(work: Work, count: int) -> Iterator[Work]:
+    keys = sorted(work.to_build, key=lambda key: (len(work.owners[key]), key))  # That is the order of a file's rows.
+    for index in range(count):
+        some = keys[index * len(keys) // count : (index + 1) * len(keys) // count]
+        owners = {key: work.owners[key] for key in some}
+        yield Work(work.partition, some, retried=work.retried.intersection(some), owners=owners, is_part=True)
 
 
 def size_of(batch: Batch) -> int:
@@ -94,6 +125,7 @@ class Builder:
 
     def __call__(self, batch: Batch) -> Outcome:
         self.stage.load(self.resources)
+        gc.set_threshold(_YOUNG_OBJECTS)
         results = list(self._build(batch))
         self._check([result for result in results if not result.reason])
         retried = {key for work in batch for key in work.retried}
@@ -101,27 +133,34 @@ class Builder:
         attempts = [Attempt(result.partition, result.key, result.reason) for result in tried]
         if self.is_wary and failures.is_above_rate(attempts, self.limits):
             return Outcome(attempts, withheld=batch)
-        self._publish(results)
+        built, is_part = list(_by_partition(results)), any(work.is_part for work in batch)
+        for whole in [] if is_part else built:
+            self.publish([whole])
         set_aside = [Attempt(result.partition, result.key, result.reason) for result in results if result.reason]
         cautioned = [Attempt(result.partition, result.key, result.caution) for result in results if result.caution]
         rows = sum(len(result.rows) for result in results)
-        return Outcome(attempts, len(results) - len(set_aside), rows, set_aside, cautioned=cautioned)
+        return Outcome(
+            attempts, len(results) - len(set_aside), rows, set_aside, cautioned=cautioned, parts=built * is_part
+        )
 
     def _build(self, batch: Batch) -> Iterator[_Result]:
-        inputs = Inputs(self.lake, self.resources)
-        units_of = lru_cache(maxsize=1)(partial(self.stage.subject.units, self.lake))
+        wanted = {(key, work.partition.year): work.partition for work in batch for key in work.to_build}
+        owners: dict[int, set[str]] = defaultdict(set)
         for work in batch:
-            wanted = set(work.to_build)
-            for unit in units_of(work.partition.bucket):
-                if unit.key in wanted and unit.year == work.partition.year:
-                    yield from self._attempt(unit, work.partition, inputs)
+            owners[work.partition.bucket].update(work.owners.values())
+        # A subject gives a company's units together and in order, so a text is at hand when it is the next prior.
+        found = (unit for bucket, some in owners.items() for unit in self.stage.subject.units(self.lake, bucket, some))
+        units = [unit for unit in found if (unit.key, unit.year) in wanted]
+        inputs = Inputs(self.lake, self.resources, self.stage, units)
+        for unit in units:
+            yield from self._attempt(unit, wanted[unit.key, unit.year], inputs)
 
     def _attempt(self, unit: Unit, partition: Partition, inputs: Inputs) -> Iterator[_Result]:
         """Gives nothing for a unit that has to wait for an earlier table."""
         stage = self.stage
         if (mark := inputs.fingerprints.of(stage, unit)) is None:
             return
-        inputs.begin(stage, unit)
+        inputs.begin(unit)
         result = _Result(partition, unit.key, mark, stage.table.schema.empty_table())
         factor = _OWN_MODEL_FACTOR if stage.runs_own_model(self.resources) else 1
         try:
@@ -169,7 +208,8 @@ class Builder:
             {name: [held for result in results for held in result.verdicts[name]] for name in names}
             for names in (self.stage.rules, self.stage.cautions)
         )
-        rows, places = pa.concat_tables(result.rows for result in results), [o.partition.path(table) for o in owners]
+        rows = pa.concat_tables(result.rows for result in results)
+        places = [path for result in results for path in [result.partition.path(table)] * len(result.rows)]
         of_counts, of_rows = suites.check_counts(table, counts), suites.check_rows(table, rows, places, verdicts)
         problems = of_counts.problems + of_rows.problems
         years, verdict = [result.partition.year for result in results], check_log.verdict_on(problems)
@@ -185,16 +225,26 @@ class Builder:
         for result, rule in broken + [(owners[index], rule) for index, rule in of_rows.offenders.items()]:
             self._fail(result, f"its {table.name} break the rule “{rule}”")
 
-    def _publish(self, results: Sequence[_Result]) -> None:
-        by_partition = defaultdict(list)
-        for result in results:
-            by_partition[result.partition].append(result)
-        for partition, built in by_partition.items():
-            self.lake.publish(
-                self.stage.table,
-                partition,
-                pa.concat_tables(result.rows for result in built),
-                {result.key: result.fingerprint for result in built},
-                self.stage.version,
-                {result.key: result.setback for result in built if result.setback},
-            )
+    def publish(self, parts: Sequence[Built]) -> None:
+        """Write the parts of one partition at once."""
+        self.lake.publish(
+            self.stage.table,
+            parts[0].partition,
+            pa.concat_tables(part.rows for part in parts),
+            {key: mark for part in parts for key, mark in part.ledger.items()},
+            self.stage.version,
+            {key: setback for part in parts for key, setback in part.setbacks.items()},
+        )
+
+
+def _by_partition(results: Sequence[_Result]) -> Iterator[Built]:
+    grouped = defaultdict(list)
+    for result in results:
+        grouped[result.partition].append(result)
+    for partition, own in grouped.items():
+        yield Built(
+            partition,
+            pa.concat_tables(result.rows for result in own),
+            {result.key: result.fingerprint for result in own},
+            {result.key: result.setback for result in own if result.setback},
+        )

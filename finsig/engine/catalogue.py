@@ -1,11 +1,17 @@
 """A catalogue holds what each file gave when it was read. Every table is built from one, and not from the files."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from finsig.engine.subject import Cataloguer
+import pyarrow as pa
+import pyarrow.compute as pc
+from cachetools import LRUCache
+
+from finsig.engine.subject import Cataloguer, Owners
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Row
 
@@ -76,18 +82,43 @@ def key_of(row: Row, cataloguer: Cataloguer) -> Key:
     return Key(cataloguer.recognise(*map(row.get, cataloguer.identity)), row["item"])
 
 
-def read_rows(lake: Lake, cataloguer: Cataloguer, columns: Iterable[str], bucket: int | None = None) -> Iterator[Row]:
-    """Some columns of the catalogue, with each row's `year` and `bucket`."""
+Select = Callable[[pa.Table], pa.Array]
+"""Says for each row of a catalogue whether it is wanted."""
+_remembered: LRUCache[tuple[object, ...], pa.Table] = LRUCache(200_000_000, getsizeof=lambda rows: 1000 + rows.nbytes)
+"""Each step of a run reads the catalogue, so its small columns are kept for as long as their file is unchanged."""
+
+
+def read_rows(
+    lake: Lake, cataloguer: Cataloguer, columns: Iterable[str], bucket: int | None = None, select: Select | None = None
+) -> Iterator[Row]:
+    """Some columns of the catalogue, without the text, with each row's `year` and `bucket`."""
     table = cataloguer.table
     wanted = [name for name in dict.fromkeys([*columns, *cataloguer.identity]) if name in table.schema.names]
-    for partition in lake.partitions(table, bucket):
-        place = partition._asdict()
-        yield from (row | place for row in lake.read(table, partition, wanted).rows.to_pylist())
+    small = [name for name in table.schema.names if name != cataloguer.content]
+    for partition, version in lake.versions(table, bucket).items():
+        if (rows := _remembered.get((lake.store.root, table, partition, version))) is None:
+            snapshot = lake.read(table, partition, small)
+            rows = snapshot.rows
+            with suppress(ValueError):  # They are larger than the cache.
+                _remembered[lake.store.root, table, partition, snapshot.version] = rows
+        place, chosen = partition._asdict(), rows.filter(select(rows)) if select else rows
+        yield from (row | place for row in chosen.select(wanted).to_pylist())
 
 
-def entries(lake: Lake, cataloguer: Cataloguer, bucket: int | None = None) -> list[Entry]:
-    rows = read_rows(lake, cataloguer, (*_ENTRY_COLUMNS, "reader_version", cataloguer.kind_column or ""), bucket)
-    return [Entry.of(row, cataloguer) for row in rows]
+def owners_in(rows: pa.Table, cataloguer: Cataloguer) -> pa.ChunkedArray:
+    """The owner of each row, as text."""
+    return rows[cataloguer.identity[0]].cast(pa.string()).fill_null(str(None))
+
+
+def entries(lake: Lake, cataloguer: Cataloguer, covers: Callable[[str], bool] | None = None) -> list[Entry]:
+    """The entries of all files, or of the addresses that `covers` accepts."""
+    columns = (*_ENTRY_COLUMNS, "reader_version", cataloguer.kind_column or "")
+    select = None if covers is None else partial(_at_addresses, covers)
+    return [Entry.of(row, cataloguer) for row in read_rows(lake, cataloguer, columns, select=select)]
+
+
+def _at_addresses(covers: Callable[[str], bool], rows: pa.Table) -> pa.Array:
+    return pa.array(map(covers, rows["address"].to_pylist()), pa.bool_())
 
 
 def by_address(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
@@ -97,13 +128,16 @@ def by_address(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
     return dict(grouped)
 
 
-def copies(lake: Lake, cataloguer: Cataloguer, bucket: int, columns: Iterable[str]) -> list[Row]:
+def copies(lake: Lake, cataloguer: Cataloguer, bucket: int, columns: Iterable[str], owners: Owners = None) -> list[Row]:
     """The rows of a bucket that stand for a document.
 
     A file that was moved has been read at two addresses. Only the reading of the newest reader counts.
     """
     needed = (*columns, "source_name", "item", "status", "reader_version")
-    rows = [row for row in read_rows(lake, cataloguer, needed, bucket) if row["status"] not in _NO_DOCUMENT]
+    select = (
+        None if owners is None else lambda rows: pc.is_in(owners_in(rows, cataloguer), pa.array(owners, pa.string()))
+    )
+    rows = [row for row in read_rows(lake, cataloguer, needed, bucket, select) if row["status"] not in _NO_DOCUMENT]
     readings = [((row["source_name"], key_of(row, cataloguer)), row["reader_version"] or 1, row) for row in rows]
     newest: dict[object, int] = defaultdict(int)
     for file, version, row in readings:

@@ -1,6 +1,6 @@
 """A fingerprint is a hash of everything that the rows of one filing or call are built from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from finsig.engine.stage import Input, Rows, Stage
 from finsig.engine.subject import Unit
@@ -31,6 +31,10 @@ class Fingerprints:
         """What has changed since an earlier fingerprint: the stage's version, or else some of its inputs."""
         was, now = (mark.split(".")[1:] for mark in (earlier, self.of(stage, unit) or ""))
         return [_VERSION] if was[:1] != now[:1] or len(was) != len(now) else self.changed_inputs(earlier, stage, unit)
+
+    def agrees_in(self, earlier: str, stage: Stage, unit: Unit, names: Collection[str]) -> bool:
+        """Whether an earlier fingerprint had the present version of the stage, and the present value of the inputs."""
+        return {_VERSION, *names}.isdisjoint(self.changes_since(earlier, stage, unit))
 
     def changed_inputs(self, earlier: str, stage: Stage, unit: Unit) -> list[str]:
         """The names of the inputs in which an earlier fingerprint differs from the present one."""

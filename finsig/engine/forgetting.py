@@ -43,7 +43,7 @@ class Forgetter:
 
     def forget_units(self, columns: Mapping[str, object]) -> None:
         """Forget every copy of the units whose rows have these values."""
-        units = [unit for bucket in range(self.lake.buckets) for unit in self.subject.units(self.lake, bucket)]
+        units = [unit for bucket in range(self.lake.buckets) for unit in self.subject.units(self.lake, bucket, None)]
         chosen = [unit for unit in units if columns.items() <= unit.columns.items()]
         documents = _copies_of(chosen)
         # A copy that a newer reading has displaced belongs to no unit, but would take the unit's place.
@@ -57,7 +57,7 @@ class Forgetter:
         entries = catalogue.entries(lake, cataloguer) if documents else []
         chosen = [entry for entry in entries if (entry.address, entry.document) in documents]
         for bucket in {entry.partition.bucket for entry in chosen}:
-            for unit in self.subject.units(lake, bucket):
+            for unit in self.subject.units(lake, bucket, None):
                 if (copies := _copies_of([unit])) & documents:
                     self.forgotten.owners.add(unit.owner)
                     self.forgotten.other_copies |= {address for address, _ in copies - documents}

@@ -13,7 +13,7 @@ from finsig.engine.survey import Intake
 from finsig.lake.lake import RAW
 from finsig.progress import Advance
 
-_WAVE = 2000
+WAVE = 2000
 """Files are read, judged and catalogued this many at a time. That bounds both memory and what a kill loses."""
 
 
@@ -33,7 +33,7 @@ class Ingest:
         A wave in which too many files fail is held back. It is let in later if the whole run is within the limit.
         """
         unread, attempts, held_back = self.intake.unread, [], []
-        for wave in (unread[first : first + _WAVE] for first in range(0, len(unread), _WAVE)):
+        for wave in (unread[first : first + WAVE] for first in range(0, len(unread), WAVE)):
             with runner.read(self.reader, wave, advance) as staged:
                 attempts += (of_wave := _attempts(wave, staged.entries))
                 if failures.are_too_many(of_wave, self.reader.limits):

@@ -1,6 +1,6 @@
 """A stage's access to what it is built from."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, Generic
 
@@ -11,6 +11,7 @@ from finsig.engine.stage import Stage
 from finsig.engine.subject import R, Unit
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Row, Table
+from finsig.lake.snapshot import Snapshot
 
 
 class NotReady(Exception):
@@ -24,20 +25,28 @@ class SetAside(Exception):
 class Inputs(Generic[R]):
     """Reads what earlier stages have published, and only if it is what the unit should be built from now."""
 
-    def __init__(self, lake: Lake, resources: R) -> None:
+    def __init__(self, lake: Lake, resources: R, stage: Stage, units: Iterable[Unit]) -> None:
+        """Of each partition, only the rows that the stage needs for the units are decoded."""
+        self._stage = stage
+        self._needed = {other for unit in units for other in (unit, *(other for _, other in _declared(stage, unit)))}
         self.resources = resources
         self.fingerprints = Fingerprints(resources)
         self.failures: set[tuple[str, str]] = set()
         """The table and the key of each failed unit that the present unit's inputs have been affected by."""
         self._lake = lake
-        self._partition = lru_cache(maxsize=6)(lake.read)
+        self._partition = lru_cache(maxsize=64)(self._read_partition)
         self._declared: dict[tuple[str, str], tuple[Stage, Unit]] = {}
         self._rows: dict[tuple[str, str], list[Row]] = {}
 
-    def begin(self, stage: Stage, unit: Unit) -> None:
+    def _read_partition(self, table: Table, partition: Partition) -> Snapshot:
+        column, is_catalogue = table.key[0], table is self._stage.subject.cataloguer.table
+        values = {unit.copy.address if is_catalogue else unit.columns[column] for unit in self._needed}
+        return self._lake.read(table, partition, only=(column, values))
+
+    def begin(self, unit: Unit) -> None:
         """Turn to the next unit."""
         self._declared = {
-            (earlier.table.name, other.key): (earlier, other) for earlier, other in _declared(stage, unit)
+            (earlier.table.name, other.key): (earlier, other) for earlier, other in _declared(self._stage, unit)
         }
         self._rows, self.failures = {}, set()
 
@@ -62,6 +71,14 @@ class Inputs(Generic[R]):
                     if setback.causes
                     else f"it needs the {stage.table.name} of {unit.key}, which were set aside"
                 )
+        return snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
+
+    def earlier_rows(self, unit: Unit, unchanged: Collection[str]) -> list[Row]:
+        """The unit's present rows in the stage's own table, if the named inputs have not changed since."""
+        snapshot = self._partition(self._stage.table, Partition(unit.year, self._lake.bucket(unit.owner)))
+        mark = snapshot.ledger.get(unit.key)
+        if mark is None or not self.fingerprints.agrees_in(mark, self._stage, unit, unchanged):
+            return []
         return snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
 
     def catalogued(self, catalogue: Table, column: str, unit: Unit, year: int, digest: str) -> Any:

@@ -15,7 +15,7 @@ def problems(lake: Lake, stages: Sequence[Stage]) -> Iterator[Row]:
         yield from ({**row, "step": subject.step, "outcome": "skipped"} for row in skips.listed(lake, subject))
         entries = _without_repeats([entry for entry in catalogue.entries(lake, subject.cataloguer) if _outcome(entry)])
         for bucket in sorted({partition.bucket for partition in lake.partitions(subject.cataloguer.table)}):
-            units = subject.units(lake, bucket)
+            units = subject.units(lake, bucket, None)
             yield from _in_reading(subject, [entry for entry in entries if entry.partition.bucket == bucket], units)
             yield from _in_building(lake, [stage for stage in stages if stage.subject is subject], bucket, units)
 

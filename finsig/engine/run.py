@@ -15,10 +15,11 @@ from finsig.engine.ingest import Ingest
 from finsig.engine.plan import Plan, Selection, plan
 from finsig.engine.reading import FileReader
 from finsig.engine.runners import InProcess, Runner, choose_runner
+from finsig.engine.settled import Watch
 from finsig.engine.stage import Stage, subjects_of
 from finsig.engine.subject import Subject
 from finsig.engine.survey import Intake, Surveyor
-from finsig.errors import CheckFailed, FinsigError, Outage
+from finsig.errors import CheckFailed, FinsigError, Outage, WorkPending
 from finsig.lake import evolution
 from finsig.lake.lake import Lake
 from finsig.lake.query import Database
@@ -39,6 +40,8 @@ class Summary:
     rows: Counter[str] = field(default_factory=Counter)
     removed: Counter[str] = field(default_factory=Counter)
     set_aside: dict[str, list[Attempt]] = field(default_factory=lambda: defaultdict(list))
+    years: dict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """For each table, the years that were built."""
     pending: Plan = field(default_factory=dict)
     """What is left to do: after a dry run, or because an earlier table is behind."""
     warnings: list[str] = field(default_factory=list)
@@ -72,12 +75,15 @@ class Run:
     master: str | None = None
     s3_endpoint: str | None = None
     progress: Progress = unreported
+    is_probe: bool = False
+    """The run stops as soon as it would have to read a file or build a row."""
 
     def preview(self, lake: Lake) -> Summary:
         """Say what a run would do, and write nothing."""
         choices = self._choices(lake)
         summary = self._survey(lake, choices)
-        summary.pending, summary.warnings = self._plan(lake, choices, self.selection), _explain(self._held(choices))
+        summary.pending, _ = self._plan(lake, choices, self.selection)
+        summary.warnings = _explain(self._held(choices))
         return summary
 
     def execute(self, lake: Lake) -> Summary:
@@ -94,7 +100,8 @@ class Run:
             check_log.prune(lake)
         measures = [measure for subject in subjects_of(self.pipeline) for measure in subject.measures]
         if any(summary.units[measure.table.name] for measure in measures):
-            summary.warnings += drift.watch(Database(lake, [measure.table for measure in measures]), measures)
+            database = Database(lake, [measure.table for measure in measures])
+            summary.warnings += drift.watch(database, measures, summary.years)
         return summary
 
     def open_for_writing(self, lake: Lake) -> Lake:
@@ -128,17 +135,24 @@ class Run:
         ingest = Ingest(intake, FileReader(subject.cataloguer, lake, self.limits, self.s3_endpoint))
         ingest.tidy()
         if unread:
+            self._refuse_if_probing()
             runner = choose_runner(self.master, len(unread), sum(task.source.size for task in unread))
             with self.progress("files", len(unread)) as advance:
                 attempts = ingest.read(runner, advance)
             if failures.are_too_many(attempts, self.limits):
                 first = next(stage.table for stage in self.pipeline if stage.subject is subject)
                 summary.error = failures.report_failure_rate(lake, first, attempts, self.limits)
+                return
+        if self.selection.years is None:
+            intake.issue_receipts()
 
-    def _plan(self, lake: Lake, choices: Mapping[Subject, Choices], selection: Selection) -> Plan:
-        resources = {subject: subject.resources(chosen) for subject, chosen in choices.items()}
+    def _refuse_if_probing(self) -> None:
+        if self.is_probe:
+            raise WorkPending("there is work to do")
+
+    def _plan(self, lake: Lake, choices: Mapping[Subject, Choices], selection: Selection) -> tuple[Plan, list[Watch]]:
         unknown = frozenset(name for chosen in choices.values() for names in chosen.unrecorded for name in names)
-        return plan(lake, self.pipeline, self.stages, resources, replace(selection, unknown=unknown))
+        return plan(lake, self.pipeline, self.stages, choices, replace(selection, unknown=unknown))
 
     def _held(self, choices: Mapping[Subject, Choices]) -> dict[str, list[str]]:
         """The tables that rest on settings which a migrated lake does not know, each with those settings."""
@@ -158,7 +172,7 @@ class Run:
             # Each round takes the settings that the lake has now, so a long run follows a change and does not undo it.
             lake = Lake.open(lake.store.root)
             choices = {subject: subject.choices(lake, {}) for subject in subjects_of(self.stages)}
-            summary.pending = self._plan(lake, choices, selection)
+            summary.pending, watches = self._plan(lake, choices, selection)
             is_stalled = before == (summary.progress, summary.pending)
             if is_stalled or rounds == _ROUNDS or not any(summary.pending.values()):
                 break
@@ -173,6 +187,8 @@ class Run:
         held = self._held(choices)
         summary.warnings += _explain(held)
         summary.error = summary.error or _unfinished(summary.pending, held)
+        for watch in [] if summary.error else watches:
+            watch.settle(has_built=bool(summary.progress or any(one.unread for one in summary.intakes.values())))
 
     def _build_subject(self, subject: Subject, chosen: Choices, summary: Summary) -> None:
         held, resources = self._held({subject: chosen}), subject.resources(chosen)
@@ -191,7 +207,9 @@ class Run:
         table = builder.stage.table
         if not (total := size_of(work := summary.pending[table.name])):
             return
-        runner = self._runner(builder.stage, total)
+        self._refuse_if_probing()
+        summary.years[table.name].update(part.partition.year for part in work)
+        runner = self._runner(builder, total)
         with self.progress(table.name, total) as advance:
             outcomes = runner.build(builder, list(batches(work, runner.slots)), advance)
         _record(outcomes, table.name, summary)
@@ -201,14 +219,15 @@ class Run:
         if withheld := [outcome.withheld for outcome in outcomes if outcome.withheld]:
             _record(runner.build(replace(builder, is_wary=False), withheld, lambda _: None), table.name, summary)
 
-    def _runner(self, stage: Stage, count: int) -> Runner:
-        if not stage.in_worker:
-            return choose_runner(self.master, count)
-        if (shard := self.selection.shard) and shard[1] > 1:
-            from finsig.neural.device import claim_gpu
+    def _runner(self, builder: Builder, count: int) -> Runner:
+        """A model of the user's runs in this process if that has a GPU. All else may spread over the cores."""
+        if builder.stage.in_worker and builder.stage.runs_own_model(builder.resources):
+            from finsig.neural import device
 
-            claim_gpu(shard[0] - 1)
-        return InProcess()
+            if device.has_gpu():
+                device.claim_gpu(self.selection.shard[0] - 1 if self.selection.shard else 0)
+                return InProcess()
+        return choose_runner(self.master, count)
 
 
 def _record(outcomes: Sequence[Outcome], table: str, summary: Summary) -> None:

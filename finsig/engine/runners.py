@@ -4,6 +4,8 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from itertools import groupby
 from typing import NamedTuple, Protocol
 
 from finsig.engine import catalogue
@@ -55,9 +57,15 @@ class InProcess:
 
     def build(self, builder: Builder, batches: Sequence[Batch], advance: Advance) -> list[Outcome]:
         outcomes = []
-        for batch in batches:
-            outcomes.append(builder(batch))
-            advance(size_of(batch))
+        for _, of_partition in groupby(batches, lambda batch: batch[0].partition):
+            parts = []
+            for batch in of_partition:
+                outcome = builder(batch)
+                outcomes.append(replace(outcome, parts=[]))
+                parts += outcome.parts
+                advance(size_of(batch))
+            if parts:
+                builder.publish(parts)
         return outcomes
 
 

@@ -23,6 +23,8 @@ _CONF = {
     # Each task keeps to one core.
     "spark.executorEnv.OMP_NUM_THREADS": "1",
     "spark.executorEnv.TOKENIZERS_PARALLELISM": "false",
+    # Otherwise every worker of a machine would take its first GPU.
+    "spark.executorEnv.FINSIG_DEVICE": "cpu",
 }
 _LIGHT_JVM = "-XX:+UseSerialGC -XX:TieredStopAtLevel=1"
 """The work is done in Python. The JVM would spend more on optimising its own code, and keep a larger heap."""

@@ -1,6 +1,9 @@
 """The files that were skipped by their names. They far outnumber the filings, so they stay out of the catalogue."""
 
 from collections.abc import Iterator
+from operator import itemgetter
+
+import pyarrow.compute as pc
 
 from finsig.engine.sources import OTHER_YEAR
 from finsig.engine.subject import Subject
@@ -25,8 +28,17 @@ def record(lake: Lake, intake: Intake) -> None:
         partition = Partition(0, lake.bucket(place))
         # A file of another year is only left for another run.
         rows = [{"address": f.address, "source_name": f.name, "reason": why} for f, why in skipped if why != OTHER_YEAR]
+        covers = intake.listings[place].covers
+        earlier = lake.read(table, partition, None if covers else [])
+        if covers:  # Only some of the source's files were looked at, and the others stay as they were.
+            own = earlier.rows.filter(pc.field("fingerprint") == earlier.ledger.get(place, "")).drop_columns(
+                "fingerprint"
+            )
+            rows = sorted(
+                [*rows, *(row for row in own.to_pylist() if not covers(row["address"]))], key=itemgetter("address")
+            )
         mark = fingerprint(place, rows) if rows else None
-        if lake.read(table, partition, columns=[]).ledger.get(place) != mark:
+        if earlier.ledger.get(place) != mark:
             marked = table.from_rows({**row, "fingerprint": mark} for row in rows)
             lake.publish(table, partition, marked, {place: mark} if mark else {}, VERSION, dropped=[place])
 

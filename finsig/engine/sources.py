@@ -3,7 +3,7 @@
 import os
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from stat import S_ISDIR
@@ -86,49 +86,56 @@ def is_within(address: str, folder: str) -> bool:
     return f"{address}/".startswith(f"{folder.rstrip('/')}/")
 
 
-def list_sources(place: Place, lake: Place | None = None) -> Iterator[Source]:
+def list_files(place: Place, lake: Place | None = None) -> Iterator[Source]:
     """Every file under `place`, except for hidden files and the files of any lake that lies there."""
-    for file in _on_disk(place, lake) if isinstance(place, Path) else _on_s3(place, lake):
-        members = _members(file, getattr(place, "endpoint", None)) if file.suffix == ".zip" else None
+    return _on_disk(place, lake) if isinstance(place, Path) else _on_s3(place, lake)
+
+
+def with_members(files: Iterable[Source], s3_endpoint: str | None) -> Iterator[Source]:
+    """The files, with the members of each zip in its place."""
+    for file in files:
+        members = _members(file, s3_endpoint) if file.address.lower().endswith(".zip") else None
         yield from [file] if members is None else members
 
 
 def _on_disk(path: Path, lake: Place | None) -> Iterator[Source]:
     if not path.exists():
         raise FinsigError(f"there is no file or folder at {path}")
-    for file in _files(Path(_absolute(path)), {lake.resolve()} if isinstance(lake, Path) else set()):
-        address = address_of(file, lake)
+    top, top_address = _absolute(path), address_of(path, lake)
+    is_fetched = is_within(top_address, RAW)
+    for file in _files(top, os.path.isdir(top), {str(lake.resolve())} if isinstance(lake, Path) else set()):  # noqa: PTH112
         try:
-            stat = file.stat()
+            stat = os.stat(file)  # noqa: PTH116  A Path for each file would take longer than the call.
             stamp, modified = f"{stat.st_size}:{stat.st_mtime_ns}", stat.st_mtime_ns // 1_000_000
             if S_ISDIR(stat.st_mode):
                 stamp = _OTHER_LAKE if _is_lake(file) else _CLOSED
-            elif not is_within(address, RAW):  # A copy of the lake keeps its files' other times, but not this one.
+            elif not is_fetched:  # A copy of the lake keeps its files' other times, but not this one.
                 stamp += f":{stat.st_ctime_ns}"
         except OSError:
             stamp, modified = "0:gone", None
-        yield Source(str(file), address, stamp, modified)
+        yield Source(file, top_address + printable(file[len(top) :]), stamp, modified)
 
 
-def _is_lake(folder: Path) -> bool:
-    return os.path.exists(folder / DESCRIPTOR)  # noqa: PTH110  Path's methods raise where they lack permission.
+def _is_lake(folder: str) -> bool:
+    return os.path.exists(f"{folder}/{DESCRIPTOR}")  # noqa: PTH110  Path's methods raise where they lack permission.
 
 
-def _files(path: Path, seen: set[Path]) -> Iterator[Path]:
+def _files(path: str, is_folder: bool, seen: set[str]) -> Iterator[str]:
     """A folder that is not entered is given itself."""
-    if not os.path.isdir(path):  # noqa: PTH112
+    if not is_folder:
         yield path
-    elif (real := path.resolve()) not in seen:
+    elif (real := os.path.realpath(path)) not in seen:
         seen.add(real)
         try:
-            children = None if _is_lake(path) else sorted(path.iterdir())
+            children = None if _is_lake(path) else sorted(os.scandir(path), key=lambda child: child.name)
         except PermissionError:
             children = None
         if children is None:
             yield path
         for child in children or ():
             if not child.name.startswith("."):
-                yield from _files(child, seen)
+                # Only a link needs a look at what it leads to, which may fail.
+                yield from _files(child.path, os.path.isdir(child) if child.is_symlink() else child.is_dir(), seen)  # noqa: PTH112
 
 
 def _on_s3(place: S3Path, lake: Place | None) -> Iterator[Source]:

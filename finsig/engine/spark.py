@@ -4,9 +4,11 @@ import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
 
 from py4j.protocol import Py4JError
-from pyspark import Accumulator, StorageLevel
+from pyspark import RDD, Accumulator, StorageLevel
 from pyspark.errors import PySparkException
 
 from finsig import errors
@@ -21,6 +23,7 @@ from finsig.progress import Advance
 
 _TASKS_A_SLOT = 6
 """Files differ much in size, so each core gets several tasks, and none is left waiting long at the end."""
+_FEWEST_IN_A_WAVE = 64
 
 
 class OnSpark:
@@ -61,8 +64,36 @@ class OnSpark:
             done.add(size_of(batch))
             return outcome
 
+        outcomes = []
         with _as_own_errors(), _reporting(done, advance):
-            return self._context.parallelize(batches, len(batches)).map(build_batch).collect()
+            for wave in _waves(batches, max(_FEWEST_IN_A_WAVE, _TASKS_A_SLOT * self.slots)):
+                built = self._context.parallelize(wave, len(wave)).map(build_batch)
+                split = {work.partition for batch in wave for work in batch if work.is_part}
+                outcomes += _with_parts_published(built, builder, len(split)) if split else built.collect()
+        return outcomes
+
+
+def _waves(batches: Sequence[Batch], size: int) -> Iterator[list[Batch]]:
+    """A split partition is published at the end of its wave, so the size of a wave bounds what a kill loses."""
+    wave: list[Batch] = []
+    for _, of_partition in groupby(batches, lambda batch: batch[0].partition):
+        wave += of_partition
+        if len(wave) >= size:
+            yield wave
+            wave = []
+    if wave:
+        yield wave
+
+
+def _with_parts_published(built: RDD[Outcome], builder: Builder, count: int) -> list[Outcome]:
+    built.persist(StorageLevel.DISK_ONLY)
+    try:
+        outcomes = built.map(lambda outcome: replace(outcome, parts=[])).collect()
+        by_partition = built.flatMap(lambda outcome: outcome.parts).groupBy(lambda part: part.partition, 2 * count)
+        by_partition.foreach(lambda group: builder.publish(list(group[1])))
+        return outcomes
+    finally:
+        built.unpersist()
 
 
 def _require_shared(lake: Lake) -> None:
@@ -83,7 +114,9 @@ def _as_own_errors() -> Iterator[None]:
             name, message = raised[-1]
             is_passing = not name or issubclass(getattr(errors, name), errors.Outage)
             raise (errors.Outage if is_passing else errors.FinsigError)(message) from None
-        if "Traceback (most recent call last)" in text:
+        if "Traceback (most recent call last)" in text and not (
+            errors.is_out_of_memory(error) or "MemoryError" in text
+        ):
             raise  # A fault of finsig's own, which needs its trace.
         cause = next((line for line in text.splitlines() if "Exception" in line), type(error).__name__)
         raise errors.Outage(f"Spark failed, and what was published is kept: {cause.strip(': ')[:400]}") from None

@@ -1,6 +1,6 @@
 """What the engine needs to know about a kind of document, such as filings or calls."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
@@ -60,6 +60,9 @@ class Unit(Hashable, Protocol):
         """Why the unit could not be read."""
 
 
+Owners = Collection[str] | None
+"""Some owners, each as text, or None for all."""
+EVERYONE = "*"
 U = TypeVar("U", bound=Unit)
 R = TypeVar("R")
 """A subject's resources: the models, lexicons and thresholds that its stages use."""
@@ -90,13 +93,17 @@ class Cataloguer:
     without_text: Row
     """The values that take the text out of a row."""
     identity: tuple[str, ...]
-    """The columns by which a document is known again when its file has changed."""
+    """The columns by which a document is known again when its file has changed. The first is its owner."""
+    content: str
+    """The column with the text."""
     has_failed: Callable[[str, str], bool]
     """Whether an item with this status counts towards the failure rate."""
     recognise: Callable[..., tuple[object, ...]] = lambda *values: values
     """Takes the values of `identity`, and gives those of them that count for this document."""
     is_cut_short: Callable[[Row, Row], bool] | None = None
     """Whether a row holds only the start of an earlier row. Needed where a file does not show that it is cut off."""
+    likely_place: Callable[[Source], tuple[int, object]] = lambda _: (0, None)
+    """The year and the owner that a file's name suggests. Files are read in the order of their partitions."""
     kind_column: str | None = None
     kind_of: Callable[[str | None], str | None] = lambda _: None
     """Gives the kind of a document, as a request names it, from its value in `kind_column`."""
@@ -112,14 +119,21 @@ class Subject(Generic[U, R]):
     raw: tuple[str, ...]
     """The folders of the lake that files are fetched into."""
     cataloguer: Cataloguer
-    units: Callable[[Lake, int], Sequence[U]]
-    """The units that one bucket of the catalogue amounts to."""
+    units: Callable[[Lake, int, Owners], Sequence[U]]
+    """The units that one bucket of the catalogue amounts to, or those of some owners in it."""
     settings: type[Group]
     pins: Mapping[str, Pin]
     resources: Callable[[Choices], R]
     request: Callable[[R], Request]
     measures: Sequence[Measure] = ()
     """What is watched for drift from year to year."""
+    owner_in_key: Callable[[str], str] | None = None
+    """If a unit's key names its owner, a change is planned for that owner alone, and not for the whole bucket."""
+    outside_facts: Callable[[Lake, R, Collection[str]], Mapping[str, str]] = lambda *_: {}
+    """What stages with these settings read besides the catalogue, the settings and the models.
+
+    Each fact is under the owner that it concerns, or under `EVERYONE`.
+    """
 
     def choices(self, lake: Lake, given: Mapping[str, Any], reset: Sequence[str] = ()) -> Choices:
         return Choices(lake, self.settings, self.pins, given, reset)

@@ -7,19 +7,26 @@ from dataclasses import dataclass, field
 
 from finsig.config.places import Place
 from finsig.config.running import Limits
-from finsig.engine import catalogue
+from finsig.engine import catalogue, settled
 from finsig.engine.catalogue import SKIPPED, Entry
 from finsig.engine.opening import Reader
 from finsig.engine.reading import RETRY, FileTask, file_fingerprint
-from finsig.engine.sources import Source, address_of, is_within, list_sources
+from finsig.engine.receipts import Listing, Receipts
+from finsig.engine.sources import Source, address_of, is_within, with_members
 from finsig.engine.subject import Cataloguer, Request, Subject
 from finsig.errors import FinsigError, Unreadable
 from finsig.lake.lake import Lake
+from finsig.text.hashing import fingerprint
 
 
 @dataclass
 class Intake:
     subject: Subject
+    receipts: Receipts
+    listings: dict[str, Listing]
+    """For the address of each source, the files that were looked at."""
+    sizes: dict[str, int] = field(default_factory=dict)
+    """For the address of each source, the number of those files, with the members of zips."""
     skipped_by_name: dict[str, list[tuple[Source, str]]] = field(default_factory=dict)
     """For the address of each source, the files that were not opened, with the reason."""
     entries: list[Entry] = field(default_factory=list)
@@ -31,6 +38,12 @@ class Intake:
     """Those of the unlisted entries whose files have gone from a source of this run. They stay in the lake."""
     outdated: list[Entry] = field(default_factory=list)
     """The errors of zips that were damaged and have become sound."""
+
+    def issue_receipts(self) -> None:
+        """A file that is gone, damaged or out of reach is reported by every run, so it gets no receipt."""
+        doubtful = [entry for entry in self.entries if entry.kept_because or entry.fingerprint.startswith(RETRY)]
+        if self.unread or sum(self.sizes.values()) >= settled.WORTH_NOTING:
+            self.receipts.issue(self.listings, self.sizes, {entry.address for entry in (*doubtful, *self.vanished)})
 
     def skipped(self) -> Counter[str]:
         opened = {(e.address, e.document): e.reason or "" for e in self.entries if e.status == SKIPPED}
@@ -66,27 +79,58 @@ class Surveyor:
 
     def survey(self, subject: Subject, given: Sequence[Place], request: Request) -> Intake:
         """Look at the given sources, and at the files that were fetched into the lake."""
-        lake, root = self.lake, self.lake.store.root
-        places = [*given, *(root / folder for folder in subject.raw if lake.store.exists(folder))]
-        listed = {address_of(place, root): list(list_sources(place, root)) for place in places}
+        limits = self.limits.max_megabytes, self.limits.max_seconds
+        context = fingerprint(subject.cataloguer.version, request.items, request.kinds, limits)
+        receipts, store = Receipts(self.lake, subject, context), self.lake.store
+        places = [*given, *(store.root / folder for folder in subject.raw if store.exists(folder))]
+        for is_trusting in (not self.retry, False):
+            listings = {address_of(place, store.root): receipts.listing(place, is_trusting) for place in places}
+            intake = self._survey(Intake(subject, receipts, listings), given, request)
+            # A file that has changed may also have been moved, and only the whole catalogue shows from where.
+            if not any(listing.covers for listing in listings.values()) or not any(
+                task.earlier for task in intake.unread
+            ):
+                break
+        intake.unread.sort(key=lambda task: self._likely_partition(subject, task.source))
+        return intake
+
+    def _likely_partition(self, subject: Subject, source: Source) -> tuple[int, int]:
+        year, owner = subject.cataloguer.likely_place(source)
+        return year, self.lake.bucket(owner)
+
+    def _survey(self, intake: Intake, given: Sequence[Place], request: Request) -> Intake:
+        lake, root, subject = self.lake, self.lake.store.root, intake.subject
+        open_listings = {place: listing for place, listing in intake.listings.items() if not listing.is_settled}
+        listed = {place: list(with_members(one.files, self.s3_endpoint)) for place, one in open_listings.items()}
         if given and not any(listed.values()) and not lake.exists:
             raise FinsigError(f"{', '.join(map(str, given))} holds no {subject.name.removesuffix('s')}")
-        known = catalogue.by_address(catalogue.entries(lake, subject.cataloguer)) if places else {}
+
+        def covers(address: str) -> bool:
+            return any(
+                is_within(address, place) and (not one.covers or one.covers(address))
+                for place, one in open_listings.items()
+            )
+
+        is_partial = any(listing.covers for listing in intake.listings.values())
+        known = catalogue.by_address(
+            catalogue.entries(lake, subject.cataloguer, covers if is_partial else None) if listed else ()
+        )
         sources = {source.address: (place, source) for place, files in listed.items() for source in files}
-        intake = Intake(subject, {place: [] for place in listed})
+        intake.sizes = {place: len(files) for place, files in listed.items()}
+        intake.skipped_by_name = {place: [] for place in listed}
         self._sort_unlisted(intake, known, {source for _, source in sources.values()})
         for place in (address_of(place, root) for place in given):
             gone = [entry for entry in intake.unlisted if is_within(entry.address, place)]
-            if gone and not listed[place]:
+            if gone and not listed.get(place) and not intake.listings[place].covers:
                 raise FinsigError(
                     f"{place} gave {len(catalogue.by_address(gone)):,} files before, and is empty now. Is it mounted? "
                     "Nothing was changed, and `finsig forget` removes a source for good"
                 )
             intake.vanished += gone
-        with_members = {archive for entry in intake.unlisted for archive in _archives_above(entry.address)}
+        had_members = {archive for entry in intake.unlisted for archive in _archives_above(entry.address)}
         for address, (place, source) in sorted(sources.items()):
             earlier = known.get(address, [])
-            task = FileTask(source, _with_earlier(request, earlier), earlier, address in with_members)
+            task = FileTask(source, _with_earlier(request, earlier), earlier, address in had_members)
             if reason := subject.cataloguer.skip_reason(source, task.request, self.years):
                 intake.skipped_by_name[place].append((source, reason))
             elif self._is_catalogued(task, subject.cataloguer, request):

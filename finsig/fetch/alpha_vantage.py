@@ -17,10 +17,10 @@ from finsig.calls.reading.facts import as_ticker
 from finsig.config.running import Limits
 from finsig.config.services import Transcripts
 from finsig.errors import FinsigError, Outage
-from finsig.fetch.edgar import today
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
+from finsig.text.days import today
 from finsig.text.periods import Period
 
 _FOLDER = f"{RAW}/calls/alpha-vantage"
@@ -54,20 +54,28 @@ def require_key(settings: Transcripts) -> str:
     return key
 
 
+class _LimitReached(Outage):
+    """The key has no requests left for now."""
+
+
 def fetch_alpha_vantage(
-    lake: Lake, settings: Transcripts, limits: Limits, asked: Sequence[Period], progress: Progress
+    lake: Lake, settings: Transcripts, limits: Limits, asked: Sequence[Period], progress: Progress, is_scheduled: bool
 ) -> Fetched:
     """Fetch each ticker's call for each of the quarters in `asked`.
 
-    Alpha Vantage allows few requests. So a call is not requested if it is already in the lake, if it was found missing
-    today, or if it is missing for good.
+    A free key has 25 requests a day. So a call is not requested if it is already in the lake, if it was found missing
+    today, or if it is missing for good, and the tickers that have waited longest come first. For a scheduled fetch, to
+    reach the limit is no error, since the next day's goes on from there.
     """
-    tickers = settings.alpha_vantage
-    if invalid := [ticker for ticker in tickers if not as_ticker(ticker)]:
+    if invalid := [ticker for ticker in settings.alpha_vantage if not as_ticker(ticker)]:
         raise FinsigError(f"{invalid[0]!r} is not a ticker")
     logging.getLogger("httpx").setLevel(logging.WARNING)  # At INFO, httpx logs every URL, and so the API key.
     held, empty = set(lake.store.keys(f"{_FOLDER}/*/*.json")), json.loads(lake.store.read(_EMPTY) or b"{}")
-    wanted = list(dict.fromkeys((str(as_ticker(ticker)), period) for ticker in tickers for period in sorted(asked)))
+    last_turns = {name.rpartition("_")[0]: day for name, day in sorted(empty.items(), key=lambda entry: entry[1])}
+    tickers = sorted(
+        dict.fromkeys(str(as_ticker(one)) for one in settings.alpha_vantage), key=lambda one: last_turns.get(one, "")
+    )
+    wanted = [(ticker, period) for ticker in tickers for period in sorted(set(asked))]
     fetched, exhausted = Fetched(), set[str]()
     with httpx.Client(timeout=60) as client, progress("calls", len(wanted)) as advance:
         ask = partial(retrying(limits.retry_pause), _ask, client, settings)
@@ -85,6 +93,11 @@ def fetch_alpha_vantage(
                         lake.store.write(_EMPTY, json.dumps(empty, sort_keys=True).encode())
                 except Unavailable as failure:
                     fetched.failures.append(f"{name}: {failure}")
+                except _LimitReached as limit:
+                    if not is_scheduled:
+                        raise
+                    fetched.notes.append(str(limit))
+                    break
             if empty.get(name) == today().isoformat() and _nominal_end(period) > today():
                 exhausted.add(ticker)  # This call is yet to be held, so the ticker's later calls are too.
             advance(1)
@@ -104,7 +117,7 @@ def _ask(client: httpx.Client, settings: Transcripts, ticker: str, period: Perio
     except httpx.HTTPError as fault:
         raise Interrupted(f"Alpha Vantage could not be reached ({type(fault).__name__})") from None
     if reply.status_code == 429:
-        raise Outage("Alpha Vantage's rate limit is reached: fetch again later, and what has arrived is kept")
+        raise _LimitReached("Alpha Vantage's rate limit is reached: fetch again later, and what has arrived is kept")
     if reply.status_code != 200:
         raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
     try:
@@ -115,7 +128,7 @@ def _ask(client: httpx.Client, settings: Transcripts, ticker: str, period: Perio
         raise Interrupted("the reply is cut off, or is no transcript") from None
     message = re.sub(re.escape(key), "***", str(notice or error), flags=re.I)[:300]
     if notice or "apikey" in message.lower():
-        kind = Outage if re.search("rate limit|frequency|spreading", message) else FinsigError
+        kind = _LimitReached if re.search("rate limit|frequency|spreading", message) else FinsigError
         raise kind(f"Alpha Vantage refused, and what has arrived is kept. It says: {message}")
     if error:
         raise Unavailable(message)

@@ -17,6 +17,8 @@ from finsig.lake.store import Store
 T = TypeVar("T")
 
 _REFUSAL_PAGE = re.compile(rb"Request Rate Threshold Exceeded|Undeclared Automated Tool", re.I)
+_NO_SUCH_FILE = re.compile(rb"<Error>\s*<Code>(?:AccessDenied|NoSuchKey)<")
+"""EDGAR's storage answers so, with status 403, for a file that does not exist. A ban is a page of HTML."""
 
 
 class Missing(Unavailable):
@@ -69,6 +71,8 @@ class EdgarClient:
 
     def _check_status(self, reply: httpx.Response) -> None:
         status = reply.status_code
+        if status == 403 and _NO_SUCH_FILE.search(next(reply.iter_bytes(2000), b"")):
+            raise Missing(f"{reply.url}: there is no such file")
         if status in (403, 429):
             retry_after = reply.headers.get("Retry-After", "")
             raise self._budget.note_refusal(int(retry_after) if retry_after.isdecimal() else 0)

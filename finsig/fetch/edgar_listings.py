@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
-from finsig.errors import FinsigError
+from pydantic import Field
+
 from finsig.fetch.edgar_client import EdgarClient, Missing
 from finsig.filings.forms import ANNUAL, FORMS, declared_form, form_name, form_of, is_amendment, is_among
 from finsig.filings.reading.identity import ACCESSION
-from finsig.lake.filers import IN_LAKE, Listing, parse_tickers
+from finsig.lake.filers import IN_LAKE, Listing, parse_tickers, table_spelling
+from finsig.lake.records import Record
 from finsig.lake.store import Store
 from finsig.text.decoding import decode
 
@@ -23,6 +25,8 @@ _SOONER = timedelta(days=20)
 """A company may file its report so much sooner after the period's end than it did a year before."""
 _INDEX_SETTLES = timedelta(days=14)
 """How long after a quarter's end its index is taken to be final."""
+_FIRST_INDEX = timedelta(days=7)
+"""EDGAR has no index for a quarter until the night after its first business day."""
 _INDEX_LINE = re.compile(r"(\d+)\|.*\|([^|]+)\|([\d-]{8,10})\|edgar/data/\d+/(\d{10}-\d\d-\d{6})\.txt")
 _MAY_BE_DECLARED = re.compile("|".join(rf"\|{name.partition('-')[0]}" for name in FORMS))
 _PAGE_NAME = re.compile(r"[\w-]+\.json")
@@ -82,13 +86,26 @@ def _priors(report: ListedReport, earlier: Sequence[ListedReport]) -> Iterator[L
         yield from [one for one in earlier if form_of(one.form).name == rule.form and one.filed <= latest][-1:]
 
 
-def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> list[int]:
-    """Return the sorted CIKs of the companies, each of which is given as a CIK or as a ticker."""
-    tickers = {name: re.sub(r"[./]", "-", name.upper()) for name in companies if not name.isdecimal()}
-    known = fetch_tickers(client, store) if tickers else {}
-    if unknown := [name for name, ticker in tickers.items() if ticker not in known]:
-        raise FinsigError(f"SEC lists no ticker {', '.join(unknown)}. It lists living companies only: give the CIK")
-    return sorted({known[tickers[name]].cik if name in tickers else int(name) for name in companies})
+class _Known(Record):
+    key = "_finsig/fetched-tickers.json"
+    ciks: dict[str, int] = Field(default_factory=dict)
+    """The filer of each ticker that was ever fetched. SEC's list drops a ticker after a merger or a renaming."""
+
+
+def ciks_of(client: EdgarClient, store: Store, companies: Sequence[str]) -> tuple[list[int], list[str]]:
+    """The sorted CIKs of the companies, each of which is given as a CIK or as a ticker, and the unknown tickers."""
+    tickers = {name: table_spelling(name) for name in companies if not name.isdecimal()}
+    ciks = {int(name) for name in companies if name not in tickers}
+    if not tickers:
+        return sorted(ciks), []
+    earlier = parse_tickers(store.read(IN_LAKE) or b"{}") | fetch_tickers(client, store)
+    listed = {table_spelling(ticker): filer.cik for ticker, filer in earlier.items()}
+    _Known.update(
+        store, lambda known: known.ciks.update({one: listed[one] for one in tickers.values() if one in listed})
+    )
+    known = _Known.read(store).ciks
+    ciks.update(known[ticker] for ticker in tickers.values() if ticker in known)
+    return sorted(ciks), [name for name, ticker in tickers.items() if ticker not in known]
 
 
 def fetch_tickers(client: EdgarClient, store: Store) -> dict[str, Listing]:
@@ -158,10 +175,10 @@ def of_quarter(
         try:
             lines = client.get(f"/Archives/edgar/full-index/{name}", _declared_lines)
         except Missing:
-            if today - quarter.first < timedelta(days=5):
-                return []  # EDGAR has no index for a quarter until the quarter's first business day.
+            if today - quarter.first < _FIRST_INDEX:
+                return []
             raise
-        for form, key in keys.items() if today - quarter.last > _INDEX_SETTLES else ():
+        for form, key in keys.items() if lines and today - quarter.last > _INDEX_SETTLES else ():
             of_form = (line for line in lines if is_among(line.split("|")[-3], [form]))
             store.replace(key, "\n".join(of_form).encode(), expected=None)
     rows = filter(None, map(_INDEX_LINE.fullmatch, lines))
@@ -169,9 +186,11 @@ def of_quarter(
 
 
 def _declared_lines(content: bytes) -> list[str]:
-    _, header, table = decode(content).partition("CIK|Company Name|Form Type|Date Filed|")
-    lines = table.strip().split("\n")[2:]
-    if not header or not lines or not _INDEX_LINE.fullmatch(lines[-1]):
-        raise ValueError("no index, or one that is cut off")
+    """A new quarter's index may be a header alone, which ends with a rule."""
+    header, *lines = re.split(r"^-{20,}\s*$", decode(content).strip(), maxsplit=1, flags=re.M)
+    if not (lines and "Date Filed" in header):
+        raise ValueError("no index")
+    if (lines := lines[0].split("\n")[1:]) and not _INDEX_LINE.fullmatch(lines[-1]):
+        raise ValueError("an index that is cut off")
     rows = filter(None, (_INDEX_LINE.fullmatch(line) for line in lines if _MAY_BE_DECLARED.search(line)))
     return [row[0] for row in rows if declared_form(row[2])]

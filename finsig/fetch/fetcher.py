@@ -1,18 +1,19 @@
 """What each kind of fetch does, from the settings to the files in the lake."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from functools import cached_property
+from functools import cached_property, partial
 
 from finsig.config.settings import Settings
 from finsig.config.values import split_commas
 from finsig.errors import FinsigError
 from finsig.fetch import alpha_vantage, edgar, edgar_companies
 from finsig.fetch.datasets import fetch_dataset
+from finsig.fetch.debts import Debts
 from finsig.fetch.edgar_client import EdgarClient, require_contact
-from finsig.fetch.edgar_listings import FIRST_DAY, Dates, fetch_tickers
+from finsig.fetch.edgar_listings import FIRST_DAY, Dates, ListedReport, fetch_tickers
 from finsig.fetch.outcome import Fetched
 from finsig.fetch.remotes import list_zips
 from finsig.fetch.sraf import fetch_sraf
@@ -66,15 +67,24 @@ class Fetcher:
             raise FinsigError("say what to fetch: --ticker, --cik, --years or --since")
         return self._from_edgar(companies, since, until)
 
-    def _from_edgar(self, companies: Sequence[str], since: date | None, until: date | None) -> Fetched:
+    def _from_edgar(
+        self,
+        companies: Sequence[str],
+        since: date | None,
+        until: date | None,
+        owed: Sequence[ListedReport] | None = None,
+    ) -> edgar.EdgarFetch:
+        """Only a scheduled fetch has `owed` reports. For it, a year that has yet to begin in New York is no error."""
         if (years := self.settings.scope.years) and not (since or until):
             since, until = date(max(years[0], 1), 1, 1), date(max(years[-1], 1), 12, 31)
         dates = Dates(max(since or FIRST_DAY, FIRST_DAY), min(until or today(), today()))
         if dates.first > dates.last:
+            if owed is not None and dates.first == today() + timedelta(days=1):
+                return edgar.EdgarFetch()
             raise FinsigError(f"no filing can have these dates: EDGAR's run from {FIRST_DAY} to today")
         chosen_forms(self.settings.filings.forms)  # A wrong form is refused before the lake is made.
         client = self._edgar_client()
-        return edgar.fetch_edgar(self._lake, client, companies, self.forms, dates, self.progress)
+        return edgar.fetch_edgar(self._lake, client, companies, self.forms, dates, self.progress, owed)
 
     def from_sraf(self) -> Fetched:
         sraf, s3_endpoint = self.settings.sraf, self.settings.storage.s3_endpoint
@@ -105,16 +115,20 @@ class Fetcher:
         return fetched
 
     def _since_last_time(self, companies: Sequence[str], name: str, first: date) -> Fetched:
-        """The dates count back from the last complete fetch, so no outage is long enough to leave a gap."""
+        """The dates count back from the last fetch that saw every list, so no outage is long enough to leave a gap."""
         store, receipt, started = self._lake.store, f"_finsig/receipts/edgar-{name}", today()
-        last_complete = date.fromisoformat((store.read(receipt) or b"").decode() or first.isoformat())
-        since = None if self.settings.scope.years else last_complete - timedelta(days=self.settings.edgar.edgar_days)
-        fetched = self._from_edgar(companies, since, None)
-        if since and not fetched.failures:
+        if self.settings.scope.years:
+            return self._from_edgar(companies, None, None, owed=())
+        store.replace(receipt, first.isoformat().encode(), expected=None)  # The very first fetch may fail too.
+        last_listed, debts = date.fromisoformat((store.read(receipt) or b"").decode()), Debts.read(store, name)
+        since = last_listed - timedelta(days=self.settings.edgar.edgar_days)
+        fetched = self._from_edgar(companies, since, None, debts.owed)
+        Debts.update(store, partial(Debts.settle, fetched), name)
+        if fetched.is_listed:
             store.write(receipt, started.isoformat().encode())
         return fetched
 
-    def calls(self, quarters: Sequence[str] = ()) -> Fetched:
+    def calls(self, quarters: Sequence[str] = (), is_scheduled: bool = False) -> Fetched:
         """Fetch the calls that the settings name. Alpha Vantage is asked for the given quarters, if there are any."""
         settings, limits = self.settings.transcripts, self.settings.limits
         periods = [period for quarter in split_commas(quarters) if (period := find_period(quarter))]
@@ -127,9 +141,12 @@ class Fetcher:
             fetched.add(fetch_dataset(lake, settings.hub_url, name, limits, self.progress))
         if settings.alpha_vantage:
             periods = periods or alpha_vantage.periods(self.settings.scope.years)
-            fetched.add(alpha_vantage.fetch_alpha_vantage(lake, settings, limits, periods, self.progress))
+            fetched.add(alpha_vantage.fetch_alpha_vantage(lake, settings, limits, periods, self.progress, is_scheduled))
         return fetched
 
 
-STEPS = {"fetch": Fetcher.filings, "fetch_calls": Fetcher.calls}
+STEPS: dict[str, Callable[[Fetcher], Fetched]] = {
+    "fetch": Fetcher.filings,
+    "fetch_calls": partial(Fetcher.calls, is_scheduled=True),
+}
 """The tasks of the DAGs that fetch."""

@@ -19,6 +19,8 @@ class Interrupted(Unavailable):
     The connection was lost, the server reported an error, or the reply was cut short or wrong.
     """
 
+    exit_status = Outage.exit_status
+
 
 @dataclass
 class Fetched:
@@ -27,11 +29,14 @@ class Fetched:
     new: int = 0
     held: int = 0
     failures: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What was left out and is no failure."""
 
     def add(self, other: "Fetched") -> None:
         self.new += other.new
         self.held += other.held
         self.failures += other.failures
+        self.notes += other.notes
 
     def require(self, tolerated: int = 0) -> None:
         """A fetch succeeds if at most `tolerated` downloads failed, and at least one file arrived or was held."""

@@ -14,7 +14,7 @@ import httpx
 
 from finsig.config.places import S3Path
 from finsig.config.services import Sraf
-from finsig.errors import FinsigError, Outage
+from finsig.errors import FinsigError, Outage, is_passing
 from finsig.fetch.outcome import Interrupted, Unavailable
 from finsig.text.hashing import fingerprint
 
@@ -125,6 +125,8 @@ def _on_drive(link: str, settings: Sraf, seen: set[str], name: str | None = None
     try:
         page = httpx.get(f"{settings.drive_url}/embeddedfolderview", params=parameters, timeout=60).raise_for_status()
     except httpx.HTTPError as error:
+        if is_passing(error):
+            raise Outage(f"Google Drive did not list the folder {identifier} ({type(error).__name__})") from error
         raise FinsigError(f"cannot list Google Drive's folder {identifier}: is it shared with anyone?") from error
     for href, label in _LINK.findall(page.text):
         title, target = html.unescape(re.sub(r"<[^>]*>", "", label)).strip(), html.unescape(href)

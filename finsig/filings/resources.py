@@ -14,13 +14,12 @@ from finsig.filings.forms import chosen_forms, chosen_items
 from finsig.lake.copies import on_disk
 from finsig.lake.filers import Filers, read_tickers
 from finsig.lake.lake import Lake
-from finsig.lake.registry import BUILT_IN, Registry
+from finsig.lake.registry import BUILT_IN, Registry, Timeline
 from finsig.lake.remembered import Attachment, Choices, Pin, attaching, recall
 from finsig.neural import hub
 
 if TYPE_CHECKING:
     from finsig.filings.compare.align import Alignment
-    from finsig.filings.highlight.highlighter import Highlighter
     from finsig.filings.rank.ranker import Ranker
     from finsig.filings.segmenter.merging import Segmenter
 
@@ -65,16 +64,14 @@ class FilingResources:
         return replace(self.alignment_identity, encoder=name)
 
     @cached_property
-    def highlighter_place(self) -> Place | None:
-        """None stands for the built-in highlighter."""
-        registry = Registry(self._lake, "highlighter")
-        return registry.find(self._choices["model"] or registry.promoted())
+    def highlighters(self) -> Timeline:
+        return Registry(self._lake, "highlighter").timeline(self._choices["model"])
 
-    @property
-    def highlighter(self) -> "Highlighter":
+    @cached_property
+    def highlighter_names(self) -> dict[Place | None, str]:
         from finsig.filings.highlight.loading import load_highlighter
 
-        return load_highlighter(self.highlighter_place)
+        return {place: load_highlighter(place).name for place in self.highlighters.places}
 
     @cached_property
     def _ranker_place(self) -> Place | None:

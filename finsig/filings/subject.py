@@ -1,6 +1,6 @@
 """Filings as the pipeline's subject: which files to open, what they give, and the sections that it amounts to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from finsig.config.rows import FilingSettings
 from finsig.engine import catalogue
 from finsig.engine.opening import Reader
 from finsig.engine.sources import OTHER_YEAR, Source, unwanted_kind
-from finsig.engine.subject import Cataloguer, Request, Subject
+from finsig.engine.subject import Cataloguer, Owners, Request, Subject
 from finsig.errors import Unwanted
 from finsig.filings import forms, history, tables
 from finsig.filings.reading import identity
@@ -59,7 +59,7 @@ def _finding_columns(finding: Finding | None) -> Row:
     return {**asdict(finding), "length": text and len(text), "digest": text and fingerprint(text)}
 
 
-def _sections(lake: Lake, bucket: int) -> list[history.Section]:
+def _sections(lake: Lake, bucket: int, owners: Owners = None) -> list[history.Section]:
     """The sections that a bucket's companies should have, each with its prior."""
     facts = [field.name for field in fields(identity.Identity)]
     others = [field.name for field in fields(history.FilingCopy) if field.name in tables.FILING_CATALOGUE.schema.names]
@@ -69,13 +69,22 @@ def _sections(lake: Lake, bucket: int) -> list[history.Section]:
             filing_year=row["year"],
             **{name: row[name] for name in others},
         )
-        for row in catalogue.copies(lake, _CATALOGUER, bucket, facts + others)
+        for row in catalogue.copies(lake, _CATALOGUER, bucket, facts + others, owners)
     )
 
 
 def _recognise(cik: int | None, accession: str | None, company: str | None, period_end: object) -> tuple[object, ...]:
     """A derived accession number may be a hash of the text, which any correction changes."""
     return (cik or company, period_end) if (accession or "").startswith(identity.DERIVED_PREFIX) else (cik, accession)
+
+
+def _likely_place(source: Source) -> tuple[int, object]:
+    named = identity.from_path(source.path_within)
+    return named.filing_year, named.cik
+
+
+def _tickers(_: Lake, resources: FilingResources, settings: Collection[str]) -> dict[str, str]:
+    return {str(cik): ticker for cik, ticker in resources.ticker_of.items()} if "tickers" in settings else {}
 
 
 _CATALOGUER = Cataloguer(
@@ -87,6 +96,8 @@ _CATALOGUER = Cataloguer(
     without_text=dict.fromkeys(["text", "length", "digest", "method", "location", "doubt", "lost_prose"]),
     identity=("cik", "accession", "company", "period_end"),
     recognise=_recognise,
+    content="text",
+    likely_place=_likely_place,
     has_failed=lambda item, status: status == "error" or (status == "not_found" and item in forms.UNIVERSAL_ITEMS),
     kind_column="form",
     kind_of=lambda form: forms.form_of(form).name,
@@ -103,6 +114,8 @@ FILINGS: Subject[history.Section, FilingResources] = Subject(
     pins=PINS,
     resources=FilingResources,
     request=lambda resources: resources.request,
+    owner_in_key=lambda key: key.partition("/")[0],
+    outside_facts=_tickers,
     measures=(
         Measure(
             "share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, forms.ANNUAL_MDNA

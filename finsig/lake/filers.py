@@ -18,6 +18,7 @@ from finsig.lake.lake import Lake
 from finsig.lake.remembered import Attachment
 from finsig.lake.schema import Column, Table
 from finsig.text.decoding import read_text
+from finsig.text.hashing import fingerprint
 from finsig.text.lexicon import word_set
 
 IN_LAKE = "_raw/company_tickers.json"
@@ -81,6 +82,11 @@ class Filers:
         self._lake = lake
         place = given.place if given else lake.store.root / IN_LAKE
         self.listings = read_tickers(on_disk(place)) if given or lake.store.exists(IN_LAKE) else {}
+
+    @property
+    def version(self) -> str:
+        """It changes whenever a link may have changed."""
+        return fingerprint(sorted(self.listings.items()), list(self._lake.versions(_NAMES).values()))
 
     @cached_property
     def _by_name(self) -> dict[str, set[int]]:

@@ -15,9 +15,10 @@ from finsig.config.places import Place
 from finsig.config.running import Storage
 from finsig.errors import FinsigError, NewerLake
 from finsig.lake import migrations
+from finsig.lake import snapshot as snapshots
 from finsig.lake.descriptor import DESCRIPTOR, Descriptor, read_descriptor, update_descriptor
 from finsig.lake.schema import Table
-from finsig.lake.snapshot import Setback, Snapshot, read_snapshot, rewrite
+from finsig.lake.snapshot import Only, Opened, Setback, Snapshot, read_snapshot, rewrite
 from finsig.lake.store import Store, store_at
 
 RAW = "_raw"
@@ -82,13 +83,19 @@ class Lake:
         return zlib.crc32(str(company).encode()) % self.buckets
 
     def partitions(self, table: Table, bucket: int | None = None) -> list[Partition]:
-        name = "*" if bucket is None else f"{bucket:02}"
-        matches = map(_PARTITION.search, self.store.keys(f"{table.name}/*/part-{name}.parquet"))
-        return [Partition(int(match[1]), int(match[2])) for match in matches if match]
+        return list(self.versions(table, bucket))
 
-    def read(self, table: Table, partition: Partition, columns: Sequence[str] | None = None) -> Snapshot:
+    def versions(self, table: Table, bucket: int | None = None) -> dict[Partition, str]:
+        name = "*" if bucket is None else f"{bucket:02}"
+        files = self.store.versions(f"{table.name}/*/part-{name}.parquet")
+        matches = ((_PARTITION.search(key), version) for key, version in files.items())
+        return {Partition(int(match[1]), int(match[2])): version for match, version in matches if match}
+
+    def read(
+        self, table: Table, partition: Partition, columns: Sequence[str] | None = None, only: Only | None = None
+    ) -> Snapshot:
         """A partition as it is now. A column that was added after the file was written is null."""
-        snapshot = read_snapshot(self.store, partition.path(table), columns)
+        snapshot = read_snapshot(self.store, partition.path(table), columns, only)
         return replace(snapshot, rows=table.conform(snapshot.rows, columns)) if columns != [] else snapshot
 
     def rewrite(self, table: Table, partition: Partition, change: Callable[[Snapshot], Snapshot | None]) -> None:
@@ -113,20 +120,30 @@ class Lake:
     ) -> None:
         """Put in the rows of the `built` units, take out the `dropped` units, and keep all others."""
 
-        def merge(current: Snapshot) -> Snapshot | None:
-            if current.stage_version > stage_version:
+        def in_order(some: pa.Table) -> pa.Table:
+            return some.sort_by([(name, "ascending") for name in table.key])
+
+        def merge(file: Opened) -> memoryview | None:
+            current = file.footer
+            if current.stage_version > stage_version or not set(current.stored_columns) <= set(table.schema.names):
                 raise NewerLake(table.name)
             kept = {unit: mark for unit, mark in current.ledger.items() if unit not in built and unit not in dropped}
             kept_setbacks = {unit: setback for unit, setback in current.setbacks.items() if unit in kept}
             ledger, all_setbacks = kept | dict(built), kept_setbacks | dict(setbacks or {})
-            stays = pc.is_in(current.rows["fingerprint"], pa.array(kept.values(), pa.string()))
-            merged = pa.concat_tables([current.rows.filter(stays), rows])
-            if (ledger, all_setbacks, len(merged)) == (current.ledger, current.setbacks, len(current.rows)):
+            if not (touched := {*built, *current.ledger.keys() - kept.keys()}):
                 return None
-            in_order = merged.sort_by([(name, "ascending") for name in table.key])
-            return Snapshot(in_order, ledger, all_setbacks, stage_version)
+            new = Snapshot(in_order(rows), ledger, all_setbacks, stage_version, log=current.logged(touched))
+            if kept == current.ledger and (longer := file.appended(new)):
+                return longer
+            earlier = table.conform(file.read().rows)
+            stays = pc.is_in(earlier["fingerprint"], pa.array(kept.values(), pa.string()))
+            merged = pa.concat_tables([earlier.filter(stays), rows])
+            if (ledger, all_setbacks, len(merged)) == (current.ledger, current.setbacks, len(earlier)):
+                return None
+            del earlier
+            return snapshots.encoded(replace(new, rows=in_order(merged)))
 
-        self.rewrite(table, partition, merge)
+        snapshots.edit(self.store, partition.path(table), merge)
 
     def drop(self, table: Table, partition: Partition, units: Collection[str], stage_version: int) -> None:
         self.publish(table, partition, table.schema.empty_table(), {}, stage_version, dropped=units)

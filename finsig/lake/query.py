@@ -1,10 +1,12 @@
 """SQL over the lake, with DuckDB."""
 
+import errno
 import glob
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
 
 import duckdb
 import pyarrow as pa
@@ -14,7 +16,10 @@ from finsig.errors import FinsigError, Outage
 from finsig.lake.lake import Lake
 from finsig.lake.schema import Table
 
+T = TypeVar("T")
+
 _ATTEMPTS = 20
+_MEMORY, _BATCH_ROWS = "700MB", 10_000
 _ABOUT_THE_VIEWS = re.compile(r"information_schema|duckdb_|\bshow\b", re.I)
 
 _Files = dict[Table, dict[str, str]]
@@ -40,17 +45,36 @@ class Database:
     def queries(
         self, statements: Sequence[str], bucket: int | None = None, parameters: Mapping[str, object] | None = None
     ) -> list[pa.Table]:
-        """DuckDB opens a file more than once, and fails if a run replaces it in between. All are then run again."""
-        tables, computed = self._named_in(" ".join(statements))
+        def run(connection: duckdb.DuckDBPyConnection) -> list[pa.Table]:
+            results = (connection.sql(statement, params=parameters or None) for statement in statements)
+            return [pa.table({}) if result is None else result.to_arrow_table() for result in results]
+
+        return self._attempt(" ".join(statements), bucket, run)
+
+    def stream(self, sql: str, consume: Callable[[pa.RecordBatchReader], None]) -> None:
+        """Hand over the rows in batches, in fixed memory. `consume` may be called again, and must start afresh."""
+
+        def run(connection: duckdb.DuckDBPyConnection) -> None:
+            connection.execute(f"SET memory_limit = '{_MEMORY}'; SET temp_directory = {literal(spill)}")
+            result = connection.sql(sql)
+            consume(pa.table({}).to_reader() if result is None else result.to_arrow_reader(_BATCH_ROWS))
+
+        with TemporaryDirectory() as spill:
+            self._attempt(sql, None, run)
+
+    def _attempt(self, sql: str, bucket: int | None, run: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
+        """DuckDB opens a file more than once, and fails if a run replaces it in between. It is then run again."""
+        tables, computed = self._named_in(sql)
         files = self._files(tables, bucket)
         for _ in range(_ATTEMPTS):
             try:
                 with self._connect(files, computed) as connection:
-                    results = (connection.sql(statement, params=parameters or None) for statement in statements)
-                    return [pa.table({}) if result is None else result.to_arrow_table() for result in results]
+                    return run(connection)
             except (duckdb.Error, OSError, pa.ArrowInvalid) as error:
                 if ours := re.search(r"\b(Outage|FinsigError): (s3://.*)", str(error)):  # DuckDB passes it on as text.
                     raise (Outage if ours[1] == "Outage" else FinsigError)(ours[2]) from None
+                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EPIPE):  # The reader of the rows has failed.
+                    raise
                 before, files = files, self._files(tables, bucket)
                 if files == before or isinstance(error, duckdb.ProgrammingError):
                     raise FinsigError(" ".join(str(error).split("\n\nLINE")[0].split())) from None

@@ -2,7 +2,10 @@
 
 import json
 import re
-from collections.abc import Callable
+from bisect import bisect_left
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +35,17 @@ def read_card(folder: Path, kind: str) -> dict[str, Any]:
     return card
 
 
+@dataclass(frozen=True)
+class Timeline:
+    days: Sequence[date]
+    places: Sequence[Place | None]
+    """None stands for the built-in model."""
+
+    def on(self, day: date) -> Place | None:
+        """The model for a document that became public on that day."""
+        return self.places[max(0, bisect_left(self.days, day) - 1)]
+
+
 class Registry:
     """The versions of one kind of model in a lake. A version never changes once its card is there."""
 
@@ -55,9 +69,19 @@ class Registry:
         for file in sorted(files.iterdir(), key=lambda file: file.name == CARD):
             self._store.write(f"{self._prefix}/{version}/{file.name}", file.read_bytes())
 
+    def _promotions(self) -> list[tuple[date, str]]:
+        """Each promoted version, with the day after which a document must have become public to get it."""
+        pointer = json.loads(self._store.read(self._pointer) or b"{}")
+        later = [(date.fromisoformat(day), version) for day, version in pointer.get("later", ())]
+        return [(date.min, pointer.get("version") or BUILT_IN), *later]
+
     def promoted(self) -> str:
-        pointer = self._store.read(self._pointer)
-        return (json.loads(pointer)["version"] if pointer else None) or BUILT_IN
+        return self._promotions()[-1][1]
+
+    def timeline(self, given: str | Attachment | None) -> "Timeline":
+        """The models that a run uses. A model that was `given` is used for all documents."""
+        promotions = [(date.min, given)] if given else self._promotions()
+        return Timeline([day for day, _ in promotions], [self.find(name) for _, name in promotions])
 
     def current(self) -> str | Attachment:
         """The model that runs use: the one that a run was last given, or else the promoted one."""
@@ -65,11 +89,28 @@ class Registry:
 
     def promote(self, version: str) -> None:
         """Make a version, or `builtin`, the one that runs use. That makes its table stale, and none before it."""
-        if version != BUILT_IN and version not in self.versions():
-            raise FinsigError(f"the lake has no {self._kind} named {version}: `finsig models` lists them")
+        self._require(version)
         lake = self._lake.for_writing()
         self._store.write(self._pointer, json.dumps({"version": None if version == BUILT_IN else version}).encode())
         store_settings(lake, {self._setting: None})
+
+    def promote_for_later(self, version: str, latest: date | None) -> date:
+        """Use a version only after both its training data and the `latest` document. Gives that day."""
+        self._require(version)
+        if recall(self._lake, self._setting):
+            raise FinsigError(f"the lake was given its {self._kind}: `finsig run --reset {self._setting}` frees it")
+        (_, first), *later = self._promotions()
+        through = self.card(version).get("trained_through")
+        day = max([date.fromisoformat(through or "0001-01-01"), latest or date.min, *(day for day, _ in later)])
+        if version != self.promoted():
+            schedule = [[str(since), name] for since, name in (*later, (day, version))]
+            pointer = {"version": None if first == BUILT_IN else first, "later": schedule}
+            self._lake.for_writing().store.write(self._pointer, json.dumps(pointer).encode())
+        return day
+
+    def _require(self, version: str) -> None:
+        if version != BUILT_IN and version not in self.versions():
+            raise FinsigError(f"the lake has no {self._kind} named {version}: `finsig models` lists them")
 
     def find(self, name: Place | Attachment | str | None) -> Place | None:
         """The place of a model that is given by place, by version or as `current`, which is also what None means.

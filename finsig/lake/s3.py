@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import PurePosixPath
 from typing import Any, BinaryIO, NamedTuple
 
 import boto3
@@ -82,8 +83,27 @@ def listing(place: S3Path, prefix: str) -> Iterator[Listed]:
 
 def objects(place: S3Path) -> list[Listed]:
     """List the object that `place` names, or all the objects under `place` if it names a folder."""
-    entries = listing(place, place.key)
-    return [entry for entry in entries if entry.key == place.key or entry.key.startswith(place.prefix)]
+    try:
+        in_folder = list(listing(place, place.prefix))
+    except FinsigError as error:  # A policy may allow one object to be read, and nothing to be listed.
+        if isinstance(error, Outage) or not PurePosixPath(place.key).suffix or not (one := described(place)):
+            raise
+        return [one]
+    return in_folder or list(filter(None, [described(place)]))
+
+
+def described(place: S3Path) -> Listed | None:
+    """The object with exactly this key. It is not looked for in a listing, since policies allow those by folder."""
+    with reaching(place):
+        try:
+            reply = client(place).head_object(Bucket=place.bucket, Key=place.key) if place.key else None
+        except ClientError as error:
+            if status_of(error) != 404:
+                raise
+            return None
+    return reply and Listed(
+        place.key, reply["ContentLength"], reply["ETag"], int(1000 * reply["LastModified"].timestamp())
+    )
 
 
 def open_object(place: S3Path, etag: str | None = None) -> tuple[BinaryIO, str]:

@@ -3,7 +3,7 @@
 from functools import cache, partial
 from pathlib import Path
 
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage, is_passing
 
 _CONVERTER = "SFconvertbot"
 _MODEL_FILES = ["*.json", "*.txt", "*.model", "*.safetensors"]
@@ -52,7 +52,8 @@ def _from_hub(given: str) -> str:
         return folder
     except Exception as error:  # The hub's client raises errors of many unrelated classes.
         cause = str(error).strip().splitlines()[0]
-        raise FinsigError(f"the encoder {given!r} is no folder, and the model hub did not give it: {cause}") from error
+        kind = Outage if is_passing(error) else FinsigError
+        raise kind(f"the encoder {given!r} is no folder, and the model hub did not give it: {cause}") from error
 
 
 def _converted_revision(name: str) -> str | None:

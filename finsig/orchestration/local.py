@@ -1,4 +1,4 @@
-"""`make airflow`: Airflow on this machine, on loopback only.
+"""`finsig airflow`: Airflow on this machine, on loopback only.
 
 `airflow standalone` would bind its log servers to every interface, and leave tasks running when it is stopped.
 """
@@ -132,10 +132,3 @@ def _stop_descendants() -> None:
                 process.send_signal(stop)
         psutil.wait_procs(running, timeout=10)
         stop = signal.SIGKILL
-
-
-if __name__ == "__main__":
-    try:
-        serve(Path(sys.argv[1]))
-    except FinsigError as error:
-        sys.exit(f"finsig: {error}")

@@ -2,20 +2,40 @@
 
 import logging
 import re
+import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import timedelta
 from typing import Any
 
 from airflow.providers.apache.spark.operators.spark_submit import SparkSubmitOperator
 from airflow.providers.standard.operators.bash import BashOperator
-from airflow.sdk import Asset, Context
-from airflow.sdk.exceptions import AirflowException, AirflowFailException
+from airflow.sdk import Asset, Context, CronTriggerTimetable
+from airflow.sdk.exceptions import AirflowException, AirflowFailException, AirflowSkipException
 
 from finsig.errors import CheckFailed, FinsigError
 
 _USAGE_ERROR = 2
 _LASTING = {FinsigError.exit_status, _USAGE_ERROR, CheckFailed.exit_status}
 """Any other status is an outage, a kill or a lack of memory."""
+_LATE = timedelta(days=1)
+
+
+def timetable(cron: str) -> CronTriggerTimetable:
+    """A DAG without a `start_date` that is unpaused for the first time then waits for its next tick."""
+    return CronTriggerTimetable(cron, timezone="UTC", run_immediately=timedelta(minutes=5))
+
+
+def skip_if_unasked(context: Context) -> None:
+    """Once a DAG has had a run or a backfill, Airflow starts its latest past tick whenever it is unpaused."""
+    run = context["dag_run"]
+    if (
+        run.run_type == "scheduled"
+        and not run.clear_number
+        and run.start_date
+        and run.start_date - run.run_after > _LATE
+    ):
+        raise AirflowSkipException("This run is for a time at which the DAG was paused.")
 
 
 def assets(*tables: str) -> Sequence[Asset]:
@@ -41,7 +61,18 @@ class Command(BashOperator):
 
 
 class SparkJob(SparkSubmitOperator):
+    def __init__(self, step: str | None = None, **arguments: Any) -> None:
+        """If it is given the job's `step`, it first looks without a JVM whether that has anything to do."""
+        super().__init__(**arguments)
+        self.step = step
+
     def execute(self, context: Context) -> None:
+        if self.step:
+            check = ["finsig", "step", self.step, "--check", *(self.application_args or ())]
+            looked = subprocess.run(check, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+            self.log.info("%s", looked.stdout)
+            if looked.returncode == 0:
+                return
         with _without_retry_if_lasting():
             super().execute(context)
 

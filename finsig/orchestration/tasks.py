@@ -8,7 +8,7 @@ from typing import Any
 
 from airflow.providers.standard.operators.empty import EmptyOperator
 
-from finsig.orchestration.operators import Command, SparkJob, assets
+from finsig.orchestration.operators import Command, SparkJob, assets, skip_if_unasked
 
 _STEPS = json.loads(Path(__file__).with_name("steps.json").read_bytes())
 _FETCHES = {"filings": ("fetch", "finsig_edgar"), "calls": ("fetch_calls", "finsig_transcripts")}
@@ -21,15 +21,24 @@ class TableTasks:
     jobs: Path
     """The folder of the Spark jobs."""
     shards: int
-    variables: dict[str, str]
-    """The settings that the DAG gives to each task."""
+    years: str
     is_backfill: bool
+
+    @property
+    def variables(self) -> dict[str, str]:
+        """The years reach a command as a variable, so no shell ever reads them as a command."""
+        return {"FINSIG_YEARS": self.years}
 
     def add(self, subject: str) -> None:
         """Add a subject's tasks to the DAG that is being defined."""
         name, pool = _FETCHES[subject]
         fetch = Command(
-            task_id=name, bash_command=f"finsig step {name}", env=self.variables, append_env=True, pool=pool
+            task_id=name,
+            bash_command=f"finsig step {name}",
+            env=self.variables,
+            append_env=True,
+            pool=pool,
+            pre_execute=skip_if_unasked if self.is_backfill else None,
         )
         steps, ends = [step for step in _STEPS if step["subject"] == subject], dict[str, Any]()
         for step in steps:
@@ -50,7 +59,8 @@ class TableTasks:
             name=f"finsig-{step['name']}",
             application=str(self.jobs / f"{step['name']}.py"),
             conn_id="finsig_spark",
-            env_vars=self.variables,
+            step=step["name"],
+            application_args=[f"--years={self.years}"],  # The provider refuses variables in cluster mode.
             pool="finsig_spark",
             outlets=assets(*step["tables"]),
         )

@@ -9,13 +9,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date, time
 from decimal import Decimal
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finsig.errors import FinsigError
+from finsig.lake.query import Database
 from finsig.lake.schema import Row
 
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
@@ -45,11 +48,11 @@ def _as_cell(value: Any) -> Any:
     return _dumped(value) if isinstance(value, list | dict) else value
 
 
-def _write_csv(rows: pa.Table, file: BinaryIO) -> None:
+def _write_csv(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     text = io.TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text)
-    writer.writerow(map(_as_cell, rows.column_names))
-    for batch in rows.to_batches(10_000):
+    writer.writerow(map(_as_cell, rows.schema.names))
+    for batch in rows:
         writer.writerows(zip(*(map(_as_cell, column.to_pylist()) for column in batch.columns), strict=True))
     text.detach()
 
@@ -61,14 +64,20 @@ def json_array(rows: Iterable[Row]) -> Iterator[str]:
     yield "\n]\n"
 
 
-def _write_json(rows: pa.Table, file: BinaryIO) -> None:
-    file.writelines(map(str.encode, json_array(row for batch in rows.to_batches(10_000) for row in batch.to_pylist())))
+def _write_json(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+    file.writelines(map(str.encode, json_array(row for batch in rows for row in batch.to_pylist())))
 
 
-WRITERS: dict[str, Callable[[pa.Table, BinaryIO], None]] = {
+def _write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+    with pq.ParquetWriter(file, rows.schema) as writer:
+        for batch in rows:
+            writer.write_batch(batch)
+
+
+WRITERS: dict[str, Callable[[pa.RecordBatchReader, BinaryIO], None]] = {
     "csv": _write_csv,
     "json": _write_json,
-    "parquet": pq.write_table,
+    "parquet": _write_parquet,
 }
 
 
@@ -80,8 +89,17 @@ def format_for(asked: str | None, out: Path | None) -> str:
     return kind
 
 
-def export(rows: pa.Table, kind: str, file: BinaryIO) -> None:
-    repeated = [name for name in rows.column_names if rows.column_names.count(name) > 1]
+def export(database: Database, sql: str, kind: str, file: BinaryIO) -> None:
+    """The rows gather in a temporary file, so that a query that fails or starts again has written nothing."""
+    with TemporaryFile() as gathered:
+        database.stream(sql, partial(_write, kind, gathered))
+        gathered.seek(0)
+        shutil.copyfileobj(gathered, file)
+
+
+def _write(kind: str, file: BinaryIO, rows: pa.RecordBatchReader) -> None:
+    file.seek(file.truncate(0))
+    repeated = [name for name in rows.schema.names if rows.schema.names.count(name) > 1]
     if repeated and kind != "csv":
         raise FinsigError(f"two columns are named {repeated[0]}: rename one with AS")
     WRITERS[kind](rows, file)

@@ -1,9 +1,10 @@
 """Stage 0 of Ju et al.: a section's paragraphs, cut into sentences by spaCy."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise, takewhile
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,7 @@ _AFTER_NAME = re.compile(
 )
 _CLAUSE_START = re.compile(r"[a-z]{3}\. |\b(?:that|because|which|when|if|while|although)\b")
 _CITED_NUMBER = re.compile(r"\b(?:Items?|ITEM|Notes?|NOTE|Part|No) ?(?:\d{1,2}[A-C]?|[IV]+|[A-Z])\. $")
+_MAY_END = re.compile(r"[.!?][^\w ]* ")
 _NO_WORD = re.compile(r"(?<!\S)\S{200,}")
 _ROW_END = re.compile(r"[\d)] [A-Z][a-z]")
 _PARAGRAPH = re.compile(r"[^\n]+")
@@ -97,7 +99,14 @@ def _with_one_spelling(segments: list[Segment]) -> list[Segment]:
 
 @cache
 def _pipeline() -> "Language":
-    import spacy
+    # spaCy imports torch if it can, which costs each worker two seconds and 300 MB, and is of no use here.
+    hidden = [name for name in ["torch"] if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        import spacy
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
     nlp = spacy.blank("en")
     for abbreviation in sorted(_ABBREVIATIONS):
@@ -108,8 +117,16 @@ def _pipeline() -> "Language":
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
     """Yield the span of each sentence in one paragraph. Its words must be separated by single spaces."""
+    for first, following in pairwise([0, *_later_starts(text[start:end]), end - start + 1]):
+        yield start + first, start + following - 1
+
+
+@lru_cache(maxsize=4000)  # Many paragraphs stood word for word in the year before.
+def _later_starts(paragraph: str) -> list[int]:
+    if not _MAY_END.search(paragraph):
+        return []
     # spaCy's tokenizer takes quadratic time over a run of characters without a space.
-    paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), text[start:end])
+    paragraph = _NO_WORD.sub(lambda run: "x" * len(run[0]), paragraph)
     starts = {match.end() for match in _BEFORE_OPENER.finditer(paragraph)}
     starts |= {match.end() for match in _AFTER_NAME.finditer(paragraph) if _is_between_clauses(paragraph, match.end())}
     for offset in range(0, len(paragraph), _LONGEST_PARAGRAPH):
@@ -120,8 +137,7 @@ def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
                 paragraph[max(0, boundary - 20) : boundary], paragraph[boundary : boundary + 30]
             ):
                 starts.add(boundary)
-    for first, following in pairwise([0, *sorted(starts), len(paragraph) + 1]):
-        yield start + first, start + following - 1
+    return sorted(starts)
 
 
 def _is_between_clauses(paragraph: str, offset: int) -> bool:

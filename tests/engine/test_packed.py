@@ -12,7 +12,7 @@ import pytest
 from finsig import pipeline
 from finsig.config.settings import load
 from finsig.engine.opening import Reader
-from finsig.engine.sources import list_sources
+from finsig.engine.sources import list_files
 from finsig.errors import Unreadable
 from tests.factory import MDNA_HEADING, Filing, Quarterly, save, yearly
 from tests.lakes import problems, rows
@@ -80,6 +80,6 @@ def test_a_tar_that_is_cut_off_loses_nothing_even_if_two_members_have_one_text(t
 
 
 def test_a_file_that_unpacks_to_more_than_the_limit_is_refused(tmp_path):
-    (source,) = list_sources(save(tmp_path, ("a.txt.gz", gzip.compress(bytes(3_000_000)))))
+    (source,) = list_files(save(tmp_path, ("a.txt.gz", gzip.compress(bytes(3_000_000)))))
     with Reader(max_megabytes=1) as reader, pytest.raises(Unreadable, match="once it is unpacked"):
         reader.read(source)

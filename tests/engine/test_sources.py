@@ -4,7 +4,7 @@ import zipfile
 import pytest
 
 from finsig.engine.opening import Reader
-from finsig.engine.sources import list_sources
+from finsig.engine.sources import list_files, with_members
 from finsig.engine.subject import Request
 from finsig.errors import Unreadable
 from finsig.filings.subject import skip_reason
@@ -18,7 +18,7 @@ def test_a_zip_is_read_without_unpacking(tmp_path):
     with zipfile.ZipFile(tmp_path / "10-X_C_2024.ZIP", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(name, text)
         archive.writestr("__MACOSX/._junk.txt", "")
-    (source,) = list_sources(tmp_path)
+    (source,) = with_members(list_files(tmp_path), None)
     with Reader(1) as reader:
         assert (source.name, reader.read(source)) == (name.rpartition("/")[2], text.encode())
     assert len(list(tmp_path.iterdir())) == 1
@@ -27,18 +27,18 @@ def test_a_zip_is_read_without_unpacking(tmp_path):
 def test_hidden_files_the_lake_and_loops_of_links_are_left_out(tmp_path):
     save(tmp_path, ("a.txt", ""), (".git/b.txt", ""), ("lake/c.txt", ""))
     (tmp_path / "loop").symlink_to(tmp_path)
-    assert [source.name for source in list_sources(tmp_path, lake=tmp_path / "lake")] == ["a.txt"]
+    assert [source.name for source in list_files(tmp_path, lake=tmp_path / "lake")] == ["a.txt"]
 
 
 def test_a_folder_that_may_not_be_read_is_counted_and_stops_nothing(tmp_path, monkeypatch):
-    def iterdir(folder):
-        if folder.name == "lost+found":  # No mode keeps root out.
+    def scandir(folder, real=os.scandir):
+        if str(folder).endswith("lost+found"):  # No mode keeps root out.
             raise PermissionError
-        return folder.glob("*")
+        return real(folder)
 
     save(tmp_path, ("a.txt", ""), ("lost+found/b.txt", ""), ("z.txt", ""))
-    monkeypatch.setattr("pathlib.Path.iterdir", iterdir)
-    assert [skip_reason(one, ANNUAL_MDNA, None) for one in list_sources(tmp_path)] == [
+    monkeypatch.setattr(os, "scandir", scandir)
+    assert [skip_reason(one, ANNUAL_MDNA, None) for one in list_files(tmp_path)] == [
         None,
         "a folder that may not be read",
         None,
@@ -47,11 +47,11 @@ def test_a_folder_that_may_not_be_read_is_counted_and_stops_nothing(tmp_path, mo
 
 def test_a_change_that_keeps_size_and_time_still_changes_the_stamp(tmp_path):
     file = save(tmp_path, ("a.txt", "one")) / "a.txt"
-    (before,), stat = list_sources(file), file.stat()
+    (before,), stat = list_files(file), file.stat()
     while file.stat().st_ctime_ns == stat.st_ctime_ns:
         file.write_text("two")
     os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
-    assert next(list_sources(file)).stamp != before.stamp
+    assert next(list_files(file)).stamp != before.stamp
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_a_change_that_keeps_size_and_time_still_changes_the_stamp(tmp_path):
     ],
 )
 def test_a_name_may_spare_a_read(tmp_path, name, reason):
-    (source,) = list_sources(save(tmp_path, (name, "")))
+    (source,) = list_files(save(tmp_path, (name, "")))
     assert skip_reason(source, ANNUAL_MDNA, range(2023, 2025)) == reason
 
 
@@ -73,4 +73,4 @@ def test_a_zip_bomb_is_refused_unread(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("a.txt", b" " * 3_000_000)
     with Reader(2) as reader, pytest.raises(Unreadable, match="over the limit of 2"):
-        reader.read(next(list_sources(tmp_path)))
+        reader.read(next(with_members(list_files(tmp_path), None)))

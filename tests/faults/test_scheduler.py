@@ -82,7 +82,7 @@ def test_a_backfill_and_then_a_refresh_that_picks_up_a_late_filing(real_data, tm
         "FINSIG_LAKE": lake,
         "FINSIG_FILINGS": inbox,
     }
-    command = [sys.executable, "-m", "finsig.orchestration.local", ROOT / "dags"]
+    command = [sys.executable, "-m", "finsig", "airflow"]
     with running(command, log := tmp_path / "log", env=os.environ | own | {"FINSIG_MASTER": "local[1]"}) as launcher:
         wait_for(lambda: "Airflow is at" in log.read_text(), log=log)
         airflow = Airflow(port, json.loads((tmp_path / "home/passwords.json").read_text())["admin"], log)

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import logging
+from datetime import date
 
 import pytest
 
@@ -153,3 +154,25 @@ def test_the_token_goes_only_to_the_hub(finsig, server, raw, monkeypatch):
     assert raw()["a.jsonl"] == server.files[path]
     assert {request.headers["Authorization"] for request in server.requests} == {"Bearer dummy"}
     assert {request.headers["Authorization"] for request in other_host.requests} == {None}
+
+
+def test_with_few_requests_a_day_every_ticker_gets_its_turn_and_the_step_succeeds(
+    finsig, service, set_today, monkeypatch
+):
+    tickers, spent = (
+        ["AAA", "BBB", "CCC"],
+        json.dumps({"Information": "Our rate limit is 25 requests per day."}).encode(),
+    )
+    monkeypatch.setenv("FINSIG_ALPHA_VANTAGE", ",".join(tickers))
+
+    class FourADay(dict):
+        def get(self, path):
+            return b'{"transcript": []}' if len(service.requests) <= 4 else spent
+
+    service.files, asked = FourADay(), []
+    for day in (1, 2, 3):
+        set_today(date(2024, 5, day))
+        service.requests.clear()
+        assert "Alpha Vantage refused" in finsig("step", "fetch_calls")[1]
+        asked.append(service.requests[0].path.split("symbol=")[1][:3])
+    assert asked == tickers

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from finsig.fetch.edgar_listings import _declared_lines
 from tests.edgar import CIK, REPORTS, address, columns, publish_index
 from tests.factory import Filing, Quarterly, save, yearly
 from tests.lakes import rows
@@ -201,3 +202,19 @@ def test_an_index_that_was_kept_for_annual_reports_is_not_trusted_for_quarterly_
         finsig("fetch", "edgar", *dates, "--forms", "10-K,10-Q")
     assert sorted(edgar.asked("/data/")) == sorted([address(yearly(2023)), address(quarterly)])
     assert len(edgar.asked("2024/QTR1")) == 2
+
+
+def test_a_submission_of_the_1990s_may_be_a_bare_document(finsig, edgar, raw):
+    whole = edgar.files[address(REPORTS[-1])]
+    edgar.files[address(REPORTS[-1])] = whole[whole.index(b"<DOCUMENT>") : whole.index(b"</SEC-DOCUMENT>")]
+    finsig("fetch", "edgar", "--cik", CIK, "--years", "2025")
+    assert years_held(raw) == [2024, 2025]
+
+
+def test_an_outage_of_the_list_of_tickers_may_pass(finsig, edgar):
+    edgar.faults["/files/company_tickers.json"] = [Reply(503)] * 9
+    finsig("fetch", "edgar", "--ticker", "LMP-B", status=75)
+
+
+def test_a_recorded_index_that_is_a_header_alone_is_empty(real_data):
+    assert _declared_lines((real_data / "edgar-api/empty-form.idx").read_bytes()) == []

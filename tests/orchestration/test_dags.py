@@ -14,7 +14,7 @@ from finsig import pipeline
 from finsig.config.settings import load
 from finsig.demo import SAMPLE
 from finsig.tables import TABLES
-from tests.corpus import ALIGNMENT, REGIONS, labelled_lines, write_lines
+from tests.corpus import ALIGNMENT, REGIONS, filings, labelled_lines, write_lines
 from tests.factory import save
 from tests.lakes import contents, rows
 from tests.servers import StandIn
@@ -162,9 +162,10 @@ def test_airflow_fine_tunes_a_transformer_promotes_it_and_highlights_with_it(
     output(["airflow", "dags", "test", "finsig_training"], environment)
     (version,) = (path.parent.name for path in training_lake.glob("_models/highlighter/*/model.json"))
 
+    pipeline.run(load(filings=[save(tmp_path / "later", *filings([5], 2023))]), pipeline.until("stories"))
     output(["airflow", "tasks", "test", "finsig_filings", "highlight", "--map-index", "0"], environment)
-    ((model,),) = rows(training_lake, "signals", "DISTINCT model")
-    assert model.startswith(f"{version}@")
-    text, words = rows(training_lake, "signals", "text, words", "change = 'reworded'")[0]
+    models = rows(training_lake, "signals", f"DISTINCT filing_year, model LIKE '{version}@%'")
+    assert models == [(2024, False), (2025, True)]
+    text, words = rows(training_lake, "signals", "text, words", "change = 'reworded' AND cik = 5")[0]
     best = max(words, key=lambda word: word["score"])
     assert text[best["start"] : best["end"]] in REGIONS

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from datetime import date
 
 import numpy as np
 
 from finsig.calls import tables
 from finsig.calls.history import Call
 from finsig.calls.planning.context import CallRows, ClaimContext, choose
+from finsig.calls.planning.loading import load_planner
 from finsig.calls.resources import CallResources
 from finsig.calls.stages.calls import was_read
 from finsig.calls.stages.claims import CLAIMS
 from finsig.calls.subject import TRANSCRIPTS
+from finsig.config.places import Place
 from finsig.engine.inputs import Inputs, SetAside
 from finsig.engine.stage import Rows, Stage, Value
 from finsig.lake.schema import Row
@@ -27,8 +30,13 @@ def _earlier_calls(call: Call, inputs: Inputs[CallResources]) -> Iterator[CallRo
             yield _rows_of(prior, inputs)
 
 
+def _place(call: Call, resources: CallResources) -> Place | None:
+    """A call without a date counts as held at the start of the year before its fiscal year."""
+    return resources.planners.on(call.facts.held_on or date(max(1, call.year - 1), 1, 1))
+
+
 def _build(call: Call, inputs: Inputs[CallResources]) -> Iterator[Row]:
-    planner = inputs.resources.planner
+    planner = load_planner(_place(call, inputs.resources))
     spoken = _rows_of(call, inputs, list(_earlier_calls(call, inputs)))
     probabilities = planner.probabilities([ClaimContext.before(claim, spoken) for claim in spoken.claims])
     for claim, scores, chosen in zip(
@@ -51,7 +59,7 @@ TERM_PLANS = Stage(
     inputs={
         "the claims": Rows(CLAIMS),
         "the earlier calls": Rows(CLAIMS, of=lambda call: call.priors),
-        "the planner": Value(lambda _, resources: resources.planner.name, ("planner",)),
+        "the planner": Value(lambda call, resources: resources.planner_names[_place(call, resources)], ("planner",)),
     },
     covers=was_read,
     build=_build,
@@ -61,6 +69,6 @@ TERM_PLANS = Stage(
         "scores are between 0 and 1": lambda row, *_: all(0 <= score <= 1 for score in row["scores"]),
     },
     load=lambda resources: resources.planner.probabilities([ClaimContext("Sales rose.", [])]),
-    runs_own_model=lambda resources: resources.planner_place is not None,
+    runs_own_model=lambda resources: any(resources.planners.places),
     in_worker=True,
 )

@@ -1,6 +1,6 @@
 """Stage 1 of Ju et al.: each segment's references in last year's report, and its relation to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,7 +21,7 @@ class Alignment:
     max_references: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pair:
     segment_id: int
     prior_segment_id: int
@@ -52,16 +52,22 @@ def references(texts: Sequence[str], prior_texts: Sequence[str], most: int) -> I
         first_row += len(scores)
 
 
-def align(texts: Sequence[str], prior_texts: Sequence[str], settings: Alignment) -> Iterator[Pair]:
-    kept = list(references(texts, prior_texts, settings.max_references))
-    close_pairs = [
-        (texts[target], prior_texts[reference])
-        for target, ranked in enumerate(kept)
-        for reference, rouge2 in ranked
-        if rouge2 > settings.rouge_threshold
+def align(
+    texts: Sequence[str],
+    prior_texts: Sequence[str],
+    settings: Alignment,
+    known: Mapping[tuple[int, int, float], float | None] | None = None,
+) -> Iterator[Pair]:
+    """`known` has cosines that need not be computed, by the pair's two indices and its ROUGE-2."""
+    kept = [
+        (rank, (target, *reference))
+        for target, ranked in enumerate(references(texts, prior_texts, settings.max_references))
+        for rank, reference in enumerate(ranked, start=1)
     ]
-    cosine_of = dict(zip(close_pairs, cosines(settings.encoder, close_pairs), strict=True))
-    for target, ranked in enumerate(kept):
-        for rank, (reference, rouge2) in enumerate(ranked, start=1):
-            cosine = cosine_of.get((texts[target], prior_texts[reference]))
-            yield Pair(target, reference, rank, rouge2, cosine, relation(rouge2, cosine, settings))
+    cosine_of = {pair: (known or {}).get(pair) for _, pair in kept if pair[2] > settings.rouge_threshold}
+    unknown = [pair for pair, cosine in cosine_of.items() if cosine is None]
+    computed = cosines(settings.encoder, [(texts[target], prior_texts[reference]) for target, reference, _ in unknown])
+    cosine_of.update(zip(unknown, computed, strict=True))
+    for rank, pair in kept:
+        (target, reference, rouge2), cosine = pair, cosine_of.get(pair)
+        yield Pair(target, reference, rank, rouge2, cosine, relation(rouge2, cosine, settings))

@@ -83,7 +83,7 @@ def _with_torch(folder: Path) -> _Encoder:
     from tokenizers import Tokenizer
 
     hub.quiet()
-    model = SentenceTransformer(str(folder), model_kwargs={"use_safetensors": True})
+    model = SentenceTransformer(str(folder), device="cpu", model_kwargs={"use_safetensors": True})
     tokenizer = _whole(Tokenizer.from_str(model.tokenizer.backend_tokenizer.to_str()))
     return _Encoder(tokenizer, (model.max_seq_length or 512) - 8, partial(model.encode, show_progress_bar=False))
 

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence, Set
+from functools import cache
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -21,6 +22,8 @@ class Likeness:
         counts = Counter(word for year in (now, before) for words in year.subjects for word in words)
         total = len(now.readings) + len(before.readings)
         self._weights = {word: math.log((total + 20) / (count + 1)) for word, count in counts.items()}
+        self._totals: dict[int, float] = {}
+        self._subjects_cosine = cache(lambda target, prior: self._cosine(now.subjects[target], before.subjects[prior]))
 
     def candidates(self, targets: Sequence[int], unmatched: Sequence[int]) -> list[tuple[int, int]]:
         """Pair each target with its nearest sentences of last year, and each of last year's `unmatched` likewise."""
@@ -53,9 +56,9 @@ class Likeness:
         both_stay = heading != prior_heading and heading in before.all_headings and prior_heading in now.all_headings
         names, prior_names = now.names[target], before.names[prior]
         return {
-            "subject": self._cosine(own, old),
-            "share of the new subject": common / max(self._weight(own), 1e-6),
-            "share of the old subject": common / max(self._weight(old), 1e-6),
+            "subject": self._subjects_cosine(target, prior),
+            "share of the new subject": common / max(self._total(own), 1e-6),
+            "share of the old subject": common / max(self._total(old), 1e-6),
             "weight in common": math.log1p(common),
             "wording": 2 * shared / max(1, shorter + longer),
             "wording of the shorter": shared / max(1, shorter),
@@ -95,7 +98,7 @@ class Likeness:
     def _neighbours(self, target: int, prior: int) -> float:
         if not (0 <= target < len(self._now.subjects) and 0 <= prior < len(self._before.subjects)):
             return 0.5
-        return self._cosine(self._now.subjects[target], self._before.subjects[prior])
+        return self._subjects_cosine(target, prior)
 
     def _nearest(self, queries: Sequence[set[str]], others: Sequence[set[str]]) -> Iterator[tuple[int, int]]:
         """Pair each query with the few other sets of words that have the highest cosines with it."""
@@ -120,12 +123,18 @@ class Likeness:
         return sparse.csr_array((values, (rows, [columns[word] for word in words])), shape=(len(sets), len(columns)))
 
     def _weight(self, words: Collection[str]) -> float:
-        return math.fsum(self._weights.get(word, _OTHER_WEIGHT) for word in words)
+        return math.fsum([self._weights.get(word, _OTHER_WEIGHT) for word in words]) if words else 0.0
+
+    def _total(self, words: Set[str]) -> float:
+        """The weight of a set that one of the outlines holds."""
+        if id(words) not in self._totals:
+            self._totals[id(words)] = self._weight(words)
+        return self._totals[id(words)]
 
     def _cosine(self, words: Set[str], others: Set[str]) -> float:
         if not (words and others):
             return float(words == others)
-        return self._weight(words & others) / math.sqrt(self._weight(words) * self._weight(others))
+        return self._weight(words & others) / math.sqrt(self._total(words) * self._total(others))
 
 
 def _keys(year: Outline, index: int) -> set[str]:

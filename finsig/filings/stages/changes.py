@@ -12,7 +12,7 @@ from finsig.filings.compare.updates import without_notices
 from finsig.filings.history import Section
 from finsig.filings.resources import FilingResources
 from finsig.filings.stages.pairs import PAIRS, is_compared
-from finsig.filings.stages.segments import both_years, refers_to_segments
+from finsig.filings.stages.segments import SEGMENTS, both_years, refers_to_segments
 from finsig.filings.subject import FILINGS
 from finsig.filings.vocabulary import SIGNAL_KINDS
 from finsig.lake.schema import Row
@@ -78,3 +78,15 @@ CHANGES = Stage(
         "has a segment unless removed": lambda row, *_: (row["segment_id"] is None) == (row["change"] == "removed"),
     },
 )
+
+
+def _what_decides_the_signals(section: Section) -> object:
+    return PAIRS.version, CHANGES.version, vars(periods(section)), section.form.name, _empty_prior(section)
+
+
+SIGNAL_CHANGES = (
+    Rows(CHANGES, only=_what_decides_the_signals),
+    Rows(SEGMENTS),
+    Rows(SEGMENTS, of=lambda section: section.compared_with),
+)
+"""The input of a stage that reads the `signal_changes`. The thresholds and the encoder have no say in those."""

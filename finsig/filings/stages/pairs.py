@@ -1,7 +1,6 @@
 """`pairs`: each segment's references in the prior report."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from finsig.engine.inputs import Inputs
 from finsig.engine.stage import Rows, Stage, Value
@@ -21,7 +20,10 @@ def is_compared(section: Section) -> bool:
 
 def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     texts, prior_texts = ([row["text"] for row in year] for year in both_years(section, inputs))
-    return map(asdict, align(texts, prior_texts, inputs.resources.alignment))
+    # A new threshold only relabels the pairs, so the cosines that the table has are used again.
+    earlier = inputs.earlier_rows(section, unchanged=("the segments", "the prior", "the encoder"))
+    known = {(row["segment_id"], row["prior_segment_id"], row["rouge2"]): row["cosine"] for row in earlier}
+    return map(vars, align(texts, prior_texts, inputs.resources.alignment, known))
 
 
 def _row_count(section: Section, inputs: Inputs[FilingResources]) -> tuple[int, int]:
@@ -43,6 +45,7 @@ PAIRS = Stage(
             lambda _, resources: vars(resources.alignment_identity),
             ("encoder", "rouge_threshold", "cosine_threshold", "max_references"),
         ),
+        "the encoder": Value(lambda _, resources: resources.alignment_identity.encoder, ("encoder",)),
     },
     covers=is_compared,
     build=_build,

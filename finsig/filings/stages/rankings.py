@@ -11,7 +11,7 @@ from finsig.filings.compare.retelling import Telling, retold
 from finsig.filings.history import Section
 from finsig.filings.rank.ranker import Rank
 from finsig.filings.resources import FilingResources
-from finsig.filings.stages.changes import CHANGES, in_order_of, one_for_each_signal, periods, signal_changes
+from finsig.filings.stages.changes import SIGNAL_CHANGES, in_order_of, one_for_each_signal, periods, signal_changes
 from finsig.filings.stages.pairs import is_compared
 from finsig.filings.stages.segments import SEGMENTS, both_years
 from finsig.filings.subject import FILINGS
@@ -52,7 +52,7 @@ RANKINGS = Stage(
     step="align",
     version=2,
     inputs={
-        "the changes": Rows(CHANGES),
+        "the changes": SIGNAL_CHANGES,
         "the ranker": Value(lambda _, resources: resources.ranker.name, ("ranker",)),
         "the reports since the prior": (
             Rows(SEGMENTS, of=lambda section: section.since_prior),

@@ -8,7 +8,7 @@ from finsig.filings import tables
 from finsig.filings.compare.signals import passage
 from finsig.filings.history import Section
 from finsig.filings.resources import FilingResources
-from finsig.filings.stages.changes import in_order_of, one_for_each_signal, signal_changes
+from finsig.filings.stages.changes import CHANGES, in_order_of, one_for_each_signal, signal_changes
 from finsig.filings.stages.facts import identifying_facts, publishing_facts
 from finsig.filings.stages.highlights import HIGHLIGHTS
 from finsig.filings.stages.pairs import is_compared
@@ -45,6 +45,7 @@ SIGNALS = Stage(
         "the filing": Value(lambda section, _: identifying_facts(section)),
         "the rankings": Rows(RANKINGS),
         "the form or the time of filing": Value(lambda section, _: publishing_facts(section)),
+        "the changes": Rows(CHANGES),
     },
     covers=is_compared,
     build=_build,

@@ -10,6 +10,7 @@ from finsig.config.settings import load
 from finsig.filings.compare.encoder import cosines
 from finsig.filings.highlight.training.recipes import chosen
 from tests.corpus import labelled_lines, write_lines
+from tests.factory import save, yearly
 from tests.lakes import files, rewritten, rows
 from tests.servers import StandIn
 
@@ -99,6 +100,16 @@ def test_a_winner_is_promoted_and_only_the_signals_are_redone(finsig, training_l
     assert rows(training_lake, "signals", "DISTINCT model") == [(card(training_lake, "v1")["name"],)]
     assert rewritten(training_lake, before) == {"highlights/2024", "signals/2024"}
     assert re.search(r"v1 +current", finsig("models")[1])
+
+
+def test_a_scheduled_promotion_leaves_history_alone_and_scores_later_filings(finsig, training_lake, regions, tmp_path):
+    finsig("train", "highlighter", *NO_WARM_UP, "--labels", regions, "--name", "v1")
+    assert "after 2024-03-01" in finsig("promote", "highlighter", "v1", "--labels", regions, "--scheduled")[1]
+    assert "up to date" in finsig("run")[1]
+    finsig("run", "--filings", save(tmp_path / "more", *(yearly(year, cik=5).sraf() for year in (2022, 2023, 2024))))
+    models = rows(training_lake, "signals", "filing_year, model LIKE 'v1@%'", "cik = 5")
+    assert models == [(2024, False), (2025, True)]
+    assert "does not clearly beat" in finsig("promote", "highlighter", "builtin", "--labels", regions, "--scheduled")[1]
 
 
 def test_a_model_that_does_not_win_is_promoted_only_by_force(finsig, training_lake, causes, regions):

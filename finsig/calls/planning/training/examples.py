@@ -117,7 +117,7 @@ def _read(lake: Lake, years: range | None) -> list[ClaimExample]:
             break
         paragraphs, claims = (_by_call(lake, table, bucket) for table in (tables.PARAGRAPHS, tables.CLAIMS))
         rows_by_call: dict[str, CallRows] = {}
-        for call in sorted(TRANSCRIPTS.units(lake, bucket), key=lambda call: call.key):
+        for call in sorted(TRANSCRIPTS.units(lake, bucket, None), key=lambda call: call.key):
             call_claims = claims.get(call.key, [])
             # While a run is under way, a call's claims may still come from an earlier version of its text.
             if call.key in paragraphs and all(

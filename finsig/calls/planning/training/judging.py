@@ -1,4 +1,4 @@
-"""Score planners and writers on the claims that were held out from them, and promote one only if it wins."""
+"""Score planners and writers on the claims that were held out from them, and compare them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,7 @@ from finsig.lake.registry import Registry
 from finsig.neural.judging import wins
 
 _DRAFTS_SCORED = 300
+_CLEAR_LEAD = 0.01
 SETTINGS = {True: "before the claim", False: "whole premise"}
 """Names a method's input, by whether the input includes the call. "whole premise" is the paper's setting."""
 
@@ -60,8 +61,10 @@ class ClaimJudge:
         writers = list(map(load_writer, places))
         return score_writers(writers, self._held_out_from(writers, self.sample or _DRAFTS_SCORED), whole_premise)
 
-    def promote_if_better(self, kind: str, version: str, whole_premise: bool) -> tuple[bool, list[ClaimResult]]:
-        """Say whether the version was promoted, and give the scores that decided it. The first writer needs none."""
+    def challenge(
+        self, kind: str, version: str, whole_premise: bool, needs_clear_lead: bool
+    ) -> tuple[bool, list[ClaimResult]]:
+        """Say whether the version beats the current one, and give the scores. The first writer needs none."""
         registry, results = Registry(self.lake, kind), []
         challenger, holder = registry.find(version), registry.find(None)
         if kind == "planner" and challenger != holder:
@@ -70,9 +73,7 @@ class ClaimJudge:
             results = [score_planner(planner, examples, with_call=True) for planner in planners]
         elif challenger and holder and challenger != holder:
             results = self.evaluate_writers([challenger, holder], whole_premise)
-        if has_won := not results or beats(*results[:2]):
-            registry.promote(version)
-        return has_won, results
+        return not results or beats(results[0], results[1], _CLEAR_LEAD * needs_clear_lead), results
 
     def _held_out_from(self, models: Sequence[Planner | StoredWriter], sample: int | None) -> ClaimDataset:
         """Load examples with the first model's labels, and with a test set that none of the models was fitted on."""
@@ -142,7 +143,7 @@ def _score_drafts(
     return metrics.by_appearance(truth, baselines.copy(contexts, examples.labels), measure)
 
 
-def beats(challenger: ClaimResult, holder: ClaimResult) -> bool:
+def beats(challenger: ClaimResult, holder: ClaimResult, lead: float = 0) -> bool:
     """Compare by the first two measures: micro- and macro-F1 for planners, and ALL and LEAST for writers."""
     margins = [ours - theirs for ours, theirs in zip(challenger.overall.values(), holder.overall.values(), strict=True)]
-    return wins(margins[:2])
+    return wins(margins[:2]) and max(margins[:2]) >= lead

@@ -1,4 +1,4 @@
-"""Score highlighters on labelled pairs, and promote one only if it wins."""
+"""Score highlighters on labelled pairs, and say whether one beats the current one."""
 
 import random
 from collections.abc import Sequence
@@ -105,12 +105,14 @@ def evaluate(
     )
 
 
-def promote_if_better(version: str, pairs: Sequence[LabelledPair], lake: Lake) -> tuple[bool, Evaluation]:
+def challenge(
+    version: str, pairs: Sequence[LabelledPair], lake: Lake, needs_clear_lead: bool
+) -> tuple[bool, Evaluation]:
+    """Whether the version beats the current one. A lead is clear if its 95% interval lies above zero."""
     evaluation = evaluate(pairs, Candidate.named(version, lake), Candidate.named("current", lake))
     assert evaluation.lead is not None
     lead = evaluation.lead["all"]
     if lead.pairs < FEWEST_PAIRS:
         raise FinsigError(f"only {lead.pairs} labelled pairs are new to both models, and {FEWEST_PAIRS} are needed")
-    if won := wins([lead.r_precision.mean, lead.pcc.mean]):
-        Registry(lake, "highlighter").promote(version)
-    return won, evaluation
+    is_clear = lead.r_precision.low > 0 or lead.pcc.low > 0
+    return wins([lead.r_precision.mean, lead.pcc.mean]) and (is_clear or not needs_clear_lead), evaluation
