@@ -96,11 +96,11 @@ def read_rows(
     wanted = [name for name in dict.fromkeys([*columns, *cataloguer.identity]) if name in table.schema.names]
     small = [name for name in table.schema.names if name != cataloguer.content]
     for partition, version in lake.versions(table, bucket).items():
-        if (rows := _remembered.get((lake.store.root, table, partition, version))) is None:
+        if (rows := _remembered.get((lake.store.root, table.name, partition, version))) is None:
             snapshot = lake.read(table, partition, small)
             rows = snapshot.rows
             with suppress(ValueError):  # They are larger than the cache.
-                _remembered[lake.store.root, table, partition, snapshot.version] = rows
+                _remembered[lake.store.root, table.name, partition, snapshot.version] = rows
         place, chosen = partition._asdict(), rows.filter(select(rows)) if select else rows
         yield from (row | place for row in chosen.select(wanted).to_pylist())
 

@@ -39,7 +39,7 @@ class Inputs(Generic[R]):
         self._rows: dict[tuple[str, str], list[Row]] = {}
 
     def _read_partition(self, table: Table, partition: Partition) -> Snapshot:
-        column, is_catalogue = table.key[0], table is self._stage.subject.cataloguer.table
+        column, is_catalogue = table.key[0], table.name == self._stage.subject.cataloguer.table.name
         values = {unit.copy.address if is_catalogue else unit.columns[column] for unit in self._needed}
         return self._lake.read(table, partition, only=(column, values))
 

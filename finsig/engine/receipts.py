@@ -91,7 +91,8 @@ class Receipts:
 
     def listing(self, place: Place, is_trusting: bool) -> Listing:
         root = self.lake.store.root
-        held = self._held.get(address := address_of(place, root)) if is_trusting else None
+        address = address_of(place, root)
+        held = self._held.get(address) if is_trusting else None
         held = held if held and held.context == self.context else None
         if address == arrivals.FOLDER:
             return self._of_arrivals(place, held)

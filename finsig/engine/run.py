@@ -8,7 +8,7 @@ from typing import Any
 from finsig.checks import check_log, drift
 from finsig.config.places import Place
 from finsig.config.running import Limits
-from finsig.engine import failures
+from finsig.engine import failures, runners
 from finsig.engine.batch import Builder, Outcome, batches, size_of
 from finsig.engine.failures import Attempt
 from finsig.engine.ingest import Ingest
@@ -227,7 +227,9 @@ class Run:
             if device.has_gpu():
                 device.claim_gpu(self.selection.shard[0] - 1 if self.selection.shard else 0)
                 return InProcess()
-        return choose_runner(self.master, count)
+        return (
+            InProcess() if builder.stage.in_worker and count <= runners.SMALL_JOB else choose_runner(self.master, count)
+        )
 
 
 def _record(outcomes: Sequence[Outcome], table: str, summary: Summary) -> None:

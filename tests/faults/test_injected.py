@@ -105,7 +105,7 @@ def test_the_rows_equal_a_clean_runs_after_any_faults(starts, seed, tmp_path, mo
     late = rng.choice(SOURCES)
     save(shutil.copytree(start, tmp_path, dirs_exist_ok=True), *(source for source in SOURCES if source is not late))
     saboteur = Saboteur(tmp_path, rng)
-    monkeypatch.setattr(DiskStore, "replace", lambda *write: saboteur.replace(*write))
+    monkeypatch.setattr(DiskStore, "replace", lambda *write, **named: saboteur.replace(*write, **named))
     monkeypatch.setattr(receipts, "FEWEST_FILES", rng.choice([1, 200]))
     monkeypatch.setattr(settled, "WORTH_NOTING", rng.choice([0, 2000]))
     if rng.random() < 0.4:  # The faults then hit a lake that is complete, when one more file comes.
