@@ -71,7 +71,7 @@ class Inputs(Generic[R]):
                     if setback.causes
                     else f"it needs the {stage.table.name} of {unit.key}, which were set aside"
                 )
-        return snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
+        return _marked(snapshot, mark)
 
     def earlier_rows(self, unit: Unit, unchanged: Collection[str]) -> list[Row]:
         """The unit's present rows in the stage's own table, if the named inputs have not changed since."""
@@ -79,7 +79,7 @@ class Inputs(Generic[R]):
         mark = snapshot.ledger.get(unit.key)
         if mark is None or not self.fingerprints.agrees_in(mark, self._stage, unit, unchanged):
             return []
-        return snapshot.rows.filter(pc.field("fingerprint") == mark).to_pylist()
+        return _marked(snapshot, mark)
 
     def catalogued(self, catalogue: Table, column: str, unit: Unit, year: int, digest: str) -> Any:
         """The content with this digest, from the catalogue's partition for the year."""
@@ -88,6 +88,10 @@ class Inputs(Generic[R]):
         if index < 0:
             raise NotReady
         return rows[column][index].as_py()
+
+
+def _marked(snapshot: Snapshot, mark: str | None) -> list[Row]:
+    return snapshot.rows.filter(pc.equal(snapshot.rows["fingerprint"], mark)).to_pylist()
 
 
 def _declared(stage: Stage, unit: Unit) -> Iterator[tuple[Stage, Unit]]:

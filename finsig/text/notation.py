@@ -7,14 +7,14 @@ import re
 from finsig.text.periods import MONTHS, full_year
 
 _CROSS_REFERENCE = re.compile(
-    r"\b((?:foot)?notes?|pages?|tables?|exhibits?|figures?|schedules?) \(?\d{1,3}\)?"
+    r"\b(?=[efnpst])((?:foot)?notes?|pages?|tables?|exhibits?|figures?|schedules?) \(?\d{1,3}\)?"
     r"(?:(?:,|,? and|,? or| through| to| ?[-–]) ?\d{1,3})*+(?![.,]?\d| ?%| (?:million|billion|percent))",
     re.I,
 )
 _FOOTNOTE_MARK = re.compile(
-    r"""(?<!\bwas)(?<!\bwere)(?<!\bof)(?<!\bto)(?<!\bfrom)(?<!\bby)(?<=[A-Za-z%)”.])
+    r"""(?=\ ?\(\w\))(?<!\bwas)(?<!\bwere)(?<!\bof)(?<!\bto)(?<!\bfrom)(?<!\bby)(?<=[A-Za-z%)”.])
         \ ?\((?:\d|[a-h])\)(?!\ ?%|\ (?:million|billion|percent|basis))
-      | (?<=[a-z]{5})\d\b(?![.,]\d)""",
+      | \d(?<=[a-z]{5}\d)\b(?![.,]\d)""",
     re.X,
 )
 _SHORT_DATE = re.compile(
@@ -22,11 +22,14 @@ _SHORT_DATE = re.compile(
       | (?P<period>[1-4]Q|[12]H|Q[1-4](?=['’])|H[12](?=['’]))['’]?(?P<short>\d\d) )\b(?!/)""",
     re.X,
 )
+_MAY_HAVE_NOTATION = re.compile(r"[\d(]")
 _MONTH_NAMES = {number: name.title() for name, number in MONTHS.items()}
-_TRAILING_ZEROS = re.compile(r"(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)")
+_TRAILING_ZEROS = re.compile(r"(?=\.)(?<=\d)(?:\.0+|(\.\d*[1-9])0+)(?!\d)")
 
 
 def without_notation(text: str) -> str:
+    if not _MAY_HAVE_NOTATION.search(text):
+        return text
     plain = _FOOTNOTE_MARK.sub("", _CROSS_REFERENCE.sub(r"\1", _SHORT_DATE.sub(_in_full, text)))
     return _TRAILING_ZEROS.sub(r"\1", plain)
 

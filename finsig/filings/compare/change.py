@@ -16,7 +16,7 @@ from finsig.filings.compare.wording import Reading, Segments, read
 from finsig.filings.vocabulary import Kind
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Change:
     segment_id: int | None
     prior_segment_id: int | None

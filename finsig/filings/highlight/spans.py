@@ -30,7 +30,7 @@ def _scored(targets: Sequence[str | None], references: Sequence[str | None], hig
         None
         if target is None
         else [
-            ScoredWord(start=word.start(), end=word.end(), score=score)
+            {"start": word.start(), "end": word.end(), "score": score}
             for word, score in zip(WORD.finditer(target), scores, strict=True)
         ]
         for target, scores in zip(targets, highlight(highlighter, pairs), strict=True)

@@ -1,7 +1,6 @@
 """`changes`: what happened to each segment since the prior report."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from finsig.engine.inputs import Inputs
 from finsig.engine.stage import Rows, Stage, Value
@@ -46,7 +45,7 @@ def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     if periods(section).is_interim:
         changes = without_notices(changes, *years, references, section.prior_rule.is_update)
     for change in changes:
-        yield asdict(change) | {"relation": best.get(change.segment_id, {}).get("relation")}
+        yield vars(change) | {"relation": best.get(change.segment_id, {}).get("relation")}
 
 
 def _empty_prior(section: Section) -> str | None:

@@ -1,7 +1,6 @@
 """`segments`: the sentences of each section that was found."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from finsig.engine.inputs import Inputs
 from finsig.engine.stage import Rows, Stage, Value
@@ -24,7 +23,8 @@ def _build(section: Section, inputs: Inputs[FilingResources]) -> Iterator[Row]:
     if segmenter := inputs.resources.segmenter:
         segments = segmenter.merge(text, segments)
     for segment_id, span in enumerate(segments):
-        yield asdict(span) | {"segment_id": segment_id, "text": text[span.start : span.end]}
+        place = {"segment_id": segment_id, "heading": span.heading, "start": span.start, "end": span.end}
+        yield place | {"text": text[span.start : span.end]}
 
 
 def _row_count(section: Section, inputs: Inputs[FilingResources]) -> tuple[int, int]:
