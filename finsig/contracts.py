@@ -65,12 +65,13 @@ def generated() -> dict[str, str]:
 def _steps() -> Iterator[dict[str, object]]:
     """Airflow parses the DAGs every few seconds, so they read the graph from this list and import no stage."""
     for step, stages in STEPS.items():
-        earlier = {source.stage.step for stage in stages for source in stage.reads} - {step}
+        read = [source.stage for stage in stages for source in stage.reads if source.stage.step != step]
+        implied = {other.step for stage in read for other in stage.lineage if other.step != stage.step}
         yield {
             "name": step,
             "subject": stages[0].subject.name,
             "tables": [stage.table.name for stage in stages],
-            "after": sorted(earlier),
+            "after": sorted({stage.step for stage in read} - implied),
             "in_worker": stages[0].in_worker,
         }
 

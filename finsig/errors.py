@@ -70,5 +70,12 @@ def is_passing(error: BaseException | None) -> bool:
 
 def is_out_of_memory(error: BaseException) -> bool:
     """torch and ONNX Runtime have no one class for that, so their words count too."""
-    words = ("out of memory", "can't allocate memory", "failed to allocate memory", "bad_alloc", "alloc_failed")
+    words = (
+        "out of memory",
+        "can't allocate memory",
+        "failed to allocate memory",
+        "bad_alloc",
+        "alloc_failed",
+        "memoryerror",
+    )
     return isinstance(error, MemoryError) or any(word in str(error).lower() for word in words)

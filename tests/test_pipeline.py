@@ -148,10 +148,7 @@ def test_a_step_whose_input_is_behind_publishes_nothing_and_fails_so_that_no_dag
 ):
     before = files(lake)
     monkeypatch.setenv("FINSIG_ROUGE_THRESHOLD", "0.99")
-    assert (
-        "wait for an earlier table (3 of highlights, 3 of signals)"
-        in finsig("step", "highlight", "--lake", lake, status=75)[2]
-    )
+    assert "wait for an earlier table (3 of signals)" in finsig("step", "highlight", "--lake", lake, status=75)[2]
     assert rewritten(lake, before) == set()
 
 
@@ -220,7 +217,7 @@ def test_a_high_failure_rate_stops_the_run_and_leaves_the_lake_as_it_was(lake, t
 
 
 def test_the_waves_after_one_that_fails_are_still_read_and_built(tmp_path, monkeypatch):
-    monkeypatch.setattr("finsig.engine.ingest._WAVE", len(JUNK))
+    monkeypatch.setattr("finsig.engine.ingest.WAVE", len(JUNK))
     folder = save(tmp_path / "in", *((f"1/{name}", text) for name, text in JUNK), YEARS[0])
     for _ in range(2):
         with pytest.raises(CheckFailed, match=r"12 of 1[23]"):
@@ -229,7 +226,7 @@ def test_the_waves_after_one_that_fails_are_still_read_and_built(tmp_path, monke
 
 
 def test_failures_that_crowd_into_one_wave_stop_no_run_that_is_sound_as_a_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr("finsig.engine.ingest._WAVE", len(JUNK))
+    monkeypatch.setattr("finsig.engine.ingest.WAVE", len(JUNK))
     sound = [Filing(cik=cik).sraf() for cik in range(1, 41)]
     run(tmp_path / "lake", save(tmp_path / "in", *JUNK, *sound), stages=pipeline.until("sections"))
     assert Counter(rows(tmp_path / "lake", "sections", "status")) == {("found",): 40, ("error",): 12}

@@ -1,5 +1,6 @@
 """The rules, lexicon and planner that the stages of calls use, as the settings and the lake choose them."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 from finsig.calls.claims.terms import Lexicon, built_in, read_lexicon
@@ -7,6 +8,7 @@ from finsig.calls.planning.context import Planner
 from finsig.calls.planning.loading import load_planner
 from finsig.config.places import Place
 from finsig.config.values import RecipeName
+from finsig.engine.subject import EVERYONE
 from finsig.lake.copies import on_disk
 from finsig.lake.filers import Filers
 from finsig.lake.lake import Lake
@@ -38,6 +40,11 @@ class CallResources:
     @cached_property
     def planner_names(self) -> dict[Place | None, str]:
         return {place: load_planner(place).name for place in self.planners.places}
+
+    def facts(self, settings: Collection[str]) -> dict[str, str]:
+        """What decides a call's filer, and the names of the lexicon and the planners if these settings need them."""
+        planners = "planner" in settings and (self.planners.days, list(self.planner_names.values()))
+        return {EVERYONE: str((self.filers.version, "terms" in settings and self.lexicon.digest, planners))}
 
     @property
     def planner(self) -> Planner:

@@ -12,7 +12,7 @@ from finsig.config.rows import CallSettings
 from finsig.engine import catalogue
 from finsig.engine.opening import Reader
 from finsig.engine.sources import Source, unwanted_kind
-from finsig.engine.subject import EVERYONE, Cataloguer, Owners, Request, Subject
+from finsig.engine.subject import Cataloguer, Owners, Request, Subject
 from finsig.lake.lake import RAW, Lake
 from finsig.lake.schema import Row
 from finsig.text.hashing import fingerprint
@@ -106,7 +106,7 @@ TRANSCRIPTS: Subject[history.Call, CallResources] = Subject(
     pins=PINS,
     resources=CallResources,
     request=lambda _: Request((_ITEM,)),
-    outside_facts=lambda _, resources, __: {EVERYONE: resources.filers.version},
+    outside_facts=CallResources.facts,
     measures=(
         Measure("median paragraphs in a call", tables.CALLS, "count(*)", "median(n_paragraphs)", 1.5),
         Measure(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from finsig.checks import check_log
 from finsig.config.running import Limits
-from finsig.errors import CheckFailed, FinsigError
+from finsig.errors import CheckFailed, FinsigError, Outage, is_out_of_memory
 from finsig.lake.lake import Lake, Partition
 from finsig.lake.schema import Table
 
@@ -43,7 +43,7 @@ def _count_failures(attempts: Sequence[Attempt]) -> int:
     return sum(attempt.failure is not None for attempt in attempts)
 
 
-def report_failure_rate(lake: Lake, table: Table, attempts: Sequence[Attempt], limits: Limits) -> CheckFailed:
+def report_failure_rate(lake: Lake, table: Table, attempts: Sequence[Attempt], limits: Limits) -> FinsigError:
     """Keep the failed check in the lake, and give the error that ends the run."""
     from finsig.checks.suites import check_failure_rate  # Great Expectations takes seconds to import.
 
@@ -54,4 +54,6 @@ def report_failure_rate(lake: Lake, table: Table, attempts: Sequence[Attempt], l
     validation = check_failure_rate(table, outcomes, limits.max_failure_rate)
     years = [attempt.partition.year for attempt in attempts]
     check_log.keep(lake, table.name, years, "failed", validation.problems, [validation.result])
+    if any(is_out_of_memory(Exception(attempt.failure)) for attempt in attempts):
+        return Outage(f"memory ran out: {validation.problems[0]}")
     return CheckFailed("\n".join([*validation.problems, _WAYS_ON]))

@@ -43,6 +43,7 @@ class Ingest:
         for wave in [] if failures.are_too_many(attempts, self.reader.limits) else held_back:
             with runner.read(self.reader, wave, lambda _: None) as staged:
                 self._accept(wave, staged.entries, staged.publish)
+        self.intake.entries.sort(key=lambda entry: entry.address)
         return attempts
 
     def _accept(self, wave: Sequence[FileTask], entries: Sequence[Entry], publish: Callable[[], None]) -> None:

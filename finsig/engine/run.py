@@ -224,8 +224,8 @@ class Run:
         if builder.stage.in_worker and builder.stage.runs_own_model(builder.resources):
             from finsig.neural import device
 
+            device.claim_gpu(self.selection.shard[0] - 1 if self.selection.shard else 0)
             if device.has_gpu():
-                device.claim_gpu(self.selection.shard[0] - 1 if self.selection.shard else 0)
                 return InProcess()
         return (
             InProcess() if builder.stage.in_worker and count <= runners.SMALL_JOB else choose_runner(self.master, count)

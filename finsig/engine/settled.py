@@ -62,10 +62,10 @@ class Watch:
             terms,
             [(stage.table.name, stage.version, list(stage.inputs)) for stage in lineage],
             [str(choices[name]) for name in settings],
-            settings and [lake.store.versions(f"_models/*/{name}.json") for name in ("current", "*/model")],
+            self._subject.cataloguer.version,
         )
         self._facts: dict[int | None, dict[str, str]] = defaultdict(dict)
-        for owner, fact in self._subject.outside_facts(lake, resources, settings).items():
+        for owner, fact in self._subject.outside_facts(resources, settings).items():
             self._facts[None if owner == EVERYONE else lake.bucket(owner)][owner] = fact
         self._versions: dict[tuple[str, int], dict[int, str]] = defaultdict(dict)
         for table in self._tables:

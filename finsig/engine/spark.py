@@ -114,9 +114,7 @@ def _as_own_errors() -> Iterator[None]:
             name, message = raised[-1]
             is_passing = not name or issubclass(getattr(errors, name), errors.Outage)
             raise (errors.Outage if is_passing else errors.FinsigError)(message) from None
-        if "Traceback (most recent call last)" in text and not (
-            errors.is_out_of_memory(error) or "MemoryError" in text
-        ):
+        if "Traceback (most recent call last)" in text and not errors.is_out_of_memory(error):
             raise  # A fault of finsig's own, which needs its trace.
         cause = next((line for line in text.splitlines() if "Exception" in line), type(error).__name__)
         raise errors.Outage(f"Spark failed, and what was published is kept: {cause.strip(': ')[:400]}") from None

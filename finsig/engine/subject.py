@@ -129,8 +129,8 @@ class Subject(Generic[U, R]):
     """What is watched for drift from year to year."""
     owner_in_key: Callable[[str], str] | None = None
     """If a unit's key names its owner, a change is planned for that owner alone, and not for the whole bucket."""
-    outside_facts: Callable[[Lake, R, Collection[str]], Mapping[str, str]] = lambda *_: {}
-    """What stages with these settings read besides the catalogue, the settings and the models.
+    outside_facts: Callable[[R, Collection[str]], Mapping[str, str]] = lambda *_: {}
+    """What stages with these settings read besides the catalogue and the settings' values, such as a model's name.
 
     Each fact is under the owner that it concerns, or under `EVERYONE`.
     """

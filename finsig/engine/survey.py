@@ -42,6 +42,7 @@ class Intake:
     def issue_receipts(self) -> None:
         """A file that is gone, damaged or out of reach is reported by every run, so it gets no receipt."""
         doubtful = [entry for entry in self.entries if entry.kept_because or entry.fingerprint.startswith(RETRY)]
+        doubtful += [entry for entry in self.entries if entry.has_failed and entry.address.lower().endswith(".zip")]
         if self.unread or sum(self.sizes.values()) >= settled.WORTH_NOTING:
             self.receipts.issue(self.listings, self.sizes, {entry.address for entry in (*doubtful, *self.vanished)})
 

@@ -17,6 +17,7 @@ from finsig.calls.reading.facts import as_ticker
 from finsig.config.running import Limits
 from finsig.config.services import Transcripts
 from finsig.errors import FinsigError, Outage
+from finsig.fetch.debts import Debts
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
 from finsig.lake.lake import RAW, Lake
 from finsig.progress import Progress
@@ -75,8 +76,15 @@ def fetch_alpha_vantage(
     tickers = sorted(
         dict.fromkeys(str(as_ticker(one)) for one in settings.alpha_vantage), key=lambda one: last_turns.get(one, "")
     )
-    wanted = [(ticker, period) for ticker in tickers for period in sorted(set(asked))]
+    owed = Debts.read(lake.store).quarters if is_scheduled else []
+    turns = (sorted(set(asked)), sorted({*owed} - {*asked}))
+    wanted = [(ticker, period) for some in turns for ticker in tickers for period in some]
     fetched, exhausted = Fetched(), set[str]()
+
+    def note_missing(name: str) -> None:
+        empty[name] = today().isoformat()
+        lake.store.write(_EMPTY, json.dumps(empty, sort_keys=True).encode())
+
     with httpx.Client(timeout=60) as client, progress("calls", len(wanted)) as advance:
         ask = partial(retrying(limits.retry_pause), _ask, client, settings)
         for ticker, period in wanted:
@@ -89,19 +97,29 @@ def fetch_alpha_vantage(
                     if reply := ask(ticker, period):
                         fetched.new += lake.store.replace(key, reply, expected=None)
                     else:
-                        empty[name] = today().isoformat()
-                        lake.store.write(_EMPTY, json.dumps(empty, sort_keys=True).encode())
+                        note_missing(name)
                 except Unavailable as failure:
-                    fetched.failures.append(f"{name}: {failure}")
+                    is_refused = is_scheduled and not isinstance(failure, Interrupted)  # It may not know the ticker.
+                    (fetched.notes if is_refused else fetched.failures).append(f"{name}: {failure}")
+                    if is_refused:
+                        note_missing(name)
                 except _LimitReached as limit:
                     if not is_scheduled:
                         raise
                     fetched.notes.append(str(limit))
-                    break
+                    older = {*asked} - {*periods(None)}
+                    Debts.update(lake.store, partial(_owe, older, set()))
+                    return fetched
             if empty.get(name) == today().isoformat() and _nominal_end(period) > today():
                 exhausted.add(ticker)  # This call is yet to be held, so the ticker's later calls are too.
             advance(1)
+    if owed and not fetched.failures:
+        Debts.update(lake.store, partial(_owe, set(), set(owed)))
     return fetched
+
+
+def _owe(more: set[Period], done: set[Period], debts: Debts) -> None:
+    debts.quarters = sorted({*debts.quarters} - done | more)
 
 
 def _ask(client: httpx.Client, settings: Transcripts, ticker: str, period: Period) -> bytes | None:

@@ -122,7 +122,6 @@ def _download_all(
         return outcome
 
     try:
-        # Every folder is announced, also if nothing in it is new, because a kill may have come before the last word.
         with arrivals.announced(store, folders), progress("filings", len(by_accession)) as advance:
             for outcome in pool.map(download, by_accession.values()):
                 fetched.add(outcome)

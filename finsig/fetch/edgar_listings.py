@@ -11,6 +11,7 @@ from typing import Any
 from pydantic import Field
 
 from finsig.fetch.edgar_client import EdgarClient, Missing
+from finsig.fetch.outcome import Unavailable
 from finsig.filings.forms import ANNUAL, FORMS, declared_form, form_name, form_of, is_amendment, is_among
 from finsig.filings.reading.identity import ACCESSION
 from finsig.lake.filers import IN_LAKE, Listing, parse_tickers, table_spelling
@@ -139,7 +140,10 @@ def of_company(client: EdgarClient, cik: int, dates: Dates) -> list[ListedReport
 
     listed, pages = client.get(f"/submissions/CIK{cik:010}.json", parse_first)
     for page in pages:
-        listed += client.get(f"/submissions/{page}", lambda content: list(_declared(cik, json.loads(content))))
+        try:
+            listed += client.get(f"/submissions/{page}", lambda content: list(_declared(cik, json.loads(content))))
+        except Missing as error:  # Only a missing first page means that there is no such filer.
+            raise Unavailable(str(error)) from None
     return listed
 
 

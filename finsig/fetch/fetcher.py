@@ -8,10 +8,10 @@ from functools import cached_property, partial
 
 from finsig.config.settings import Settings
 from finsig.config.values import split_commas
-from finsig.errors import FinsigError
+from finsig.errors import FinsigError, Outage
 from finsig.fetch import alpha_vantage, edgar, edgar_companies
 from finsig.fetch.datasets import fetch_dataset
-from finsig.fetch.debts import Debts
+from finsig.fetch.debts import Debts, settle_debts
 from finsig.fetch.edgar_client import EdgarClient, require_contact
 from finsig.fetch.edgar_listings import FIRST_DAY, Dates, ListedReport, fetch_tickers
 from finsig.fetch.outcome import Fetched
@@ -118,12 +118,15 @@ class Fetcher:
         """The dates count back from the last fetch that saw every list, so no outage is long enough to leave a gap."""
         store, receipt, started = self._lake.store, f"_finsig/receipts/edgar-{name}", today()
         if self.settings.scope.years:
-            return self._from_edgar(companies, None, None, owed=())
+            fetched = self._from_edgar(companies, None, None, owed=())
+            settle_debts(store, fetched, ())
+            if not fetched.is_listed:
+                raise Outage(f"EDGAR did not list all reports, and what has arrived is kept: {fetched.failures[0]}")
+            return fetched
         store.replace(receipt, first.isoformat().encode(), expected=None)  # The very first fetch may fail too.
-        last_listed, debts = date.fromisoformat((store.read(receipt) or b"").decode()), Debts.read(store, name)
-        since = last_listed - timedelta(days=self.settings.edgar.edgar_days)
-        fetched = self._from_edgar(companies, since, None, debts.owed)
-        Debts.update(store, partial(Debts.settle, fetched), name)
+        last_listed, owed = date.fromisoformat((store.read(receipt) or b"").decode()), Debts.read(store).reports
+        fetched = self._from_edgar(companies, last_listed - timedelta(days=self.settings.edgar.edgar_days), None, owed)
+        settle_debts(store, fetched, owed)
         if fetched.is_listed:
             store.write(receipt, started.isoformat().encode())
         return fetched

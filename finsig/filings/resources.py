@@ -1,6 +1,6 @@
 """The models, lexicons and thresholds that the stages of filings use, as the settings and the lake choose them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from finsig.config.places import Place
 from finsig.config.rows import FilingSettings
-from finsig.engine.subject import Request
+from finsig.engine.subject import EVERYONE, Request
 from finsig.filings.compare.tone import Tone
 from finsig.filings.forms import chosen_forms, chosen_items
 from finsig.lake.copies import on_disk
@@ -83,6 +83,16 @@ class FilingResources:
         from finsig.filings.rank.loading import load_ranker
 
         return load_ranker(self._ranker_place)
+
+    def facts(self, settings: Collection[str]) -> dict[str, str]:
+        """The tickers and the names of the models, as far as they follow from these settings."""
+        models: dict[str, Callable[[], object]] = {
+            "segmenter": lambda: self.segmenter and self.segmenter.name,
+            "ranker": lambda: self.ranker.name,
+            "model": lambda: (self.highlighters.days, list(self.highlighter_names.values())),
+        }
+        tickers = {str(cik): ticker for cik, ticker in self.ticker_of.items()} if "tickers" in settings else {}
+        return tickers | {EVERYONE: str([name() for setting, name in models.items() if setting in settings])}
 
     @cached_property
     def tone(self) -> Tone | None:

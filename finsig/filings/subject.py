@@ -1,6 +1,6 @@
 """Filings as the pipeline's subject: which files to open, what they give, and the sections that it amounts to."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -83,10 +83,6 @@ def _likely_place(source: Source) -> tuple[int, object]:
     return named.filing_year, named.cik
 
 
-def _tickers(_: Lake, resources: FilingResources, settings: Collection[str]) -> dict[str, str]:
-    return {str(cik): ticker for cik, ticker in resources.ticker_of.items()} if "tickers" in settings else {}
-
-
 _CATALOGUER = Cataloguer(
     tables.FILING_CATALOGUE,
     version=3,
@@ -115,7 +111,7 @@ FILINGS: Subject[history.Section, FilingResources] = Subject(
     resources=FilingResources,
     request=lambda resources: resources.request,
     owner_in_key=lambda key: key.partition("/")[0],
-    outside_facts=_tickers,
+    outside_facts=FilingResources.facts,
     measures=(
         Measure(
             "share of MD&As found", tables.SECTIONS, "count(*)", "avg((status = 'found')::INT)", 1.25, forms.ANNUAL_MDNA

@@ -18,6 +18,8 @@ class Arrivals(Record):
     key = "_finsig/arrivals.json"
     log: list[tuple[str, list[str] | None]] = Field(default_factory=list)
     """Each entry has a name of its own, and the folders. They are None if they are too many to list."""
+    unfinished: set[str] = Field(default_factory=set)
+    """The folders of the fetches that are under way, or were killed."""
 
     @property
     def latest(self) -> str:
@@ -27,26 +29,24 @@ class Arrivals(Record):
         """None if that is not known."""
         names = [name for name, _ in self.log]
         if name not in names:
-            return set() if name == self.latest else None
+            return self.unfinished if name == self.latest else None
         later = [folders for _, folders in self.log[names.index(name) + 1 :]]
-        return None if None in later else {folder for folders in later for folder in folders or ()}
+        return None if None in later else self.unfinished.union(*filter(None, later))
 
 
 @contextmanager
 def announced(store: Store, folders: Collection[str]) -> Iterator[None]:
-    """The first word is for a run after a kill. The last is for a run that has looked while files were arriving."""
-    _announce(store, folders)
+    """Files may be written to the folders within this block."""
+    entry = uuid.uuid4().hex, sorted(folders) if len(folders) <= _MOST_FOLDERS else None
+
+    def finish(arrivals: Arrivals) -> None:
+        arrivals.log = [*arrivals.log, entry][-_ENTRIES:]
+        arrivals.unfinished.difference_update(folders)
+
+    if folders:
+        Arrivals.update(store, lambda arrivals: arrivals.unfinished.update(folders))
     try:
         yield
     finally:
-        _announce(store, folders)
-
-
-def _announce(store: Store, folders: Collection[str]) -> None:
-    entry = uuid.uuid4().hex, sorted(folders) if len(folders) <= _MOST_FOLDERS else None
-
-    def add(arrivals: Arrivals) -> None:
-        arrivals.log = [*arrivals.log, entry][-_ENTRIES:]
-
-    if folders:
-        Arrivals.update(store, add)
+        if folders:
+            Arrivals.update(store, finish)

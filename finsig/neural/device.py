@@ -48,7 +48,8 @@ def current() -> torch.device:
 
 def claim_gpu(worker: int) -> None:
     """Spread a machine's workers over its GPUs."""
-    torch.cuda.set_device(worker % torch.cuda.device_count())
+    if torch.cuda.is_available() and settings.load().deployment.device != "cpu":
+        torch.cuda.set_device(worker % torch.cuda.device_count())
 
 
 def half_precision() -> torch.dtype | None:

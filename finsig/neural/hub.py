@@ -51,7 +51,7 @@ def _from_hub(given: str) -> str:
             return fetch(revision=converted)
         return folder
     except Exception as error:  # The hub's client raises errors of many unrelated classes.
-        cause = str(error).strip().splitlines()[0]
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         kind = Outage if is_passing(error) else FinsigError
         raise kind(f"the encoder {given!r} is no folder, and the model hub did not give it: {cause}") from error
 

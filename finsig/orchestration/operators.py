@@ -18,7 +18,7 @@ from finsig.errors import CheckFailed, FinsigError
 _USAGE_ERROR = 2
 _LASTING = {FinsigError.exit_status, _USAGE_ERROR, CheckFailed.exit_status}
 """Any other status is an outage, a kill or a lack of memory."""
-_LATE = timedelta(days=1)
+_LATE = timedelta(hours=6)
 
 
 def timetable(cron: str) -> CronTriggerTimetable:

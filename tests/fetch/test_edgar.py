@@ -218,3 +218,16 @@ def test_an_outage_of_the_list_of_tickers_may_pass(finsig, edgar):
 
 def test_a_recorded_index_that_is_a_header_alone_is_empty(real_data):
     assert _declared_lines((real_data / "edgar-api/empty-form.idx").read_bytes()) == []
+
+
+def test_a_backfill_fails_without_a_list_and_leaves_a_failed_download_to_the_daily_fetch(
+    finsig, edgar, raw, monkeypatch
+):
+    monkeypatch.setenv("FINSIG_EDGAR", str(CIK))
+    edgar.faults[f"/submissions/CIK{CIK:010}-submissions-001.json"] = [Reply(404)]
+    finsig("step", "fetch", "--years", "2020", status=75)
+    edgar.faults[address(REPORTS[2])] = [Reply(404)]
+    finsig("step", "fetch", "--years", "2020")
+    assert years_held(raw) == [2019]
+    finsig("step", "fetch")
+    assert years_held(raw) == [2019, 2020]
