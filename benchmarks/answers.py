@@ -46,6 +46,9 @@ def answers(corpus: Corpus, lake: Path | None) -> Iterator[Figure]:
         "The page of the company with the most text": ["report", largest, *out],
         "The page of the company with the most calls": ["report", with_calls, *out],
         "The index": ["report", *out],
+        "A query over all signals": ["query", "SELECT change, count(*) FROM signals GROUP BY ALL"],
+        "The view `problems`": ["query", "FROM problems"],
+        "`finsig status`": ["status"],
     }.items():
         yield Figure(what, f"{seconds(*arguments, '--lake', lake):.2f} s on the clock")
 

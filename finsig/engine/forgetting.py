@@ -33,8 +33,8 @@ class Forgetter:
     forgotten: Forgotten
 
     def forget_source(self, place: str) -> None:
-        entries = catalogue.entries(self.lake, self.subject.cataloguer)
-        self._forget({(entry.address, entry.document) for entry in entries if is_within(entry.address, place)}, place)
+        entries = catalogue.entries(self.lake, self.subject.cataloguer, lambda address: is_within(address, place))
+        self._forget({(entry.address, entry.document) for entry in entries}, place)
         table = skips.table_of(self.subject)
         for partition in self.lake.partitions(table):
             sources = [known for known in self.lake.read(table, partition, []).ledger if is_within(known, place)]
@@ -43,18 +43,27 @@ class Forgetter:
 
     def forget_units(self, columns: Mapping[str, object]) -> None:
         """Forget every copy of the units whose rows have these values."""
-        units = [unit for bucket in range(self.lake.buckets) for unit in self.subject.units(self.lake, bucket, None)]
+        cataloguer = self.subject.cataloguer
+        owner = columns.get(cataloguer.identity[0])
+        buckets = range(self.lake.buckets) if owner is None else [self.lake.bucket(owner)]
+        units: list[Unit] = []
+        for bucket in buckets:  # Only the owners of chosen units are kept, since all units would not fit in memory.
+            found = self.subject.units(self.lake, bucket, None if owner is None else [str(owner)])
+            owners = {unit.owner for unit in found if columns.items() <= unit.columns.items()}
+            units += [unit for unit in found if unit.owner in owners]
         chosen = [unit for unit in units if columns.items() <= unit.columns.items()]
         documents = _copies_of(chosen)
         # A copy that a newer reading has displaced belongs to no unit, but would take the unit's place.
-        entries = catalogue.entries(self.lake, self.subject.cataloguer) if documents else []
+        entries = catalogue.entries(self.lake, cataloguer) if documents else []
         keys = {(entry.source_name, entry.key) for entry in entries if (entry.address, entry.document) in documents}
         namesakes = {(entry.address, entry.document) for entry in entries if (entry.source_name, entry.key) in keys}
         self._forget(documents | (namesakes - _copies_of(units)))
 
     def _forget(self, documents: _Documents, place: str | None = None) -> None:
         lake, cataloguer = self.lake, self.subject.cataloguer
-        entries = catalogue.entries(lake, cataloguer) if documents else []
+        entries = (
+            catalogue.entries(lake, cataloguer, {address for address, _ in documents}.__contains__) if documents else []
+        )
         chosen = [entry for entry in entries if (entry.address, entry.document) in documents]
         for bucket in {entry.partition.bucket for entry in chosen}:
             for unit in self.subject.units(lake, bucket, None):

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ import pyarrow.compute as pc
 from finsig.config.places import Place
 from finsig.config.running import Storage
 from finsig.errors import FinsigError, NewerLake
-from finsig.lake import migrations
+from finsig.lake import encoding, migrations
 from finsig.lake import snapshot as snapshots
 from finsig.lake.descriptor import DESCRIPTOR, Descriptor, read_descriptor, update_descriptor
 from finsig.lake.schema import Table
@@ -120,9 +121,6 @@ class Lake:
     ) -> None:
         """Put in the rows of the `built` units, take out the `dropped` units, and keep all others."""
 
-        def in_order(some: pa.Table) -> pa.Table:
-            return some.sort_by([(name, "ascending") for name in table.key])
-
         def merge(file: Opened) -> memoryview | None:
             current = file.footer
             if current.stage_version > stage_version or not set(current.stored_columns) <= set(table.schema.names):
@@ -132,18 +130,21 @@ class Lake:
             ledger, all_setbacks = kept | dict(built), kept_setbacks | dict(setbacks or {})
             if not (touched := {*built, *current.ledger.keys() - kept.keys()}):
                 return None
-            new = Snapshot(in_order(rows), ledger, all_setbacks, stage_version, log=current.logged(touched))
-            if kept == current.ledger and (longer := file.appended(new)):
+            new = Snapshot(rows, ledger, all_setbacks, stage_version, log=current.logged(touched))
+            if kept == current.ledger and (longer := file.appended(new, table.key)):
                 return longer
-            earlier = table.conform(file.read().rows)
-            stays = pc.is_in(earlier["fingerprint"], pa.array(kept.values(), pa.string()))
-            merged = pa.concat_tables([earlier.filter(stays), rows])
-            if (ledger, all_setbacks, len(merged)) == (current.ledger, current.setbacks, len(earlier)):
-                return None
-            del earlier
-            return snapshots.encoded(replace(new, rows=in_order(merged)))
+            marks = pa.array(kept.values(), pa.string())
+            if (ledger, all_setbacks) == (current.ledger, current.setbacks):
+                staying = pc.sum(pc.is_in(file.read(["fingerprint"]).rows["fingerprint"], marks)).as_py() or 0
+                if staying + len(rows) == current.row_count:
+                    return None
+            earlier = (table.conform(group.filter(pc.is_in(group["fingerprint"], marks))) for group in file.groups())
+            return snapshots.encoded(
+                new, encoding.regrouped(chain(earlier, encoding.in_groups(rows, table.key)), table.key)
+            )
 
         snapshots.edit(self.store, partition.path(table), merge)
+        pa.default_memory_pool().release_unused()
 
     def drop(self, table: Table, partition: Partition, units: Collection[str], stage_version: int) -> None:
         self.publish(table, partition, table.schema.empty_table(), {}, stage_version, dropped=units)

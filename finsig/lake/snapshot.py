@@ -5,7 +5,7 @@ with the rows, and it also lists a filing that gave no row. The footer's log say
 """
 
 import json
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, BinaryIO, NamedTuple
@@ -114,12 +114,17 @@ class Opened:
             return None
         return parquet.read_row_group(group, columns, use_threads=False).filter(is_wanted)
 
-    def appended(self, more: Snapshot) -> memoryview | None:
+    def groups(self) -> Iterator[pa.Table]:
+        for group in range(self.parquet.num_row_groups if self.parquet else 0):
+            assert self.parquet is not None
+            yield self.parquet.read_row_group(group, use_threads=False)
+
+    def appended(self, more: Snapshot, key: Sequence[str]) -> memoryview | None:
         """The file with more rows and their new footer. None if it has to be written anew."""
         if self.file is None or self.parquet is None or not encoding.can_append(self.parquet, more.rows.schema):
             return None
-        self.file.seek(0)
-        return encoding.appended(self.file.read(), self.parquet.metadata, more.rows, _footer(more))
+        groups = list(encoding.in_groups(more.rows, key))
+        return encoding.appended(self.file, self.parquet.metadata, groups, more.rows.schema, _footer(more))
 
 
 @contextmanager
@@ -174,8 +179,10 @@ def rewrite(store: Store, key: str, change: Callable[[Snapshot], Snapshot | None
     edit(store, key, lambda file: encoded(replace(changed, log=())) if (changed := change(file.read())) else None)
 
 
-def encoded(snapshot: Snapshot) -> memoryview:
-    return encoding.whole(snapshot.rows, _footer(snapshot))
+def encoded(snapshot: Snapshot, groups: Iterable[pa.Table] | None = None) -> memoryview:
+    """If `groups` are given, they stand for the snapshot's rows."""
+    rows = snapshot.rows
+    return encoding.whole(rows.schema, encoding.in_groups(rows) if groups is None else groups, _footer(snapshot))
 
 
 def _footer(snapshot: Snapshot) -> dict[bytes, str]:

@@ -63,8 +63,9 @@ def _carrying(text: str, words: Sequence[Word], events: Sequence[str]) -> list[M
         cues = {position for event, positions in cued(stems).items() if event in events for position in positions}
     weighed, figures = [], 0
     for position, (start, end, score) in enumerate(words):
-        if position in cues:
-            weighed.append((score + _CUE, start, end))
+        if position in cues:  # A cue is often the second word of a term, as in "going concern".
+            is_term = position > 0 and words[position - 1][2] >= _LEVELS[1]
+            weighed.append((score + _CUE, words[position - 1][0] if is_term else start, end))
         elif score >= _LEVELS[1] and not _SCALE.match(text, max(start - 1, 0)):
             is_figure, scale = not text[start].isalpha(), _SCALE.match(text, end)
             weighed.append((score - _FURTHER_FIGURE * figures * is_figure, start, scale.end() if scale else end))
@@ -77,7 +78,7 @@ def _joined(marks: Sequence[Mark]) -> list[Mark]:
     runs: list[Mark] = []
     for mark in marks:
         if runs and runs[-1].level == mark.level and mark.start - runs[-1].end <= 1:
-            runs[-1] = Mark(runs[-1].start, mark.end, mark.level)
+            runs[-1] = Mark(runs[-1].start, max(runs[-1].end, mark.end), mark.level)
         else:
             runs.append(mark)
     return runs

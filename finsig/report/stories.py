@@ -122,7 +122,7 @@ def entry(story: Row, longest: int, place: str = "") -> Entry:
     lead: Row = next((one for one in story["sentences"] if (one["text"], one["prior_text"]) == shown), {})
     events, quotes = fresh_events(story), []
     if story.get("lead_in"):
-        quotes.append(Quote("after", story["lead_in"]))
+        quotes.append(Quote("intro", story["lead_in"]))
     if story["change"] != "removed":
         quotes.append(Quote("new" if story["change"] == "new" else "now", story["text"], lead.get("marks", ())))
     if story["change"] != "new":

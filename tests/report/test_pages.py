@@ -53,8 +53,8 @@ def test_stories_are_ranked_and_shaded_with_last_year_beside_this_year(visit, de
 def test_a_new_sentence_has_only_its_few_telling_words_shaded(visit):
     sentence = visit("quillhaven", at=LATEST).locator(".story .new", has_text="substantial doubt").first
     marked = " ".join(sentence.locator("mark").all_inner_texts())
-    assert "concern" in marked
-    assert len(marked.split()) <= len(sentence.inner_text().split()) / 4
+    assert "going concern" in marked
+    assert len(marked.split()) <= len(sentence.inner_text().split()) / 3
 
 
 def test_the_address_decides_the_view_through_a_reload_back_and_forward(visit):

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -77,7 +77,12 @@ class Lexicon:
 
     def terms(self, text: str) -> list[str]:
         """Return each term in the text once, in order of first mention."""
-        return list(dict.fromkeys(mention.term for mention in self.mentions(text)))
+        return list(_terms_in(self, text))
+
+
+@lru_cache(maxsize=4000)  # A call's paragraphs are read again for each of the eight calls after it.
+def _terms_in(lexicon: Lexicon, text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(mention.term for mention in lexicon.mentions(text)))
 
 
 def _forms(entry: str) -> Iterator[str]:
