@@ -1,6 +1,7 @@
 """What the index shows: the latest digest, each year's biggest changers, and the lake's coverage."""
 
 from collections import defaultdict
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -13,7 +14,7 @@ from finsig.report.companies import Directory
 from finsig.report.digest import digest
 from finsig.report.sheet import Sheet
 
-_CHANGERS_SHOWN, _FEWEST_DOCUMENTS = 25, 10
+_CHANGERS_SHOWN, _FEWEST_DOCUMENTS, _PARTS_SHOWN = 25, 10, 200
 _WEEK = timedelta(days=6)
 _COVERAGE = f"""
 SELECT filing_year AS year, count(*) AS filings, count(DISTINCT cik) AS companies,
@@ -72,5 +73,7 @@ def _latest_digest(directory: Directory, years: range | None) -> Sheet:
         "whose": among("cik", followed) if followed else "true",
     }
     if days := [row["day"] for row in directory.database.rows(_LATEST_DAYS.format(**conditions))]:
-        return digest(directory, min(days[-1], days[0] - _WEEK), days[0])
+        sheet = digest(directory, min(days[-1], days[0] - _WEEK), days[0])
+        rest = [f"These are the {_PARTS_SHOWN} gravest. `finsig digest` has all."] * (len(sheet.parts) > _PARTS_SHOWN)
+        return replace(sheet, parts=sheet.parts[:_PARTS_SHOWN], footnotes=[*rest, *sheet.footnotes])
     return Sheet("There is no digest", notes=["No report with a date has been compared, and no call has a date."])

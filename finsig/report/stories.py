@@ -33,18 +33,15 @@ _NO_NEWS = {
     "an earlier year's account",
 }
 _CANDIDATES = 2
-"""Besides the stories with a grave event, so many times as many are read as are wanted, since some are repeats."""
+"""Besides those with a grave event, so many times as many stories are read as are wanted, since some are repeats."""
 _WEAK_REASONS = ("a ", "outlook", "unusual words", "bad news")
 """The quotation shows these better than a label does."""
 IS_RETOLD = "(first_told IS NOT NULL OR list_contains(reasons, 'told before in other words'))"
 _STORIES = """
 SELECT * EXCLUDE (fingerprint, public_at, ranker), strftime(public_at, '%Y-%m-%dT%H:%M:%SZ') AS public_at
-FROM stories WHERE {where} {qualify} ORDER BY importance DESC, story_id
+FROM stories WHERE {where} {few} ORDER BY importance DESC, story_id
 """
-_FEW = f"""
-QUALIFY row_number() OVER (PARTITION BY cik ORDER BY importance DESC, story_id) <= {{count}}
-     OR list_has_any(events, [{", ".join(map(literal, _WEIGHTS))}])
-"""
+_FEW = f"AND (rank <= {{count}} OR list_has_any(events, [{', '.join(map(literal, _WEIGHTS))}]))"
 _SENTENCES = """
 SELECT story_id, segment_id, prior_segment_id, change, text, prior_text, words, prior_words, events, reasons
 FROM signals WHERE {where} ORDER BY importance DESC
@@ -60,9 +57,9 @@ Story = dict[str, Any]
 
 def gravest(database: Database, where: str, most: int | None = None, bucket: int | None = None) -> list[Story]:
     """At most `most` stories of each company. A sentence that leads stories in several items leads only one."""
-    qualify = _FEW.format(count=_CANDIDATES * most) if most else ""
+    few = _FEW.format(count=_CANDIDATES * most) if most else ""
     by_company: dict[int, dict[str, Story]] = defaultdict(dict)
-    for story in database.rows(_STORIES.format(where=where, qualify=qualify), bucket):
+    for story in database.rows(_STORIES.format(where=where, few=few), bucket):
         by_company[story["cik"]].setdefault(story["text"] or story["prior_text"], story)
     ordered = [_by_gravity(list(stories.values()))[:most] for stories in by_company.values()]
     return [story for stories in sorted(ordered, key=lambda stories: -stories[0]["gravity"]) for story in stories]
