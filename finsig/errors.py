@@ -58,12 +58,16 @@ class NotAnnual(Unwanted):
     """One input is sound, but is on no form that was asked for. By default, those are the annual reports."""
 
 
+def is_passing_status(status: int) -> bool:
+    return status >= 500 or status in (408, 429)
+
+
 def is_passing(error: BaseException | None) -> bool:
     """Whether a web request, or the one that caused this error, failed for a reason that may pass."""
     if error is None:
         return False
     if status := getattr(getattr(error, "response", None), "status_code", None):
-        return status >= 500 or status in (408, 429)
+        return is_passing_status(status)
     is_of_network = any(kind.__name__ in ("TransportError", "ConnectionError") for kind in type(error).__mro__)
     return is_of_network or is_passing(error.__cause__ or error.__context__)
 

@@ -13,6 +13,8 @@ _LATEST = {
 def promote(lake: Lake, kind: str, version: str, is_scheduled: bool) -> str:
     """Gives a sentence on what follows. A scheduled promotion leaves every document of the lake with its model."""
     registry = Registry(lake, kind)
+    if is_scheduled and registry.is_given:
+        return f"{version} is not promoted, because the lake was given its {kind}. A promotion by hand replaces that."
     if is_scheduled and kind in _LATEST:
         day = registry.promote_for_later(version, database(lake).rows(_LATEST[kind])[0]["day"])
         return f"{version} is now the lake's {kind} for what became public after {day}."

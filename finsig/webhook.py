@@ -6,11 +6,10 @@ import re
 import httpx
 from pydantic import SecretStr
 
-from finsig.errors import FinsigError, Outage
+from finsig.errors import FinsigError, Outage, is_passing_status
 
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
 _MENTION_OR_LINK = re.compile(r"@(?=\w)|\](?=\()")
-_PASSING = (408, 429)
 
 
 def post(address: SecretStr, text: str) -> None:
@@ -24,5 +23,5 @@ def post(address: SecretStr, text: str) -> None:
     except httpx.HTTPError as error:
         raise Outage(f"the webhook could not be reached ({type(error).__name__})") from None
     if not reply.is_success:
-        kind = Outage if reply.is_server_error or reply.status_code in _PASSING else FinsigError
+        kind = Outage if is_passing_status(reply.status_code) else FinsigError
         raise kind(f"the webhook answered with HTTP {reply.status_code}")

@@ -39,7 +39,7 @@ class Source:
     def address(self) -> str:
         if self.member is None:
             return self.file_address
-        return printable("/".join([self.file_address, *[f"({self.namesakes})"] * bool(self.namesakes), self.member]))
+        return storable("/".join([self.file_address, *[f"({self.namesakes})"] * bool(self.namesakes), self.member]))
 
     @property
     def name(self) -> str:
@@ -67,7 +67,7 @@ class Source:
         return int(self.stamp.partition(":")[0])
 
 
-def printable(path: str) -> str:
+def storable(path: str) -> str:
     """A path that parquet can hold, even if its bytes are not UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")
 
@@ -75,7 +75,7 @@ def printable(path: str) -> str:
 def address_of(place: Place, lake: Place | None) -> str:
     """An absolute address, except that a fetched file's is relative to the lake, so that the lake can be moved."""
     address, root = _absolute(place), lake and _absolute(lake)
-    return printable(address.removeprefix(f"{root}/") if root and is_within(address, f"{root}/{RAW}") else address)
+    return storable(address.removeprefix(f"{root}/") if root and is_within(address, f"{root}/{RAW}") else address)
 
 
 def _absolute(place: Place) -> str:
@@ -113,7 +113,7 @@ def _on_disk(path: Path, lake: Place | None) -> Iterator[Source]:
                 stamp += f":{stat.st_ctime_ns}"
         except OSError:
             stamp, modified = "0:gone", None
-        yield Source(file, top_address + printable(file[len(top) :]), stamp, modified)
+        yield Source(file, top_address + storable(file[len(top) :]), stamp, modified)
 
 
 def _is_lake(folder: str) -> bool:

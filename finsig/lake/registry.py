@@ -75,6 +75,11 @@ class Registry:
         later = [(date.fromisoformat(day), version) for day, version in pointer.get("later", ())]
         return [(date.min, pointer.get("version") or BUILT_IN), *later]
 
+    @property
+    def is_given(self) -> bool:
+        """Whether the lake remembers a model that a run was given, which comes before any that is promoted."""
+        return bool(recall(self._lake, self._setting))
+
     def promoted(self) -> str:
         return self._promotions()[-1][1]
 
@@ -88,7 +93,7 @@ class Registry:
         return recall(self._lake, self._setting) or self.promoted()
 
     def promote(self, version: str) -> None:
-        """Make a version, or `builtin`, the one that runs use. That makes its table stale, and none before it."""
+        """Make a version, or `builtin`, the one for all documents, in the place of any scheduled promotions."""
         self._require(version)
         lake = self._lake.for_writing()
         self._store.write(self._pointer, json.dumps({"version": None if version == BUILT_IN else version}).encode())
@@ -97,8 +102,6 @@ class Registry:
     def promote_for_later(self, version: str, latest: date | None) -> date:
         """Use a version only after both its training data and the `latest` document. Gives that day."""
         self._require(version)
-        if recall(self._lake, self._setting):
-            raise FinsigError(f"the lake was given its {self._kind}: `finsig run --reset {self._setting}` frees it")
         (_, first), *later = self._promotions()
         through = self.card(version).get("trained_through")
         day = max([date.fromisoformat(through or "0001-01-01"), latest or date.min, *(day for day, _ in later)])

@@ -1,5 +1,6 @@
 """The daily digest. It tells what the lake has not yet announced, so it tells a late filing too, and none twice."""
 
+import time
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -8,8 +9,10 @@ from functools import cached_property, partial
 from pydantic import Field
 
 from finsig import webhook
+from finsig.calls.tables import GUIDANCE
 from finsig.config.settings import Settings
 from finsig.errors import FinsigError, Outage
+from finsig.lake.lake import Partition
 from finsig.lake.records import Record
 from finsig.lake.schema import Row
 from finsig.lake.watchlist import Watchlist
@@ -24,6 +27,8 @@ _LONGEST_MESSAGE = 30_000
 """Slack cuts a message off at 40,000 characters."""
 _FILING_TIME = timedelta(days=105)
 """A report without a date is taken to have been filed at most so long after its period's end."""
+_CLAIM_SECONDS = 300
+"""After so long, a step that began to post is taken to have been killed."""
 _UNDATED_KEPT = timedelta(days=900)
 """A document without a date may seem recent for so long."""
 
@@ -37,6 +42,8 @@ class Announced(Record):
     """The number of digests that were written on `last_day`."""
     unsent: dict[str, str] = Field(default_factory=dict)
     """The messages that the webhook has yet to get, by the names of their digests."""
+    claimed: dict[str, float] = Field(default_factory=dict)
+    """The messages that a step is posting, each with the time at which it began."""
 
     def learn(self, documents: Documents, today: date) -> None:
         for one in (*documents.reports, *documents.calls):
@@ -96,6 +103,13 @@ class Announcer:
         calls = [call for call in found.calls if call["day"] or call is latest[call["ticker"]]]
         return Documents(*([one for one in some if _key(one) not in state.known] for some in (reports, calls)))
 
+    def _built(self, documents: Documents) -> Documents:
+        """The other DAG may be under way, so a call waits until its guidance has been looked for."""
+        lake = self.directory.lake
+        partitions = {Partition(call["fiscal_year"], lake.bucket(call["ticker"])) for call in documents.calls}
+        built = {key for partition in partitions for key in lake.read(GUIDANCE, partition, []).ledger}
+        return Documents(documents.reports, [call for call in documents.calls if call["call_id"] in built])
+
     def _pass_over_history(self, years: range | None, state: Announced) -> None:
         recent = (state.last_day or self.today) - timedelta(days=self.settings.edgar.edgar_days)
         found = self._unknown(state)
@@ -111,7 +125,7 @@ class Announcer:
         store = self.directory.lake.store
         if state.last_day is None:
             self._pass_over_history(None, state)
-        new, watchlist = self._unknown(state), Watchlist.read(store)
+        new, watchlist = self._built(self._unknown(state)), Watchlist.read(store)
         news, count = new.on(watchlist), state.count if state.last_day == self.today else 0
         state.learn(new, self.today)
         if news or (even_if_quiet and not count):
@@ -128,13 +142,10 @@ class Announcer:
 
     def _send(self) -> list[str]:
         """A message that the webhook refuses holds up no other."""
-        store, address, sent, failures = self.directory.lake.store, self.settings.digests.digest_url, [], []
-        for name, message in Announced.read(store).unsent.items():
+        sent, failures = [], []
+        for name in Announced.read(self.directory.lake.store).unsent if self.settings.digests.digest_url else ():
             try:
-                if address:
-                    webhook.post(address, message)
-                    Announced.update(store, partial(_mark_sent, name))
-                    sent.append(f"Posted the digest of {name}.")
+                sent += [f"Posted the digest of {name}."] * self._post(name)
             except Outage:
                 raise
             except FinsigError as refusal:
@@ -143,9 +154,25 @@ class Announcer:
             raise failures[0]
         return sent
 
+    def _post(self, name: str) -> bool:
+        """The steps of both DAGs may run at once, so a message is claimed first. False if another step has it."""
+        store, address, claim = self.directory.lake.store, self.settings.digests.digest_url, list[str]()
 
-def _mark_sent(name: str, state: Announced) -> None:
-    state.unsent.pop(name, None)
+        def take(state: Announced) -> None:
+            claim.clear()
+            if name in state.unsent and time.time() - state.claimed.get(name, 0) > _CLAIM_SECONDS:
+                state.claimed[name] = time.time()
+                claim.append(state.unsent[name])
+
+        Announced.update(store, take)
+        if not (claim and address):
+            return False
+        try:
+            webhook.post(address, claim[0])
+            Announced.update(store, lambda state: state.unsent.pop(name, None))
+        finally:
+            Announced.update(store, lambda state: state.claimed.pop(name, None))
+        return True
 
 
 STEPS: dict[str, Callable[[Announcer], list[str] | None]] = {

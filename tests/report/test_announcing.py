@@ -5,8 +5,9 @@ from datetime import date
 
 import pytest
 
-from finsig import pipeline
+from finsig import pipeline, webhook
 from finsig.config.settings import load
+from finsig.report.announcing import Announcer
 from tests.factory import STEADY, Filing, save
 from tests.servers import Reply, StandIn
 from tests.transcripts import Call
@@ -40,10 +41,10 @@ class Desk:
 
 @pytest.fixture
 def desk(tmp_path, finsig, set_today, monkeypatch):
-    with StandIn() as webhook:
+    with StandIn() as chat:
         monkeypatch.setenv("FINSIG_LAKE", str(tmp_path / "lake"))
-        monkeypatch.setenv("FINSIG_DIGEST_URL", f"{webhook.url}/secret")
-        yield Desk(tmp_path, finsig, set_today, webhook)
+        monkeypatch.setenv("FINSIG_DIGEST_URL", f"{chat.url}/secret")
+        yield Desk(tmp_path, finsig, set_today, chat)
 
 
 def test_each_filing_is_announced_once_even_if_it_is_late_and_history_is_not(desk):
@@ -97,3 +98,22 @@ def test_a_call_without_a_date_is_announced_when_it_arrives(desk):
     receive(2, 400)
     desk.step("2023-07-25", "digest_calls")
     assert "Revenue for 2023 lowered" in desk.messages[0]
+
+
+def test_a_call_waits_for_its_guidance_and_two_steps_at_once_post_it_once(desk, monkeypatch):
+    desk.receive("20240304")
+    desk.step("2024-03-05")
+    call = Call(2023, 4, remarks=("We are withdrawing our guidance for 2024.",), day=date(2024, 3, 5))
+    settings = load(calls=[save(desk.folder / "calls", call.seeking_alpha())])
+    pipeline.run(settings, pipeline.until("paragraphs"))
+    assert desk.step("2024-03-05") == []
+
+    def post_while_another_step_runs(*message, post=webhook.post):
+        monkeypatch.setattr(webhook, "post", post)
+        Announcer(load()).announce()
+        post(*message)
+
+    pipeline.run(settings)
+    monkeypatch.setattr(webhook, "post", post_while_another_step_runs)
+    desk.step("2024-03-05", "digest_calls")
+    assert ["withdrawn" in message for message in desk.messages] == [True]

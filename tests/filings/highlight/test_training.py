@@ -112,6 +112,13 @@ def test_a_scheduled_promotion_leaves_history_alone_and_scores_later_filings(fin
     assert "does not clearly beat" in finsig("promote", "highlighter", "builtin", "--labels", regions, "--scheduled")[1]
 
 
+def test_a_scheduled_promotion_leaves_a_model_that_the_lake_was_given(finsig, training_lake, regions):
+    finsig("train", "highlighter", *NO_WARM_UP, "--labels", regions, "--name", "v1")
+    finsig("run", "--model", "builtin")
+    assert "was given its highlighter" in finsig("promote", "highlighter", "v1", "--labels", regions, "--scheduled")[1]
+    assert "up to date" in finsig("run")[1]
+
+
 def test_a_model_that_does_not_win_is_promoted_only_by_force(finsig, training_lake, causes, regions):
     finsig("train", "highlighter", *NO_WARM_UP, "--labels", regions, "--name", "v1")
     assert "does not beat" in finsig("promote", "highlighter", "v1", "--labels", causes)[1]
