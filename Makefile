@@ -7,7 +7,7 @@ INSTALLED := .venv/.installed
 install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
-	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15) and "finsig needs Python 3.11 to 3.14: set PYTHON")'
+	@$(PYTHON) -c 'import sys; sys.exit((not (3, 11) <= sys.version_info < (3, 15) or sys.version_info[:3] == (3, 14, 1)) and "finsig needs Python 3.11 to 3.14, but not 3.14.1: set PYTHON")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -36,10 +36,10 @@ def full_size(corpus: Corpus) -> Iterator[Figure]:
     large.write_files()
     rewrites = isolated(_catalogue_rewrites, large.path)
     isolated(large.fill)
-    yield from measure(large, rewrites)
+    yield from _measure(large, rewrites)
 
 
-def measure(large: LargeLake, rewrites: float) -> Iterator[Figure]:
+def _measure(large: LargeLake, rewrites: float) -> Iterator[Figure]:
     lake, at = Lake.open(large.path), ("--lake", large.path)
     yield _timed("The first run on the lake, which looks through all of it", isolated(command, "run", *at))
     yield _timed("A run with nothing to do", isolated(command, "run", *at))

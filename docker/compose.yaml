@@ -2,11 +2,6 @@
 # Your own settings, such as FINSIG_EDGAR and FINSIG_CONTACT, go into docker/finsig.env.
 name: finsig
 
-x-s3-keys: &s3-keys
-  AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:?run docker/make_secrets.sh}
-  AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?}
-  AWS_EC2_METADATA_DISABLED: "true"
-
 x-settings: &settings [lake.defaults, {path: finsig.env, required: false}]
 
 x-service: &service
@@ -63,7 +58,10 @@ services:
     user: seaweed
     # Only the S3 gateway asks for keys, so the other servers listen within the container alone.
     command: [server, -s3, -ip=127.0.0.1, -ip.bind=127.0.0.1, -s3.ip.bind=0.0.0.0, -master.telemetry=false]
-    environment: *s3-keys
+    environment:
+      AWS_ACCESS_KEY_ID: ${S3_ACCESS_KEY:?run docker/make_secrets.sh}
+      AWS_SECRET_ACCESS_KEY: ${S3_SECRET_KEY:?}
+      AWS_EC2_METADATA_DISABLED: "true"
     volumes: [s3:/data]
     ports: ["127.0.0.1:8333:8333"]
 

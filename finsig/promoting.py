@@ -8,6 +8,7 @@ _LATEST = {
     "highlighter": "SELECT max(coalesce(filed, make_date(greatest(filing_year, 1), 1, 1))) AS day FROM sections",
     "planner": "SELECT max(coalesce(held_on, make_date(greatest(fiscal_year - 1, 1), 1, 1))) AS day FROM calls",
 }
+"""An undated document gets the day that `_place` gives it in the stages `highlights` and `term_plans`."""
 
 
 def promote(lake: Lake, kind: str, version: str, is_scheduled: bool) -> str:
@@ -19,4 +20,6 @@ def promote(lake: Lake, kind: str, version: str, is_scheduled: bool) -> str:
         day = registry.promote_for_later(version, database(lake).rows(_LATEST[kind])[0]["day"])
         return f"{version} is now the lake's {kind} for what became public after {day}."
     registry.promote(version)
-    return f"{version} is now the lake's {kind}." + " `finsig run` scores all documents anew." * (kind in _LATEST)
+    return f"{version} is now the lake's {kind}." + " `finsig run` scores all documents anew." * (
+        kind in (*_LATEST, "ranker")
+    )

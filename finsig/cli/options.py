@@ -1,9 +1,10 @@
 """Options that several commands share. An option that is not given falls back to the settings."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import Argument, BadParameter, Context, Option
 
 
 def output_path(path: Path | None) -> Path | None:
@@ -18,7 +19,18 @@ def output_path(path: Path | None) -> Path | None:
     return path
 
 
-Config = Annotated[Path | None, Option(help="A TOML file of settings. Default: finsig.toml, if there is one.")]
+def _in_force(context: Context, path: Path | None) -> Path | None:
+    """While the command runs, the file also holds for code that is handed no settings, such as the choice of device."""
+    if path:
+        before = os.environ.get("FINSIG_CONFIG", "")
+        os.environ["FINSIG_CONFIG"] = str(path.absolute())
+        context.call_on_close(lambda: os.environ.update(FINSIG_CONFIG=before))
+    return path
+
+
+Config = Annotated[
+    Path | None, Option(callback=_in_force, help="A TOML file of settings. Default: finsig.toml, if there is one.")
+]
 Lake = Annotated[str | None, Option(metavar="URI", help="The lake's folder, on disk or s3://. Default: ./lake.")]
 Filings = Annotated[list[str] | None, Option(metavar="SRC", help="A file, folder or zip of filings. May be repeated.")]
 Calls = Annotated[

@@ -61,9 +61,9 @@ def promote_ranker(
     config: options.Config = None,
 ) -> None:
     """Promote a ranker if it beats the current one on labelled filings that neither was fitted on."""
+    from finsig import promoting
     from finsig.config.settings import load
     from finsig.lake.lake import Lake
-    from finsig.lake.registry import Registry
 
     opened = Lake.open(load(config, lake=lake).storage.lake)
     if not force:
@@ -72,8 +72,7 @@ def promote_ranker(
         if not _compare([version, None], labels, opened).first_wins:
             print(f"{version} does not beat the current ranker, which stays.")
             return
-    Registry(opened, "ranker").promote(version)
-    print(f"{version} is now the lake's ranker. `finsig run` ranks the signals anew.")
+    print(promoting.promote(opened, "ranker", version, is_scheduled=False))
 
 
 def _read(path: Path, lake: "Lake") -> "Labels":

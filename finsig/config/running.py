@@ -73,6 +73,6 @@ class Deployment(Group):
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto",
         description="Where models are trained and run: `auto`, `cpu` or `cuda`. With `cuda`, a missing GPU is an "
-        "error. It is read from `FINSIG_DEVICE`, `FINSIG_CONFIG` or `finsig.toml`, and not from `--config`.",
+        "error.",
     )
     alert_url: SecretStr | None = Field(None, description='A webhook that gets `{"text": …}` when a DAG\'s task fails.')

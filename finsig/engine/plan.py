@@ -139,7 +139,7 @@ class _BucketPlanner:
         self._files, self._owners, self._selection, self._subject = files, focus.owners, selection, graph[0].subject
         self._tables = {stage.table.name: stage.table for stage in graph}
         self._fingerprints = Fingerprints(resources)
-        self._released = Fingerprints(resources, FORMAT_1_VERSIONS)
+        self._format_1 = Fingerprints(resources, FORMAT_1_VERSIONS)
         units = partial(self._subject.units, files.lake, files.bucket, focus.owners)
         self._first_year = _first_year(focus, units()) if focus.added else focus.first_year
         # The ledgers are read before the catalogue, or what another run adds in between would look obsolete.
@@ -210,7 +210,7 @@ class _BucketPlanner:
         held = self._footers(stage.table).get(unit.year, Snapshot()).ledger.get(unit.key)
         if held is None:
             return False
-        changed = self._released.changed_inputs(held, stage, unit)
+        changed = self._format_1.changed_inputs(held, stage, unit)
         return all(self._is_explained(source, unit) for name in changed for source in stage.parts_of(name))
 
     def _is_explained(self, source: Input, unit: Unit) -> bool:

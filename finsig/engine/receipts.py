@@ -122,8 +122,7 @@ class Receipts:
         for place, listing in listings.items():
             is_large = listing.covers is not None or sizes[place] >= FEWEST_FILES
             if is_large and not (place == arrivals.FOLDER and any(name.startswith(place) for name in unsettled)):
-                kept = {group: "" if group in groups else mark for group, mark in listing.receipt.groups.items()}
-                kept |= dict.fromkeys(groups if listing.receipt.groups else (), "")
+                kept = listing.receipt.groups | dict.fromkeys(groups if listing.receipt.groups else (), "")
                 places[place] = listing.receipt.model_copy(update={"groups": kept})
         issued = _Receipts(catalogue=self._versions, places=places)
         if places and issued != self._stored and self._has_only_grown(before):

@@ -69,7 +69,7 @@ class Stage(Generic[U, R]):
     runs_own_model: Callable[[R], bool] = lambda _: False
     """Whether it runs a model of the user's. Such a model may be far slower than a built-in one."""
     in_worker: bool = False
-    """It runs outside Spark, where the GPU is."""
+    """The DAGs run it on the queue of the GPU workers, and not as a Spark job."""
 
     def parts_of(self, name: str) -> tuple[Input, ...]:
         named = self.inputs[name]

@@ -16,7 +16,7 @@ import httpx
 from finsig.calls.reading.facts import as_ticker
 from finsig.config.running import Limits
 from finsig.config.services import Transcripts
-from finsig.errors import FinsigError, Outage
+from finsig.errors import FinsigError, Outage, is_passing_status
 from finsig.fetch.debts import Debts
 from finsig.fetch.outcome import Fetched, Interrupted, Unavailable, retrying
 from finsig.lake.lake import RAW, Lake
@@ -137,7 +137,7 @@ def _ask(client: httpx.Client, settings: Transcripts, ticker: str, period: Perio
     if reply.status_code == 429:
         raise _LimitReached("Alpha Vantage's rate limit is reached: fetch again later, and what has arrived is kept")
     if reply.status_code != 200:
-        raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
+        raise (Interrupted if is_passing_status(reply.status_code) else Unavailable)(f"HTTP {reply.status_code}")
     try:
         content = reply.json()
         notice, error = content.get("Information") or content.get("Note"), content.get("Error Message")

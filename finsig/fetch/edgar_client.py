@@ -9,7 +9,7 @@ import httpx
 from finsig import __version__
 from finsig.config.running import Limits
 from finsig.config.services import Edgar
-from finsig.errors import FinsigError, Unreadable
+from finsig.errors import FinsigError, Unreadable, is_passing_status
 from finsig.fetch.budget import Budget
 from finsig.fetch.outcome import Interrupted, Unavailable, retrying
 from finsig.lake.store import Store
@@ -77,7 +77,7 @@ class EdgarClient:
             retry_after = reply.headers.get("Retry-After", "")
             raise self._budget.note_refusal(int(retry_after) if retry_after.isdecimal() else 0)
         if status != 200:
-            kind = Missing if status == 404 else Interrupted if status >= 500 else Unavailable
+            kind = Missing if status == 404 else Interrupted if is_passing_status(status) else Unavailable
             raise kind(f"{reply.url}: HTTP {status}")
 
     def _read(self, reply: httpx.Response) -> bytes:

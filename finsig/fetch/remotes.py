@@ -14,7 +14,7 @@ import httpx
 
 from finsig.config.places import S3Path
 from finsig.config.services import Sraf
-from finsig.errors import FinsigError, Outage, is_passing
+from finsig.errors import FinsigError, Outage, is_passing, is_passing_status
 from finsig.fetch.outcome import Interrupted, Unavailable
 from finsig.text.hashing import fingerprint
 
@@ -165,7 +165,7 @@ def _open_on_web(
 
 def _stream(reply: httpx.Response, offset: int) -> Stream:
     if reply.status_code not in (200, 206):
-        raise (Interrupted if reply.status_code >= 500 else Unavailable)(f"HTTP {reply.status_code}")
+        raise (Interrupted if is_passing_status(reply.status_code) else Unavailable)(f"HTTP {reply.status_code}")
     if reply.headers.get("Content-Type", "").startswith("text/html"):
         raise Unavailable(
             "the reply is a web page, not the file: the file may not be shared, or its quota may be spent"

@@ -112,3 +112,7 @@ StoryKind = Literal[
     "risk",
 ]
 STORY_KINDS: tuple[StoryKind, ...] = get_args(StoryKind)
+
+# The reasons for which a signal ranks lower, and for which a digest leaves it out.
+BOILERPLATE, FOOTNOTE, EARLIER_YEAR = "boilerplate", "a footnote to a table", "an earlier year's account"
+TOLD_BEFORE, TOLD_IN_OTHER_WORDS = "told before", "told before in other words"

@@ -14,7 +14,7 @@ import pyarrow as pa
 from finsig.config.places import S3Path
 from finsig.errors import FinsigError, Outage
 from finsig.lake.lake import Lake
-from finsig.lake.schema import Table
+from finsig.lake.schema import Row, Table
 
 T = TypeVar("T")
 
@@ -139,6 +139,11 @@ def among(column: str, values: Iterable[object]) -> str:
     """The condition that a column has one of the values."""
     listed = ", ".join(map(literal, dict.fromkeys(value for value in values if value is not None)))
     return f"{column} IN ({listed})" if listed else "false"
+
+
+def matching(rows: Sequence[Row], *columns: str) -> str:
+    """The condition that each of the columns has a value that it has in one of the rows."""
+    return " AND ".join(among(name, (row[name] for row in rows)) for name in columns)
 
 
 def _sql_type(kind: pa.DataType) -> str:

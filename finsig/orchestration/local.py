@@ -25,7 +25,7 @@ from finsig.errors import FinsigError
 
 _SERVICES = (["api-server"], ["scheduler", "--skip-serve-logs"], ["dag-processor"])
 _SET_CHILD_SUBREAPER = 36
-_PATH_OR_NAME = ("model", "segmenter", "planner", "writer", "encoder")
+_PATH_OR_NAME = ("model", "ranker", "segmenter", "planner", "writer", "encoder")
 
 
 def serve(dags: Path) -> None:

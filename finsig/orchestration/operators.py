@@ -61,20 +61,19 @@ class Command(BashOperator):
 
 
 class SparkJob(SparkSubmitOperator):
-    def __init__(self, step: str | None = None, **arguments: Any) -> None:
-        """If it is given the job's `step`, it first looks without a JVM whether that has anything to do."""
+    """It first looks, without a JVM, whether the job's step has anything to do."""
+
+    def __init__(self, step: str, **arguments: Any) -> None:
         super().__init__(**arguments)
         self.step = step
 
     def execute(self, context: Context) -> None:
-        if self.step:
-            check = ["finsig", "step", self.step, "--check", *(self.application_args or ())]
-            looked = subprocess.run(check, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-            self.log.info("%s", looked.stdout)
-            if looked.returncode == 0:
-                return
-        with _without_retry_if_lasting():
-            super().execute(context)
+        check = ["finsig", "step", self.step, "--check", *(self.application_args or ())]
+        looked = subprocess.run(check, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self.log.info("%s", looked.stdout)
+        if looked.returncode:
+            with _without_retry_if_lasting():
+                super().execute(context)
 
 
 def alert(context: Context) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from finsig.filings.items import MDNA
-from finsig.lake.query import among
+from finsig.lake.query import among, matching
 from finsig.lake.schema import Row
 from finsig.report import guidance, stories, wording
+from finsig.report.calls import HELD_CALLS
 from finsig.report.companies import Company, Directory
 from finsig.report.sheet import Entry, Part, Quote, Sheet
 
@@ -18,10 +19,6 @@ SELECT cik, accession, form, filed, period_end, filing_year,
        arg_max(pairing, (pairing = 'paired', item = '{mdna}')) AS pairing
 FROM filing_changes WHERE cik = {cik} GROUP BY ALL
 ORDER BY filing_year DESC, period_end DESC, filed DESC, accession
-"""
-_LATEST_CALL = """
-SELECT call_id, held_on, fiscal_year, fiscal_quarter FROM calls WHERE status = 'found' AND {tickers}
-ORDER BY fiscal_year DESC, fiscal_quarter DESC, call_id LIMIT 1
 """
 
 
@@ -45,7 +42,7 @@ def _latest_report(directory: Directory, company: Company) -> Sheet:
         notes.append(f"The latest report, the {wording.report_name(reports[0])}, was not compared: {why}.")
     if report is None:
         return Sheet("", notes=notes)
-    where = " AND ".join(among(name, [report[name]]) for name in ("filing_year", "cik", "accession"))
+    where = matching([report], "filing_year", "cik", "accession")
     found = stories.gravest(database, where, bucket=bucket)
     if not found:
         is_built = directory.lake.store.exists(f"stories/filing_year={report['filing_year']}")
@@ -69,9 +66,7 @@ def _report_parts(
     again = f" Mentioned again: {', '.join(events[len(fresh) :])}." * (len(fresh) < len(events))
     notes = [f"New events: {', '.join(events[: len(fresh)]) or 'none'}.{again}"]
     if any(story["suspect"] for story in top):
-        notes.append(
-            "The text of this report or of the one before may be wrongly cut, so some changes may not be real."
-        )
+        notes.append(wording.SUSPECT)
     title = f"What is new since the report for {report['prior_period_end']}"
     parts = [Part(title, told, notes, [wording.report_source(report)])]
     quoted = {event for entry in told for event in entry.title.lower().split(" · ")}
@@ -105,10 +100,8 @@ def _latest_guidance(directory: Directory, company: Company) -> Sheet:
     if not company.call_tickers:
         return Sheet("")
     tickers = among("ticker", company.call_tickers)
-    calls, (latest,) = (
-        guidance.by_call(directory.database, tickers),
-        directory.database.rows(_LATEST_CALL.format(tickers=tickers)),
-    )
+    calls = guidance.by_call(directory.database, tickers)
+    latest = directory.database.rows(HELD_CALLS.format(whose=tickers))[0]
     if not calls:
         return Sheet("", notes=[f"No guidance was found in its calls. The latest is the {wording.call_name(latest)}."])
     named = [row for row in calls[0] if row["metric"] and row["scope"] != "unnamed"]

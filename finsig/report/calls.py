@@ -11,7 +11,7 @@ from finsig.report import guidance
 from finsig.report.companies import Company
 
 _TERMS_SHOWN, _QUARTERS_SHOWN = 12, 8
-_CALLS = """
+HELD_CALLS = """
 SELECT call_id, held_on, fiscal_year, fiscal_quarter FROM calls WHERE status = 'found' AND {whose}
 ORDER BY fiscal_year DESC, fiscal_quarter DESC, call_id
 """
@@ -72,6 +72,6 @@ def calls_of(database: Database, company: Company) -> Calls:
         return Calls()
     whose = among("ticker", company.call_tickers)
     held, claims = (
-        rows.to_pylist() for rows in database.queries([sql.format(whose=whose) for sql in (_CALLS, _CLAIMS)])
+        rows.to_pylist() for rows in database.queries([sql.format(whose=whose) for sql in (HELD_CALLS, _CLAIMS)])
     )
     return Calls(held, guidance.by_call(database, whose), claims)

@@ -74,7 +74,7 @@ class Comparison:
     @property
     def data(self) -> dict[str, object]:
         facts, grouped = self.facts, defaultdict(list)
-        for index, signal in enumerate(self.signals):  # The released format has no stories.
+        for index, signal in enumerate(self.signals):  # A lake of format 1 has no stories.
             grouped[signal["story_id"] or index].append(signal)
         return {
             "title": "{} for {period_end}, against {prior_period_end}".format(

@@ -7,7 +7,7 @@ from datetime import date
 
 from finsig.errors import FinsigError
 from finsig.filings.items import MDNA
-from finsig.lake.query import among, literal
+from finsig.lake.query import among, literal, matching
 from finsig.lake.schema import Row
 from finsig.lake.watchlist import Watchlist
 from finsig.report import guidance, stories, wording
@@ -105,9 +105,7 @@ def _unbuilt(directory: Directory, documents: Documents) -> list[str]:
 
 def _tell_reports(directory: Directory, reports: Sequence[Row]) -> Sheet:
     sound = [report for report in reports if report["is_sound"]]
-    where = " AND ".join(
-        among(name, (report[name] for report in sound)) for name in ("filing_year", "cik", "accession")
-    )
+    where = matching(sound, "filing_year", "cik", "accession")
     found = stories.gravest(directory.database, f"{where} AND NOT suspect AND NOT {stories.IS_RETOLD}", _STORIES)
     stories.add_sentences(directory.database, found)
     tellers = {_words(story): story["cik"] for story in reversed(found)}
@@ -152,7 +150,7 @@ def _first_of(names: Sequence[str]) -> str:
 
 
 def _tell_calls(directory: Directory, calls: Sequence[Row]) -> Sheet:
-    where = " AND ".join(among(name, (call[name] for call in calls)) for name in ("fiscal_year", "call_id"))
+    where = matching(calls, "fiscal_year", "call_id")
     revised = guidance.by_call(
         directory.database, f"{where} AND {guidance.IS_MAIN} AND {among('revision', guidance.NEWS)}"
     )

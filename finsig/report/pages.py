@@ -72,6 +72,8 @@ def _company_page(directory: Directory, company: Company, history: History) -> s
         timeline=timeline(history, calls),
         years=plots.annual_changes(history.sections),
         plots=plots.range_plots(calls.guided),
+        left=plots.LEFT,
+        right=plots.RIGHT,
     )
 
 

@@ -134,7 +134,7 @@ def search(directory: Directory, phrase: str, filters: Filters, limit: int | Non
         ends = passages[:1] + passages[1:][-1:]
         entries = [entry for some in passages for _, entry in some] if named else [some[0][1] for some in ends]
         parts.append(Part(company.title, entries, [_use(history, found, first)], page=company.page))
-    count = wording.counted(sum(len(found) for *_, found in hits), "report or call", "reports and calls")
+    count = wording.documents(sum(len(found) for *_, found in hits))
     notes = [
         f"Found in {count} of {wording.counted(len(hits), 'company', 'companies')}."
         if hits
@@ -169,7 +169,7 @@ def _histories(
 
 
 def _use(history: Sequence[_Document], found: Sequence[_Document], first: _Document | None) -> str:
-    count = f"Found in {len(found):,} of its {wording.counted(len(history), 'report or call', 'reports and calls')}."
+    count = f"Found in {len(found):,} of its {wording.documents(len(history))}."
     if first is None:
         return f"Only others have said it on its calls. {count}"
     is_earliest = first is next(one for one in history if one.is_call == first.is_call)

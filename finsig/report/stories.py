@@ -5,8 +5,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from finsig.filings.vocabulary import EVENTS, ROUTINE_EVENTS
-from finsig.lake.query import Database, among, literal
+from finsig.filings.vocabulary import (
+    BOILERPLATE,
+    EARLIER_YEAR,
+    EVENTS,
+    FOOTNOTE,
+    ROUTINE_EVENTS,
+    TOLD_BEFORE,
+    TOLD_IN_OTHER_WORDS,
+)
+from finsig.lake.query import Database, among, literal, matching
 from finsig.lake.schema import Row
 from finsig.report import wording
 from finsig.report.companies import Company
@@ -25,18 +33,12 @@ _WEIGHTS: dict[str, float] = {
 """What a grave event adds to the importance of the first story that tells it, if the report before did not state it."""
 _AGAIN = 0.25
 """The share of that which a new sentence gets for an event that the report before stated too."""
-_NO_NEWS = {
-    "told before",
-    "told before in other words",
-    "boilerplate",
-    "a footnote to a table",
-    "an earlier year's account",
-}
+_NO_NEWS = {TOLD_BEFORE, TOLD_IN_OTHER_WORDS, BOILERPLATE, FOOTNOTE, EARLIER_YEAR}
 _CANDIDATES = 2
 """Besides those with a grave event, so many times as many stories are read as are wanted, since some are repeats."""
 _WEAK_REASONS = ("a ", "outlook", "unusual words", "bad news")
 """The quotation shows these better than a label does."""
-IS_RETOLD = "(first_told IS NOT NULL OR list_contains(reasons, 'told before in other words'))"
+IS_RETOLD = f"(first_told IS NOT NULL OR list_contains(reasons, {literal(TOLD_IN_OTHER_WORDS)}))"
 _STORIES = """
 SELECT * EXCLUDE (fingerprint, public_at, ranker), strftime(public_at, '%Y-%m-%dT%H:%M:%SZ') AS public_at
 FROM stories WHERE {where} {few} ORDER BY importance DESC, story_id
@@ -92,16 +94,13 @@ def fresh_events(signal: Row) -> list[str]:
 
 def add_sentences(database: Database, stories: Sequence[Story], bucket: int | None = None) -> None:
     """Give each story its `sentences` from `signals`, and as `lead_in` the sentence that its lead leans on."""
-
-    def of(some: Sequence[Row], *columns: str) -> str:
-        return " AND ".join(among(name, (story[name] for story in some)) for name in ("filing_year", "cik", *columns))
-
     sentences = defaultdict(list)
-    for row in with_marks(database.query(_SENTENCES.format(where=of(stories, "story_id")), bucket)):
+    where = matching(stories, "filing_year", "cik", "story_id")
+    for row in with_marks(database.query(_SENTENCES.format(where=where), bucket)):
         sentences[row["story_id"]].append(row)
     leaning = [story for story in stories if LEANS_BACK.match(story["text"] or "")]
     earlier = among("segment_id", (story["segment_ids"][0] - 1 for story in leaning))
-    sql = _LEAD_INS.format(where=f"{of(leaning, 'accession')} AND {earlier}")
+    sql = _LEAD_INS.format(where=f"{matching(leaning, 'filing_year', 'cik', 'accession')} AND {earlier}")
     before = {tuple(row.values())[:4]: row["text"] for row in database.rows(sql, bucket)} if leaning else {}
     for story in stories:
         story["sentences"] = sentences[story["story_id"]]

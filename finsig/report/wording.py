@@ -7,13 +7,15 @@ from urllib.parse import urlencode
 from finsig.filings.forms import form_of
 from finsig.filings.items import ITEMS
 from finsig.filings.reading.identity import DERIVED_PREFIX
+from finsig.filings.vocabulary import EARLIER_YEAR
 from finsig.lake.schema import Row
 from finsig.report.sheet import Source
 
 CHANGES = {"new": "new", "reworded": "reworded", "figures": "new figures", "removed": "removed"}
+SUSPECT = "The text of this report or of the one before may be wrongly cut, so some changes may not be real."
 _REASONS = {
     "words that the other year never uses": "unusual words",
-    "an earlier year's account": "about an earlier year",
+    EARLIER_YEAR: "about an earlier year",
 }
 _SAID_ELSEWHERE = ("new sentence", "removed sentence", "reworded", "new figures", "part of a higher story", "topic")
 """These reasons only repeat the kind of change, an event or the grouping, which a reader sees anyway."""
@@ -76,8 +78,12 @@ def report_name(report: Row) -> str:
     return form_name(report) + period + (f", filed {report['filed']}" if report["filed"] else "")
 
 
+def documents(count: int) -> str:
+    return counted(count, "report or call", "reports and calls")
+
+
 def left_undated(count: int) -> str:
-    return f"Left out, for lack of a date: {counted(count, 'report or call', 'reports and calls')}."
+    return f"Left out, for lack of a date: {documents(count)}."
 
 
 def why_not_compared(report: Row) -> str:

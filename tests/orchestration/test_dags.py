@@ -100,7 +100,8 @@ with DAG("exiting", default_args=defaults):
     for status in (1, 4, 75):
         Command(task_id=f"command_{status}", bash_command=f"echo command_{status} >> $TRIES; exit {status}")
     for status in (4, 75):
-        SparkJob(task_id=f"job_{status}", application=JOB, application_args=[str(status)], conn_id="finsig_spark")
+        job = dict(application=JOB, application_args=[str(status)], conn_id="finsig_spark")
+        SparkJob(task_id=f"job_{status}", step="unknown", **job)
 """
 EXITING_JOB = """
 import os, sys

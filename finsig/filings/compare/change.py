@@ -15,6 +15,8 @@ from finsig.filings.compare.origins import Origins
 from finsig.filings.compare.wording import Reading, Segments, read
 from finsig.filings.vocabulary import Kind
 
+_LONGEST_RUN = 4
+
 
 @dataclass(frozen=True)
 class Change:
@@ -93,12 +95,12 @@ def _same_words(now: Sequence[Reading], before: Sequence[Reading]) -> tuple[set[
     return same_now, same_before
 
 
-def _runs(readings: Sequence[Reading], longest: int = 4) -> dict[str, list[int]]:
+def _runs(readings: Sequence[Reading]) -> dict[str, list[int]]:
     """The wording of each run of neighbouring segments, and the segments in it."""
     runs: dict[str, list[int]] = defaultdict(list)
     for first in range(len(readings)):
         run = ""
-        for last in range(first, min(first + longest, len(readings))):
+        for last in range(first, min(first + _LONGEST_RUN, len(readings))):
             run += readings[last].wording
             runs[run] += range(first, last + 1)
     return runs

@@ -15,9 +15,9 @@ from finsig.filings.compare.replacements import Replacement, replacements
 from finsig.filings.rank import wordings
 from finsig.filings.rank.edits import Edit
 from finsig.filings.rank.report import Report, is_money, is_sum
+from finsig.filings.vocabulary import BOILERPLATE, EARLIER_YEAR, FOOTNOTE
 from finsig.text.amounts import amounts
 
-BOILERPLATE, FOOTNOTE, EARLIER_YEAR = "boilerplate", "a footnote to a table", "an earlier year's account"
 _LAST_MONTH_OF_PRIOR_YEAR = 2  # A fiscal year that ends by February is named for the calendar year before.
 _NEIGHBOURS = (-2, -1, 1, 2)
 _SILENT_FOCUS = 0.9  # Above this focus, a single word or amount has changed.

@@ -8,9 +8,9 @@ from itertools import groupby
 from finsig.filings.compare.change import Change
 from finsig.filings.compare.wording import Reading
 from finsig.filings.rank import terms, wordings
-from finsig.filings.rank.evidence import BOILERPLATE, EARLIER_YEAR, FOOTNOTE, Evidence
+from finsig.filings.rank.evidence import Evidence
 from finsig.filings.rank.report import Report, is_sum
-from finsig.filings.vocabulary import SIGNAL_KINDS
+from finsig.filings.vocabulary import BOILERPLATE, EARLIER_YEAR, FOOTNOTE, SIGNAL_KINDS
 from finsig.text.amounts import Amount, amounts
 
 Features = Iterator[tuple[str, float]]

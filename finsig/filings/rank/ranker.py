@@ -17,7 +17,7 @@ from finsig.filings.rank.evidence import SHORT_TEXT, Evidence
 from finsig.filings.rank.model import Model
 from finsig.filings.rank.reasons import Finding, findings
 from finsig.filings.rank.sheet import Sheet
-from finsig.filings.vocabulary import STORY_KINDS, Event, StoryKind
+from finsig.filings.vocabulary import STORY_KINDS, TOLD_BEFORE, TOLD_IN_OTHER_WORDS, Event, StoryKind
 
 _NOTHING: Mapping[int, Retold] = MappingProxyType({})
 _DECIMALS = 6
@@ -143,7 +143,7 @@ def _may_join(best: np.ndarray, found: Sequence[Finding], sheet: Sheet) -> np.nd
 
 
 def _reason_if_told(told: Retold | None) -> list[str]:
-    return [] if told is None else ["told before" if told.first_told else "told before in other words"]
+    return [] if told is None else [TOLD_BEFORE if told.first_told else TOLD_IN_OTHER_WORDS]
 
 
 def _values(amount: Replacement | None) -> tuple[float | None, float | None, float | None, str | None]:

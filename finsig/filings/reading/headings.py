@@ -52,8 +52,6 @@ class Heading:
     """The item that the title names, whatever the heading's number: "7" for an MD&A under Item 6."""
     combined: bool = False
     """Whether the heading stands for two items, as "Items 7 and 7A" does."""
-    is_subdivision: bool = False
-    """Whether it heads a part of an item, as "Item 7(a) Results of Operations" does."""
 
     @property
     def digits(self) -> int:
@@ -80,9 +78,7 @@ def _numbered(text: str, form: Form) -> Iterator[Heading]:
         if _opens_line(text, match.start()) and (title := _title(text, match, number, slots, form)):
             subject, end = title
             is_subdivision = bool(match["subdivision"]) and subject is None
-            yield Heading(
-                match.start(), end, digits if is_subdivision else number, subject, bool(match["also"]), is_subdivision
-            )
+            yield Heading(match.start(), end, digits if is_subdivision else number, subject, bool(match["also"]))
 
 
 def _title(

@@ -96,7 +96,7 @@ function storyCard(comparison, story, lead, isOpen, state) {
   const more = story.signals.filter((signal) => signal !== lead);
   const head = element("p", {},
     element("b", { className: story.isGrave ? "grave" : "" }, `${story.rank}. ${title[0].toUpperCase()}${title.slice(1)}`), " ", lead.reasons, " ",
-    lead.amount && element("span", { className: "tag amount" }, lead.amount), " ", element("span", { className: "note heading" }, lead.heading));
+    lead.amount && element("span", { className: "tag amount" }, lead.amount), " ", element("span", { className: "note" }, lead.heading));
   const label = isOpen ? "Fold" : `Unfold${more.length ? `: ${more.length} more sentence${more.length > 1 ? "s" : ""}` : " its paragraph"}`;
   const toggle = element("a", { href: address({ ...state, story: isOpen ? "" : name }), className: "controls unfold", ariaExpanded: isOpen }, label);
   const card = element("article", { className: isOpen ? "story open" : "story" }, head, sideBySide(lead), toggle);
@@ -114,13 +114,13 @@ function storyList(comparison, fits, chosen, state) {
   const shown = fitting.filter((story, index) => state.all || index < FIRST_STORIES || story === chosen);
   const cards = shown.map((story) => storyCard(comparison, story, story.signals.find(fits) ?? story.signals[0], story === chosen, state));
   const rest = shown.length < fitting.length && element("a", { href: address({ ...state, all: 1 }), className: "controls" }, "Show all");
-  return [cards, element("p", { className: "note count" }, `${shown.length} of ${fitting.length} stories. `, rest)];
+  return [cards, element("p", { className: "note" }, `${shown.length} of ${fitting.length} stories. `, rest)];
 }
 
 function wholeText(comparison, fits, chosen, state) {
   const leads = new Map(comparison.stories.slice(0, FIRST_STORIES).map((story) => [story.signals[0], story.rank]));
   const link = (line) => leads.has(line) &&
-    element("a", { className: "tag rank", href: address({ report: state.report, item: state.item, story: line.name }) }, `story ${leads.get(line)}`);
+    element("a", { className: "tag", href: address({ report: state.report, item: state.item, story: line.name }) }, `story ${leads.get(line)}`);
   const key = element("p", { className: "note" }, "Added text is underlined, and removed text is struck through.");
   return [key, passages(comparison.lines.filter(fits), chosen, (line) => link(line) || null)];
 }
