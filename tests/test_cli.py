@@ -150,3 +150,13 @@ def test_help_imports_nothing_heavy():
 
 def test_the_version_is_printed(finsig):
     assert finsig("--version")[1] == f"finsig {__version__}\n"
+
+
+def test_a_lack_of_memory_asks_for_another_try(finsig, lake, monkeypatch):
+    monkeypatch.setattr("finsig.tables.database", lambda _: bytearray(2**60))
+    assert "memory ran out" in finsig("query", "FROM signals", "--lake", lake, status=75)[2]
+
+
+def test_a_long_table_has_every_row(finsig, lake):
+    lines = finsig("query", "FROM range(25000)", "--lake", lake)[1].splitlines()
+    assert list(map(int, lines[2:])) == list(range(25000))

@@ -140,3 +140,14 @@ def test_a_wrong_address_gets_one_line(finsig, bucket, tmp_path, monkeypatch, ar
     monkeypatch.chdir(tmp_path)
     code, _, err = finsig(*arguments, status=1)
     assert (code, len(err.splitlines()), cause in err) == (1, 1, True)
+
+
+def test_a_folder_is_listed_with_its_slash_as_policies_require(bucket, tmp_path):
+    place = load(filings=[bucket.upload("sraf", save(tmp_path / "in", ("a.txt", "a")))]).scope.filings[0]
+    prefixes, events = [], s3.client(place).meta.events
+    events.register(
+        "provide-client-params.s3.ListObjectsV2", note := lambda params, **_: prefixes.append(params["Prefix"])
+    )
+    assert [source.name for source in list_files(place)] == ["a.txt"]
+    events.unregister("provide-client-params.s3.ListObjectsV2", note)
+    assert prefixes and all("sraf/" in prefix for prefix in prefixes)

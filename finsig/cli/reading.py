@@ -99,7 +99,8 @@ def query(
         raise FinsigError("parquet is not for a terminal: give --out FILE")
     tables = database(Lake.open(settings.load(config, lake=lake).storage.lake))
     if kind == "table":
-        terminal.show_rows(tables.query(sql))
+        with export.reading(tables, sql) as rows:
+            terminal.show_rows(rows)
     else:
         with export.replacing(out) if out else nullcontext(sys.stdout.buffer) as file:
             export.export(tables, sql, kind, file)

@@ -93,7 +93,7 @@ def step(
         prepared, opened = pipeline.prepare(settings, pipeline.STEPS[name], terminal.progress)
         summaries.finish(replace(prepared, is_probe=check).execute(opened))
     elif name in announcing.STEPS:
-        print(*announcing.STEPS[name](announcing.Announcer(settings)) or ["No digest was written."], sep="\n")
+        print(*announcing.STEPS[name](settings) or ["No digest was written."], sep="\n")
     else:
         names = [*fetcher.STEPS, *pipeline.STEPS, *announcing.STEPS]
         raise FinsigError(f"there is no step named {name!r}: choose from {', '.join(names)}")

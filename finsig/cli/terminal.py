@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from rich import box
@@ -23,6 +24,8 @@ _STYLES = {"title": "bold", "grave": "bold red", "note": "dim", "mark": "underli
 _WIDEST_PROSE = 140
 _MOST_WRAPPED, _WIDEST_PADDING = 300, 120
 """Fitting cells to the terminal takes a millisecond a row."""
+_MEASURED = 10_000
+"""The first rows decide the columns' widths, so that the others need not be held."""
 
 
 def _console() -> Console:
@@ -39,7 +42,8 @@ def progress(label: str, total: int) -> Iterator[Advance]:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    listed = list(rows)
+    rest = iter(rows)
+    listed = list(islice(rest, _MEASURED))
     numeric = [any(isinstance(row[index], int | float) for row in listed) for index in range(len(header))]
     lines = [[printable(value) for value in row] for row in (header, *listed)]
     if sys.stdout.isatty() and len(listed) <= _MOST_WRAPPED:
@@ -54,10 +58,12 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         form = "   ".join(f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(numeric, widths, strict=True))
         head, *body = (form.format(*line).rstrip() for line in lines)
         print("\n".join([head, "─" * (sum(widths) + 3 * len(widths) - 3), *body]))
+        sys.stdout.writelines(f"{form.format(*map(printable, row)).rstrip()}\n" for row in rest)
 
 
-def show_rows(rows: "pa.Table") -> None:
-    print_table(rows.column_names, zip(*(column.to_pylist() for column in rows.columns), strict=True))
+def show_rows(rows: "pa.RecordBatchReader") -> None:
+    batches = (zip(*(column.to_pylist() for column in batch.columns), strict=True) for batch in rows)
+    print_table(rows.schema.names, chain.from_iterable(batches))
 
 
 def show_sheets(sheets: Sequence["Sheet"], kind: str = "text") -> None:

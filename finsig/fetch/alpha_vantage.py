@@ -10,6 +10,7 @@ import time
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import partial
+from itertools import product
 
 import httpx
 
@@ -28,6 +29,8 @@ _FOLDER = f"{RAW}/calls/alpha-vantage"
 _EMPTY = "_finsig/alpha-vantage-empty.json"
 """This file records, for each call that Alpha Vantage did not have, the day on which it was last requested."""
 _FIRST_YEAR = 2010
+_DEBTS_FIRST = 8
+"""A third of a free key's requests go to what a backfill has left, or the daily calls would take them all."""
 _SETTLED_AFTER = timedelta(days=270)
 """A transcript that is still missing this long after its quarter's nominal end is taken to be missing for good."""
 
@@ -77,8 +80,13 @@ def fetch_alpha_vantage(
         dict.fromkeys(str(as_ticker(one)) for one in settings.alpha_vantage), key=lambda one: last_turns.get(one, "")
     )
     owed = Debts.read(lake.store).quarters if is_scheduled else []
-    turns = (sorted(set(asked)), sorted({*owed} - {*asked}))
-    wanted = [(ticker, period) for some in turns for ticker in tickers for period in some]
+
+    def is_due(ticker: str, period: Period) -> bool:
+        last_asked = date.fromisoformat(empty.get(f"{ticker}_{period}", "0001-01-01"))
+        return _key(ticker, period) not in held and last_asked < min(today(), _nominal_end(period) + _SETTLED_AFTER)
+
+    debts = [call for call in product(tickers, sorted({*owed} - {*asked})) if is_due(*call)]
+    wanted = [*debts[:_DEBTS_FIRST], *product(tickers, sorted(set(asked))), *debts[_DEBTS_FIRST:]]
     fetched, exhausted = Fetched(), set[str]()
 
     def note_missing(name: str) -> None:
@@ -88,11 +96,10 @@ def fetch_alpha_vantage(
     with httpx.Client(timeout=60) as client, progress("calls", len(wanted)) as advance:
         ask = partial(retrying(limits.retry_pause), _ask, client, settings)
         for ticker, period in wanted:
-            name = f"{ticker}_{period}"
-            key, last_asked = f"{_FOLDER}/{ticker}/{name}.json", date.fromisoformat(empty.get(name, "0001-01-01"))
+            name, key, is_future = f"{ticker}_{period}", _key(ticker, period), _nominal_end(period) > today()
             if key in held:
                 fetched.held += 1
-            elif last_asked < min(today(), _nominal_end(period) + _SETTLED_AFTER) and ticker not in exhausted:
+            elif is_due(ticker, period) and not (is_future and ticker in exhausted):
                 try:
                     if reply := ask(ticker, period):
                         fetched.new += lake.store.replace(key, reply, expected=None)
@@ -110,12 +117,16 @@ def fetch_alpha_vantage(
                     older = {*asked} - {*periods(None)}
                     Debts.update(lake.store, partial(_owe, older, set()))
                     return fetched
-            if empty.get(name) == today().isoformat() and _nominal_end(period) > today():
+            if empty.get(name) == today().isoformat() and is_future:
                 exhausted.add(ticker)  # This call is yet to be held, so the ticker's later calls are too.
             advance(1)
     if owed and not fetched.failures:
         Debts.update(lake.store, partial(_owe, set(), set(owed)))
     return fetched
+
+
+def _key(ticker: str, period: Period) -> str:
+    return f"{_FOLDER}/{ticker}/{ticker}_{period}.json"
 
 
 def _owe(more: set[Period], done: set[Period], debts: Debts) -> None:

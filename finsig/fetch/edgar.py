@@ -51,11 +51,11 @@ def fetch_edgar(
         ciks, unknown = listings.ciks_of(client, lake.store, companies)
         if unknown:
             lacking = f"SEC lists no ticker {', '.join(unknown)}. It lists living companies only: give the CIK"
-            if owed is None or not ciks:
+            if owed is None:
                 raise FinsigError(lacking)
             fetched.notes.append(lacking)
         listed: list[ListedReport] = []
-        for listing in _listings(client, lake, ciks, forms, dates):
+        for listing in _listings(client, lake, ciks, forms, dates) if ciks or not companies else ():
             try:
                 listed += listing()
             except Unavailable as failure:

@@ -48,7 +48,7 @@ class TableTasks:
         docs = Command(task_id="data_docs", bash_command="finsig checks", execution_timeout=timedelta(hours=1))
         last = [end for end in ends.values() if not end.downstream_task_ids]
         docs.as_teardown().set_upstream(last)
-        name = "skip_digest" if self.is_backfill else _DIGESTS[subject]
+        name = "skip_" * self.is_backfill + _DIGESTS[subject]
         Command(task_id=name, bash_command=f"finsig step {name}", env=self.variables, append_env=True).set_upstream(
             last
         )

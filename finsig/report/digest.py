@@ -1,14 +1,16 @@
 """`finsig digest`: what became public in a span of days, with the gravest news first."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
 from finsig.errors import FinsigError
 from finsig.filings.items import MDNA
+from finsig.filings.tables import STORIES
+from finsig.lake.lake import Lake, Partition
 from finsig.lake.query import among, literal, matching
-from finsig.lake.schema import Row
+from finsig.lake.schema import Row, Table
 from finsig.lake.watchlist import Watchlist
 from finsig.report import guidance, stories, wording
 from finsig.report.companies import Directory
@@ -37,6 +39,9 @@ class Documents:
 
     def __len__(self) -> int:
         return len(self.reports) + len(self.calls)
+
+    def where(self, holds: Callable[[Row], object]) -> "Documents":
+        return Documents(list(filter(holds, self.reports)), list(filter(holds, self.calls)))
 
     def on(self, watchlist: Watchlist) -> "Documents":
         """Those of the followed companies, or all if none is followed."""
@@ -75,29 +80,46 @@ def digest(directory: Directory, since: date, until: date, everyone: bool = Fals
     directory.require_documents()
     watchlist = Watchlist() if everyone else Watchlist.read(directory.lake.store)
     found = published(directory, since, until).on(watchlist)
-    dated = Documents(*([one for one in some if one["day"]] for some in (found.reports, found.calls)))
+    dated = found.where(lambda one: one["day"])
     span = f"on {since}" if since == until else f"from {since} to {until}"
     sheet = tell(directory, dated, f"What became public {span}", watchlist)
     undated = len(found) - len(dated)
     return replace(sheet, footnotes=[*sheet.footnotes, wording.left_undated(undated)]) if undated else sheet
 
 
-def tell(directory: Directory, documents: Documents, title: str, watchlist: Watchlist) -> Sheet:
+def tell(
+    directory: Directory, documents: Documents, title: str, watchlist: Watchlist, sought: str = "report or call"
+) -> Sheet:
     followed = wording.counted(len(watchlist.companies), "followed company", "followed companies")
     whose = f" of the {followed}" if watchlist.companies else ""
     if not documents:
-        return Sheet(title, notes=[f"It was quiet: no report or call{whose} became public."])
+        return Sheet(title, notes=[f"It was quiet: no {sought}{whose} became public."])
     of_reports, of_calls = _tell_reports(directory, documents.reports), _tell_calls(directory, documents.calls)
     parts = [*of_reports.parts, *of_calls.parts]
     counts = ((len(documents.reports), "report"), (len(documents.calls), "call"))
     covered = f"This covers {' and '.join(wording.counted(*count) for count in counts if count[0])}{whose}."
-    is_all_read = all(report["is_sound"] for report in documents.reports) and not _unbuilt(directory, documents)
-    verdict = "It was quiet: there is no news to quote. " if is_all_read else "Not all could be read for news. "
-    notes = [covered if parts else verdict + covered, *_unbuilt(directory, documents)]
-    return Sheet(title, parts, notes, of_reports.rows + of_calls.rows, [*of_reports.notes, *of_calls.notes])
+    missing = _missing_tables(directory, documents)
+    if not parts:
+        is_sound = all(report["is_sound"] for report in documents.reports)
+        is_all_read = is_sound and not (missing or unbuilt(directory.lake, STORIES, documents.reports))
+        verdict = "It was quiet: there is no news to quote." if is_all_read else "Not all could be read for news."
+        covered = f"{verdict} {covered}"
+    return Sheet(
+        title, parts, [covered, *missing], of_reports.rows + of_calls.rows, [*of_reports.notes, *of_calls.notes]
+    )
 
 
-def _unbuilt(directory: Directory, documents: Documents) -> list[str]:
+def unbuilt(lake: Lake, table: Table, reports: Sequence[Row], counts_failures: bool = True) -> list[Row]:
+    """The sound reports that the table has yet to get, and with `counts_failures` those that it has set aside."""
+    sound, built = [report for report in reports if report["is_sound"]], set[str]()
+    for partition in {Partition(report["filing_year"], lake.bucket(report["cik"])) for report in sound}:
+        footer = lake.read(table, partition, [])
+        failed = {key for key, setback in footer.setbacks.items() if setback.reason and counts_failures}
+        built |= {key.rpartition("/")[0] for key in footer.ledger.keys() - failed}
+    return [report for report in sound if f"{report['cik']}/{report['accession']}" not in built]
+
+
+def _missing_tables(directory: Directory, documents: Documents) -> list[str]:
     needs = {"stories": any(report["is_sound"] for report in documents.reports), "guidance": documents.calls}
     missing = [table for table, is_needed in needs.items() if is_needed and not directory.lake.store.exists(table)]
     return [f"The lake has no {table} yet, which `finsig run` builds." for table in missing]
@@ -132,13 +154,13 @@ def _words(story: Row) -> tuple[object, ...]:
 
 
 def _untold(directory: Directory, reports: Sequence[Row], told: set[int]) -> Iterator[str]:
-    has_stories = directory.lake.store.exists("stories")
+    silent = [report for report in reports if report["is_sound"] and report["cik"] not in told]
+    unranked = unbuilt(directory.lake, STORIES, silent)
     for why, some in {
         "Left out, because the text may be wrongly cut": [report for report in reports if report["suspect"]],
         "Not compared with an earlier report": [report for report in reports if report["pairing"] != "paired"],
-        "Nothing new": [
-            report for report in reports if has_stories and report["is_sound"] and report["cik"] not in told
-        ],
+        "Not yet ranked, or set aside as the view `problems` says": unranked,
+        "Nothing new": [report for report in silent if report not in unranked],
     }.items():
         if some:
             names = [f"{directory.owner(report['cik']).name} {wording.form_name(report)}" for report in some]

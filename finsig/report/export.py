@@ -21,6 +21,7 @@ from finsig.errors import FinsigError
 from finsig.lake.query import Database
 from finsig.lake.schema import Row
 
+_Writer = Callable[[pa.RecordBatchReader, BinaryIO], None]
 _FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
@@ -74,7 +75,13 @@ def _write_parquet(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
             writer.write_batch(batch)
 
 
-WRITERS: dict[str, Callable[[pa.RecordBatchReader, BinaryIO], None]] = {
+def _write_arrow(rows: pa.RecordBatchReader, file: BinaryIO) -> None:
+    with pa.ipc.new_stream(file, rows.schema) as writer:
+        for batch in rows:
+            writer.write_batch(batch)
+
+
+WRITERS: dict[str, _Writer] = {
     "csv": _write_csv,
     "json": _write_json,
     "parquet": _write_parquet,
@@ -90,15 +97,31 @@ def format_for(asked: str | None, out: Path | None) -> str:
 
 
 def export(database: Database, sql: str, kind: str, file: BinaryIO) -> None:
-    """The rows gather in a temporary file, so that a query that fails or starts again has written nothing."""
-    with TemporaryFile() as gathered:
-        database.stream(sql, partial(_write, kind, gathered))
-        gathered.seek(0)
+    with _gathered(database, sql, partial(_write, kind)) as gathered:
         shutil.copyfileobj(gathered, file)
 
 
-def _write(kind: str, file: BinaryIO, rows: pa.RecordBatchReader) -> None:
-    file.seek(file.truncate(0))
+@contextmanager
+def reading(database: Database, sql: str) -> Iterator[pa.RecordBatchReader]:
+    with _gathered(database, sql, _write_arrow) as gathered:
+        yield pa.ipc.open_stream(gathered)
+
+
+@contextmanager
+def _gathered(database: Database, sql: str, write: _Writer) -> Iterator[BinaryIO]:
+    """The rows gather in a temporary file, so that a query that fails or starts again has shown nothing."""
+
+    def write_afresh(rows: pa.RecordBatchReader) -> None:
+        file.seek(file.truncate(0))
+        write(rows, file)
+
+    with TemporaryFile() as file:
+        database.stream(sql, write_afresh)
+        file.seek(0)
+        yield file
+
+
+def _write(kind: str, rows: pa.RecordBatchReader, file: BinaryIO) -> None:
     repeated = [name for name in rows.schema.names if rows.schema.names.count(name) > 1]
     if repeated and kind != "csv":
         raise FinsigError(f"two columns are named {repeated[0]}: rename one with AS")

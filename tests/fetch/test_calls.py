@@ -2,10 +2,12 @@ import hashlib
 import json
 import logging
 from datetime import date
+from urllib.parse import parse_qsl
 
 import pytest
 
 from finsig.fetch.outcome import ATTEMPTS
+from finsig.text import days
 from tests.lakes import rows
 from tests.servers import Reply, StandIn
 from tests.transcripts import Call, as_parquet
@@ -60,6 +62,29 @@ def test_a_refusal_that_comes_as_a_success_is_told_without_the_key(finsig, servi
     status, out, err = finsig("fetch", "calls", "--ticker", "WICK", "--years", "2023", status=code)
     assert (status, len(raw()), "***" in out + err, KEY in (out + err).upper()) == (code, fetched, True, False)
     assert finsig("fetch", "calls", "--ticker", "WICK", "--quarter", "2023Q2")[1].startswith("Fetched 1")
+
+
+def test_with_a_free_key_the_daily_fetch_finishes_a_backfill_and_asks_for_every_ticker(
+    finsig, service, raw, set_today, monkeypatch
+):
+    tickers, asked = [f"W{first}{second}" for first in "ABC" for second in "ABCDEFGHIJ"], []
+
+    class FreeKey(dict):
+        def get(self, path):
+            query = dict(parse_qsl(path))
+            asked.append((days.today(), query["symbol"], query["quarter"]))
+            if sum(day == days.today() for day, *_ in asked) > 25:
+                return b'{"Information": "Our standard API rate limit is 25 requests per day."}'
+            turns = [{"speaker": "Ann Lee", "content": "Hello."}] * query["quarter"].startswith("2020")
+            return json.dumps({"symbol": query["symbol"], "quarter": query["quarter"], "transcript": turns}).encode()
+
+    service.files = FreeKey()
+    monkeypatch.setenv("FINSIG_ALPHA_VANTAGE", ",".join(tickers))
+    for day in range(1, 15):
+        set_today(date(2024, 3, day))
+        finsig("step", "fetch_calls", *["--years", "2020"] * (day == 1))
+    assert len(raw()) == 4 * len(tickers)
+    assert {ticker for _, ticker, quarter in asked if quarter > "2023"} == set(tickers)
 
 
 def test_a_failed_request_does_not_show_its_address(finsig, service):

@@ -54,3 +54,12 @@ def test_the_daily_steps_fetch_for_the_watchlist_and_announce_only_what_came_aft
 def test_an_unknown_company_adds_nobody(finsig, edgar, name, message):
     assert message in finsig("follow", "LMP.B", name, status=1)[2]
     assert "No company is followed" in finsig("follow")[1]
+
+
+def test_a_ticker_that_sec_never_listed_does_not_stop_the_daily_fetch(finsig, edgar, raw, set_today, monkeypatch):
+    finsig("follow", CIK)
+    before = len(raw())
+    monkeypatch.setenv("FINSIG_EDGAR", "NOPE")
+    set_today(date(2025, 3, 20))
+    assert "SEC lists no ticker NOPE" in "".join(finsig("step", "fetch")[1:])
+    assert len(raw()) == before + 1

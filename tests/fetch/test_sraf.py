@@ -131,3 +131,9 @@ def test_zips_on_s3(finsig, server, bucket, raw, tmp_path):
     assert list(raw().values()) == [ZIP]
     assert "Fetched 1," in finsig("fetch", "sraf", source, "--lake", bucket / "lake")[1]
     assert [path.read_bytes() for path in bucket.download("lake", tmp_path / "copy").glob("_raw/sraf/*")] == [ZIP]
+
+
+@pytest.mark.parametrize(("reply", "status"), [(503, 75), (404, 1)])
+def test_only_an_outage_of_drives_listing_may_pass(finsig, server, reply, status):
+    server.faults["/embeddedfolderview?id=top"] = [Reply(reply)]
+    assert "folder top" in finsig("fetch", "sraf", "https://drive.google.com/drive/folders/top", status=status)[2]

@@ -2,9 +2,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+import httpx
 import huggingface_hub
+import pytest
 
 from finsig.config.settings import load
+from finsig.errors import Outage
 from finsig.neural import hub
 
 PARTLY_CACHED = """
@@ -35,3 +38,12 @@ def test_the_default_encoder_is_asked_for_by_its_pinned_revision(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "snapshot_download", recording)
     folder = hub._from_hub(load().filings.encoder)
     assert set(asked) == {Path(folder).name} and len(asked[0]) == 40
+
+
+def test_an_outage_of_the_hub_may_pass(monkeypatch):
+    def unreachable(*_, **__):
+        raise httpx.ConnectError("no route")
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", unreachable)
+    with pytest.raises(Outage, match="no route"):
+        hub._from_hub("wick/encoder")

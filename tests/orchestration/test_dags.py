@@ -68,7 +68,7 @@ def test_the_dags_parse_quickly_and_have_a_guarded_task_for_each_step(airflow_en
         **dict.fromkeys(["finsig_training", "finsig_planner_training"], "0 15 1 * *"),
     }
     daily = dags["finsig_filings"][1] + dags["finsig_calls"][1]
-    silent = [task | {"id": "skip_digest"} if task["id"].startswith("digest") else task for task in daily]
+    silent = [task | {"id": f"skip_{task['id']}"} if task["id"].startswith("digest") else task for task in daily]
     assert silent == dags["finsig_filings_backfill"][1] + dags["finsig_calls_backfill"][1]
     assert {task["id"] for task in daily} >= set(pipeline.STEPS)
     assert {task["id"]: task["after"] for task in dags["finsig_filings"][1]} == {
@@ -87,6 +87,41 @@ def test_the_dags_parse_quickly_and_have_a_guarded_task_for_each_step(airflow_en
     tasks = [task for _, own in dags.values() for task in own]
     assert all(task["guarded"] and (task["queue"] == "gpu") == (task["pool"] == "finsig_gpu") for task in tasks)
     assert {task["pool"] for task in tasks} == {"default_pool", *json.loads((DAGS / "pools.json").read_text())}
+
+
+UNPAUSING = """
+import sys
+from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
+from airflow.dag_processing.dagbag import DagBag
+from airflow.sdk.exceptions import AirflowSkipException
+from airflow.serialization.encoders import coerce_to_core_timetable
+from airflow.timetables.base import TimeRestriction
+now = datetime.now(UTC)
+for name, dag in sorted(DagBag(sys.argv[1]).dags.items()):
+    restriction = TimeRestriction(dag.start_date, None, dag.catchup)
+    timetable = coerce_to_core_timetable(dag.timetable)
+    first = timetable.next_dagrun_info(last_automated_data_interval=None, restriction=restriction)
+    assert first.run_after > now - timedelta(minutes=6), name
+    missed = SimpleNamespace(run_type="scheduled", clear_number=0, start_date=now, run_after=now - timedelta(days=9))
+    try:
+        (dag.roots[0]._pre_execute_hook or len)({"dag_run": missed})
+    except AirflowSkipException:
+        print("skips", name)
+"""
+
+
+def test_unpausing_starts_nothing_at_first_and_later_only_a_daily_dag_catches_up(airflow_environment):
+    lines = output([sys.executable, "-c", UNPAUSING, DAGS], airflow_environment).splitlines()
+    skipping = ["calls_backfill", "filings_backfill", "planner_training", "training"]
+    assert [line for line in lines if line.startswith("skips")] == [f"skips finsig_{name}" for name in skipping]
+
+
+def test_a_job_with_nothing_to_do_is_not_submitted(airflow_environment, demo_lake, tmp_path):
+    task = "SparkJob(task_id='t', step='align', application='missing.py', conn_id='finsig_spark')"
+    script = f"from finsig.orchestration.operators import SparkJob; {task}.execute({{}})"
+    lake = shutil.copytree(demo_lake, tmp_path / "lake")
+    assert "spark-submit" not in output([sys.executable, "-c", script], airflow_environment | {"FINSIG_LAKE": lake})
 
 
 EXITING = """

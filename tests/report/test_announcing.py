@@ -5,9 +5,8 @@ from datetime import date
 
 import pytest
 
-from finsig import pipeline, webhook
+from finsig import pipeline
 from finsig.config.settings import load
-from finsig.report.announcing import Announcer
 from tests.factory import STEADY, Filing, save
 from tests.servers import Reply, StandIn
 from tests.transcripts import Call
@@ -19,13 +18,15 @@ class Desk:
     def __init__(self, folder, finsig, set_today, webhook):
         self.folder, self.finsig, self.set_today, self.webhook = folder, finsig, set_today, webhook
 
-    def receive(self, *days, news="We opened a store in Wickford that sells wicks by the yard."):
+    def receive(
+        self, *days, news="We opened a store in Wickford that sells wicks by the yard.", stages=pipeline.STAGES
+    ):
         """For each day, the report that one more company filed then, and its prior."""
         for day in days:
             who = {"cik": int(day), "company": f"Filer {day} Inc"}
             both = Filing(2022, **who), Filing(2023, [*STEADY, news], filed=day, **who)
             save(self.folder / "in", *(filing.crawler() for filing in both))
-        pipeline.run(load(filings=[self.folder / "in"], buckets=1, rouge_threshold=1))
+        pipeline.run(load(filings=[self.folder / "in"], buckets=1, rouge_threshold=1), stages)
 
     def step(self, day, name="digest", status=0):
         """The days of filing in each message that the webhook got."""
@@ -100,20 +101,53 @@ def test_a_call_without_a_date_is_announced_when_it_arrives(desk):
     assert "Revenue for 2023 lowered" in desk.messages[0]
 
 
-def test_a_call_waits_for_its_guidance_and_two_steps_at_once_post_it_once(desk, monkeypatch):
-    desk.receive("20240304")
-    desk.step("2024-03-05")
+def test_a_call_waits_for_its_guidance(desk):
     call = Call(2023, 4, remarks=("We are withdrawing our guidance for 2024.",), day=date(2024, 3, 5))
     settings = load(calls=[save(desk.folder / "calls", call.seeking_alpha())])
     pipeline.run(settings, pipeline.until("paragraphs"))
-    assert desk.step("2024-03-05") == []
-
-    def post_while_another_step_runs(*message, post=webhook.post):
-        monkeypatch.setattr(webhook, "post", post)
-        Announcer(load()).announce()
-        post(*message)
-
+    assert desk.step("2024-03-05", "digest_calls") == []
     pipeline.run(settings)
-    monkeypatch.setattr(webhook, "post", post_while_another_step_runs)
     desk.step("2024-03-05", "digest_calls")
     assert ["withdrawn" in message for message in desk.messages] == [True]
+
+
+def test_a_report_waits_for_its_signals(desk):
+    desk.receive("20240304", stages=[stage for stage in pipeline.STAGES if not stage.in_worker])
+    assert desk.step("2024-03-05") == [[]]
+    pipeline.run(load())
+    assert desk.step("2024-03-06") == [["20240304"]]
+
+
+def test_a_report_that_was_set_aside_is_not_called_quiet_and_is_told_once_it_is_built(desk, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr("finsig.filings.rank.ranker.Ranker.rank", lambda *_: 1 / 0)
+        desk.receive("20240304")
+    assert desk.step("2024-03-05") == [[]]
+    assert ("set aside" in desk.messages[0], "quiet" in desk.messages[0]) == (True, False)
+    desk.finsig("run", "--retry")
+    assert desk.step("2024-03-06") == [["20240304"]]
+
+
+def test_a_long_pause_of_the_dag_of_filings_loses_nothing_to_the_dag_of_calls(desk):
+    desk.receive("20240301")
+    desk.step("2024-03-02")
+    desk.step("2024-05-01", "digest_calls")
+    desk.receive("20240304")
+    assert desk.step("2024-05-02", "skip_digest_calls") == desk.step("2024-05-02", "digest_calls") == []
+    assert desk.step("2024-05-02") == [["20240304"]]
+
+
+def test_a_longer_reach_announces_nothing_twice(desk, monkeypatch):
+    desk.receive("20240304")
+    desk.step("2024-03-05")
+    desk.step("2024-05-01")
+    monkeypatch.setenv("FINSIG_DIGEST_DAYS", "90")
+    assert desk.step("2024-05-02") == [[]]
+
+
+def test_a_message_that_is_always_refused_is_given_up(desk):
+    desk.receive("20240304")
+    for day, status in [("2024-03-05", 1), ("2024-03-06", 1), ("2024-03-20", 0)]:
+        desk.webhook.faults["/secret"].append(Reply(400))
+        assert desk.step(day, status=status)[0] == ["20240304"]
+    assert desk.step("2024-03-21") == [[]]

@@ -76,6 +76,12 @@ def test_a_trained_planner_wins_is_promoted_and_redoes_only_the_plans(finsig, la
     assert "has seen that test set" in finsig("evaluate", "planner", "--split", "random", status=1)[2]
 
 
+def test_a_scheduled_promotion_leaves_the_plans_of_earlier_calls(finsig, lake):
+    finsig("train", "planner", "--name", "v1", "--label-set", "6")
+    assert "for what became public after" in finsig("promote", "planner", "v1", "--scheduled")[1]
+    assert "up to date" in finsig("run")[1]
+
+
 def test_nothing_of_the_test_set_reaches_the_weights_or_the_thresholds(finsig, lake, tmp_path):
     def digest_after_a_call_of(ticker, name):
         claims = len(rows(lake, "claims"))
