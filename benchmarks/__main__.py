@@ -35,7 +35,6 @@ def main(
             "guidance": lambda: runs.guidance(corpus),
             "spark": lambda: runs.spark(corpus),
             "small-job": lambda: runs.small_job(corpus),
-            "scale": lambda: runs.scale(corpus),
             "long-section": lambda: runs.long_section(corpus),
             "corpus": lambda: runs.against_release(corpus),
             "full-size": lambda: full_size.full_size(corpus),

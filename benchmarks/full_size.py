@@ -27,7 +27,7 @@ from finsig.lake import arrivals
 from finsig.lake.disk import DiskStore
 from finsig.lake.lake import Lake, Partition
 
-_COMPANIES, _REAL_COMPANIES, _KEYS_IN_A_REPLY = 7500, 24, 1000
+_COMPANIES, _REAL_COMPANIES, _PAGES, _KEYS_IN_A_REPLY = 7500, 24, 40, 1000
 
 
 def full_size(corpus: Corpus) -> Iterator[Figure]:
@@ -57,10 +57,12 @@ def _measure(large: LargeLake, rewrites: float) -> Iterator[Figure]:
     tasks = (f"{len(list(batches(work, slots)))} a step on {slots} cores" for slots in (2, 100))
     yield Figure("Tasks for one year's backfill", ", and ".join(tasks))
 
-    cik = next(cik for cik in range(large.companies // 2, large.companies) if lake.bucket(cik) == FULL_BUCKET)
+    ciks = [cik for cik in range(large.companies // 2, large.companies) if lake.bucket(cik) == FULL_BUCKET][:_PAGES]
+    cik = ciks[0]
     yield Figure("A company's brief", f"{seconds('brief', cik, *at):.2f} s on the clock")
     yield Figure("Its page, with 30 years", f"{seconds('report', cik, *at, '--out', large.folder / 'page.html'):.2f} s")
     yield Figure("A brief by name", f"{seconds('brief', f'Company {cik}', *at):.2f} s on the clock")
+    yield _timed(f"{len(ciks)} such pages", isolated(command, "report", *ciks, *at, "--out", large.folder / "pages"))
     sql = f"FROM signals WHERE filing_year = {YEARS[-1]}"
     yield _timed(
         "A year's signals, exported", isolated(command, "query", sql, *at, "--out", large.folder / "all.parquet")

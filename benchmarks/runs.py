@@ -1,4 +1,4 @@
-"""Whole runs: against the paper's recipe, against the same work without Spark, and at ten times the size."""
+"""Whole runs: against the paper's recipe, the same work without Spark, and the first release."""
 
 import io
 import json
@@ -135,25 +135,6 @@ def small_job(corpus: Corpus) -> Iterator[Figure]:
     now, released = (median(seconds[name]) for name in code)
     result = f"{now:.1f} s on the clock against {released:.1f} s, or {now / released:.2f} of the time"
     yield Figure(f"Two MD&As, against commit {_FIRST_RELEASE}", result)
-
-
-def scale(corpus: Corpus) -> Iterator[Figure]:
-    files, folder = sorted(corpus.panel.iterdir()), corpus.scratch / "variants"
-    once = _run(corpus.scratch / "once", write_variant(files, 0, folder))
-    for number in range(1, 10):
-        write_variant(files, number, folder)
-    tenfold = _run(lake := corpus.scratch / "tenfold", folder)
-    growth = ", ".join(f"{size / once.peaks[role]:.2f} ({role})" for role, size in tenfold.peaks.items())
-    result = f"{tenfold.cpu / once.cpu:.1f} times the CPU; memory times {growth}"
-    yield Figure(f"{10 * len(files):,} filings, against {len(files)}", result, (tenfold, once))
-    size = sum(file.stat().st_size for file in lake.rglob("*.parquet"))
-    yield Figure("Storage a filing", f"{size / len(files) / 10_000:.0f} kB")
-
-    write_variant(files[:10], 10, folder)
-    added = _run(lake, folder)
-    yield Figure("Adding 10 filings to those", f"{added.cpu / tenfold.cpu:.1%} of building them", (added,))
-    yield Figure("A run with nothing to do on those", f"{_run(lake, folder).wall:.2f} s on the clock")
-    yield Figure("`finsig --help`", f"{command('--help').wall:.2f} s on the clock")
 
 
 def long_section(corpus: Corpus) -> Iterator[Figure]:

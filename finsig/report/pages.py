@@ -16,7 +16,7 @@ from finsig.report.overview import overview
 from finsig.report.timeline import timeline
 
 _INDEX = "index.html"
-_READ_TOGETHER = 20
+_READ_TOGETHER = 8
 """So many companies of a bucket are read at once. More would take more memory, and fewer would read it more often."""
 
 
@@ -54,7 +54,7 @@ def _pages(
         ciks = [company.cik for company in some if company.cik]
         read = histories(directory.database, ciks, years) if ciks else {}
         for company in some:
-            yield company.page, _company_page(directory, company, read.get(company.cik or 0, History()))
+            yield company.page, _company_page(directory, company, read.pop(company.cik or 0, History()))
     if with_index:
         yield _INDEX, html.render("index.html", companies=directory.companies, **overview(directory, years))
 
