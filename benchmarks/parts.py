@@ -79,7 +79,8 @@ def _align_plainly(now: list[str], before: list[str]) -> tuple[Cost, list[dict[i
 
 def changed_pairs(now: list[str], before: list[str]) -> list[WordPair]:
     """This year's changed sentences, each with its reference."""
-    changes = signal_changes([{"text": one} for one in now], [{"text": one} for one in before], Periods())
+    segments, prior_segments = ([{"text": text, "heading": None} for text in year] for year in (now, before))
+    changes = signal_changes(segments, prior_segments, Periods())
     return [
         WordPair([] if one.prior_segment_id is None else before[one.prior_segment_id].split(), now[at].split())
         for one in changes

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -94,7 +95,9 @@ def tell(
     whose = f" of the {followed}" if watchlist.companies else ""
     if not documents:
         return Sheet(title, notes=[f"It was quiet: no {sought}{whose} became public."])
-    of_reports, of_calls = _tell_reports(directory, documents.reports), _tell_calls(directory, documents.calls)
+    with ThreadPoolExecutor(1) as thread:
+        telling = thread.submit(_tell_calls, directory, documents.calls)
+        of_reports, of_calls = _tell_reports(directory, documents.reports), telling.result()
     parts = [*of_reports.parts, *of_calls.parts]
     counts = ((len(documents.reports), "report"), (len(documents.calls), "call"))
     covered = f"This covers {' and '.join(wording.counted(*count) for count in counts if count[0])}{whose}."

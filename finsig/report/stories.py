@@ -46,7 +46,8 @@ FROM stories WHERE {where} {few} ORDER BY importance DESC, story_id
 _FEW = f"AND (rank <= {{count}} OR list_has_any(events, [{', '.join(map(literal, _WEIGHTS))}]))"
 _SENTENCES = """
 SELECT story_id, segment_id, prior_segment_id, change, text, prior_text, words, prior_words, events, reasons
-FROM signals WHERE {where} ORDER BY importance DESC
+FROM signals WHERE {where}
+QUALIFY len(events) > 0 OR importance = max(importance) OVER (PARTITION BY story_id) ORDER BY importance DESC
 """
 _LEAD_INS = "SELECT cik, accession, item, segment_id + 1, text FROM segments WHERE {where}"
 _COLUMNS = (
@@ -93,7 +94,7 @@ def fresh_events(signal: Row) -> list[str]:
 
 
 def add_sentences(database: Database, stories: Sequence[Story], bucket: int | None = None) -> None:
-    """Give each story its `sentences` from `signals`, and as `lead_in` the sentence that its lead leans on."""
+    """Give each story as `sentences` its lead and those with events, and as `lead_in` what its lead leans on."""
     sentences = defaultdict(list)
     where = matching(stories, "filing_year", "cik", "story_id")
     for row in with_marks(database.query(_SENTENCES.format(where=where), bucket)):
