@@ -20,6 +20,5 @@ def promote(lake: Lake, kind: str, version: str, is_scheduled: bool) -> str:
         day = registry.promote_for_later(version, database(lake).rows(_LATEST[kind])[0]["day"])
         return f"{version} is now the lake's {kind} for what became public after {day}."
     registry.promote(version)
-    return f"{version} is now the lake's {kind}." + " `finsig run` scores all documents anew." * (
-        kind in (*_LATEST, "ranker")
-    )
+    what_follows = "" if kind == "writer" else " `finsig run` scores all documents anew."
+    return f"{version} is now the lake's {kind}.{what_follows}"

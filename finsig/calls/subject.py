@@ -65,7 +65,7 @@ def _is_cut_short(row: Row, earlier: Row) -> bool:
     return before.startswith(now) or (len(now) + _RAGGED_END < len(before) and before.startswith(now[:-_RAGGED_END]))
 
 
-def _calls(lake: Lake, bucket: int, owners: Owners = None) -> list[history.Call]:
+def _calls(lake: Lake, bucket: int, owners: Owners) -> list[history.Call]:
     columns = [name for name in tables.CALL_CATALOGUE.schema.names if name != "paragraphs"]
     return history.arrange(map(_copy, catalogue.copies(lake, _CATALOGUER, bucket, columns, owners)))
 

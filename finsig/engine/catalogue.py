@@ -128,7 +128,7 @@ def by_address(listed: Iterable[Entry]) -> dict[str, list[Entry]]:
     return dict(grouped)
 
 
-def copies(lake: Lake, cataloguer: Cataloguer, bucket: int, columns: Iterable[str], owners: Owners = None) -> list[Row]:
+def copies(lake: Lake, cataloguer: Cataloguer, bucket: int, columns: Iterable[str], owners: Owners) -> list[Row]:
     """The rows of a bucket that stand for a document.
 
     A file that was moved has been read at two addresses. Only the reading of the newest reader counts.

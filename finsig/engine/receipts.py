@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from pydantic import BaseModel, Field
 
 from finsig.config.places import Place
+from finsig.engine.settled import differing
 from finsig.engine.sources import Source, address_of, list_files
 from finsig.engine.subject import Subject
 from finsig.lake import arrivals
@@ -83,7 +84,7 @@ class Receipts:
         return {partition.path(table): version for partition, version in self.lake.versions(table).items()}
 
     def _has_only_grown(self, earlier: dict[str, str]) -> bool:
-        for key in {key for key, _ in earlier.items() ^ self._versions.items()}:
+        for key in differing(earlier, self._versions):
             edits = read_snapshot(self.lake.store, key, []).edits_since(earlier.get(key))
             if edits is None or not all(edit.is_addition for edit in edits):
                 return False
@@ -103,7 +104,7 @@ class Receipts:
         receipt = _Receipt(context=self.context, groups=hashes)
         if held is None or not groups:
             return Listing([file for files in groups.values() for file in files], None, receipt)
-        changed = {group for group, _ in hashes.items() ^ held.groups.items()}
+        changed = differing(hashes, held.groups)
         covers = (lambda address: _group(address) in changed) if changed else _nothing
         return Listing([file for group in changed for file in groups[group]], covers, receipt)
 

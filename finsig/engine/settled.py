@@ -9,6 +9,7 @@ only save time and may be deleted.
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from pydantic import BaseModel, Field
 
@@ -20,6 +21,8 @@ from finsig.lake.records import Record
 from finsig.lake.remembered import Choices
 from finsig.lake.schema import Table
 from finsig.text.hashing import fingerprint
+
+K = TypeVar("K")
 
 WORTH_NOTING = 2000
 """A run that builds nothing writes no file, unless it has had to look through more files or units than this."""
@@ -89,10 +92,10 @@ class Watch:
             return None
         if was is None or was.context != now.context or (owner_in := self._subject.owner_in_key) is None:
             return Focus()
-        owners = {owner for owner, _ in was.facts.items() ^ now.facts.items()}
+        owners = differing(was.facts, now.facts)
         years, added = [0] * bool(owners), set[str]()
         for table in self._tables:
-            for year in _differing(was.versions[table.name], now.versions[table.name]):
+            for year in differing(was.versions[table.name], now.versions[table.name]):
                 is_catalogue, cataloguer = table is self._tables[0], self._subject.cataloguer
                 columns = ["address", cataloguer.identity[0]] if is_catalogue else []
                 file = self._lake.read(table, Partition(year, bucket), columns)
@@ -121,5 +124,6 @@ class Watch:
             _Settled.update(self._lake.store, lambda settled: settled.buckets.update(states), self._name)
 
 
-def _differing(one: Mapping[int, str], other: Mapping[int, str]) -> set[int]:
-    return {year for year, _ in one.items() ^ other.items()}
+def differing(one: Mapping[K, str], other: Mapping[K, str]) -> set[K]:
+    """The keys that only one of the two has, or whose values differ."""
+    return {key for key, _ in one.items() ^ other.items()}

@@ -59,7 +59,7 @@ def _finding_columns(finding: Finding | None) -> Row:
     return {**asdict(finding), "length": text and len(text), "digest": text and fingerprint(text)}
 
 
-def _sections(lake: Lake, bucket: int, owners: Owners = None) -> list[history.Section]:
+def _sections(lake: Lake, bucket: int, owners: Owners) -> list[history.Section]:
     """The sections that a bucket's companies should have, each with its prior."""
     facts = [field.name for field in fields(identity.Identity)]
     others = [field.name for field in fields(history.FilingCopy) if field.name in tables.FILING_CATALOGUE.schema.names]

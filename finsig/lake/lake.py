@@ -103,7 +103,7 @@ class Lake:
         """Replace a partition with what `change` makes of it, unless that is None."""
 
         def with_declared_columns(current: Snapshot) -> Snapshot | None:
-            if not set(current.stored_columns) <= set(table.schema.names):
+            if _has_unknown_columns(current, table):
                 raise NewerLake(table.name)
             return change(replace(current, rows=table.conform(current.rows)))
 
@@ -123,7 +123,7 @@ class Lake:
 
         def merge(file: Opened) -> memoryview | None:
             current = file.footer
-            if current.stage_version > stage_version or not set(current.stored_columns) <= set(table.schema.names):
+            if current.stage_version > stage_version or _has_unknown_columns(current, table):
                 raise NewerLake(table.name)
             kept = {unit: mark for unit, mark in current.ledger.items() if unit not in built and unit not in dropped}
             kept_setbacks = {unit: setback for unit, setback in current.setbacks.items() if unit in kept}
@@ -148,3 +148,7 @@ class Lake:
 
     def drop(self, table: Table, partition: Partition, units: Collection[str], stage_version: int) -> None:
         self.publish(table, partition, table.schema.empty_table(), {}, stage_version, dropped=units)
+
+
+def _has_unknown_columns(file: Snapshot, table: Table) -> bool:
+    return not set(file.stored_columns) <= set(table.schema.names)

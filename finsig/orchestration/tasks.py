@@ -32,14 +32,7 @@ class TableTasks:
     def add(self, subject: str) -> None:
         """Add a subject's tasks to the DAG that is being defined."""
         name, pool = _FETCHES[subject]
-        fetch = Command(
-            task_id=name,
-            bash_command=f"finsig step {name}",
-            env=self.variables,
-            append_env=True,
-            pool=pool,
-            pre_execute=skip_if_unasked if self.is_backfill else None,
-        )
+        fetch = self._command(name, pool=pool, pre_execute=skip_if_unasked if self.is_backfill else None)
         steps, ends = [step for step in _STEPS if step["subject"] == subject], dict[str, Any]()
         for step in steps:
             first, ends[step["name"]] = (self._on_gpus if step["in_worker"] else self._on_spark)(step)
@@ -48,10 +41,11 @@ class TableTasks:
         docs = Command(task_id="data_docs", bash_command="finsig checks", execution_timeout=timedelta(hours=1))
         last = [end for end in ends.values() if not end.downstream_task_ids]
         docs.as_teardown().set_upstream(last)
-        name = "skip_" * self.is_backfill + _DIGESTS[subject]
-        Command(task_id=name, bash_command=f"finsig step {name}", env=self.variables, append_env=True).set_upstream(
-            last
-        )
+        digest = _DIGESTS[subject]
+        self._command(f"skip_{digest}" if self.is_backfill else digest).set_upstream(last)
+
+    def _command(self, step: str, **more: Any) -> Command:
+        return Command(task_id=step, bash_command=f"finsig step {step}", env=self.variables, append_env=True, **more)
 
     def _on_spark(self, step: dict[str, Any]) -> tuple[Any, Any]:
         job = SparkJob(

@@ -107,8 +107,8 @@ class Announcer:
             reports = [
                 one for one in found.reports if one["day"] or (one["period_end"] or date.min) >= oldest - _FILING_TIME
             ]
-            unranked = digest.unbuilt(self.directory.lake, STORIES, reports)
-            recent = Documents([{**one, "is_unranked": one in unranked} for one in reports], [])
+            is_unranked = digest.lacking_in(self.directory.lake, STORIES, reports)
+            recent = Documents([{**one, "is_unranked": is_unranked(one)} for one in reports], [])
         return recent.where(lambda one: _key(one) not in state.known)
 
     def _finished(self, documents: Documents) -> Documents:
@@ -116,8 +116,8 @@ class Announcer:
         lake = self.directory.lake
         partitions = {Partition(call["fiscal_year"], lake.bucket(call["ticker"])) for call in documents.calls}
         tried = {key for partition in partitions for key in lake.read(GUIDANCE, partition, []).ledger}
-        waiting = digest.unbuilt(lake, SIGNALS, documents.reports, counts_failures=False)
-        return documents.where(lambda one: one["call_id"] in tried if "call_id" in one else one not in waiting)
+        is_waiting = digest.lacking_in(lake, SIGNALS, documents.reports, counts_failures=False)
+        return documents.where(lambda one: one["call_id"] in tried if "call_id" in one else not is_waiting(one))
 
     def _pass_over_history(self, years: range | None, state: Announced) -> None:
         recent = (state.last_day or self.today) - timedelta(days=self.settings.edgar.edgar_days)

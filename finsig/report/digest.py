@@ -103,8 +103,8 @@ def tell(
     covered = f"This covers {' and '.join(wording.counted(*count) for count in counts if count[0])}{whose}."
     missing = _missing_tables(directory, documents)
     if not parts:
-        is_sound = all(report["is_sound"] for report in documents.reports)
-        is_all_read = is_sound and not (missing or unbuilt(directory.lake, STORIES, documents.reports))
+        is_unranked = lacking_in(directory.lake, STORIES, documents.reports)
+        is_all_read = not missing and all(one["is_sound"] and not is_unranked(one) for one in documents.reports)
         verdict = "It was quiet: there is no news to quote." if is_all_read else "Not all could be read for news."
         covered = f"{verdict} {covered}"
     return Sheet(
@@ -112,14 +112,14 @@ def tell(
     )
 
 
-def unbuilt(lake: Lake, table: Table, reports: Sequence[Row], counts_failures: bool = True) -> list[Row]:
-    """The sound reports that the table has yet to get, and with `counts_failures` those that it has set aside."""
+def lacking_in(lake: Lake, table: Table, reports: Sequence[Row], counts_failures: bool = True) -> Callable[[Row], bool]:
+    """Tells which of the reports are sound and not yet in the table or, with `counts_failures`, set aside there."""
     sound, built = [report for report in reports if report["is_sound"]], set[str]()
     for partition in {Partition(report["filing_year"], lake.bucket(report["cik"])) for report in sound}:
         footer = lake.read(table, partition, [])
         failed = {key for key, setback in footer.setbacks.items() if setback.reason and counts_failures}
         built |= {key.rpartition("/")[0] for key in footer.ledger.keys() - failed}
-    return [report for report in sound if f"{report['cik']}/{report['accession']}" not in built]
+    return lambda report: report["is_sound"] and f"{report['cik']}/{report['accession']}" not in built
 
 
 def _missing_tables(directory: Directory, documents: Documents) -> list[str]:
@@ -158,12 +158,12 @@ def _words(story: Row) -> tuple[object, ...]:
 
 def _untold(directory: Directory, reports: Sequence[Row], told: set[int]) -> Iterator[str]:
     silent = [report for report in reports if report["is_sound"] and report["cik"] not in told]
-    unranked = unbuilt(directory.lake, STORIES, silent)
+    is_unranked = lacking_in(directory.lake, STORIES, silent)
     for why, some in {
         "Left out, because the text may be wrongly cut": [report for report in reports if report["suspect"]],
         "Not compared with an earlier report": [report for report in reports if report["pairing"] != "paired"],
-        "Not yet ranked, or set aside as the view `problems` says": unranked,
-        "Nothing new": [report for report in silent if report not in unranked],
+        "Not yet ranked, or set aside as the view `problems` says": list(filter(is_unranked, silent)),
+        "Nothing new": [report for report in silent if not is_unranked(report)],
     }.items():
         if some:
             names = [f"{directory.owner(report['cik']).name} {wording.form_name(report)}" for report in some]
